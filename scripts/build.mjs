@@ -1,0 +1,57 @@
+// Bundles the CLI and the library. Each `import()` becomes a chunk, so a command loads only what it uses.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as esbuild from 'esbuild';
+
+/** Gives bundled CommonJS packages the `require` that they expect. */
+export const REQUIRE_SHIM =
+  "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
+
+/** Zod's translations are a quarter of its size, and only the English one is used. */
+const withoutZodLocales = {
+  name: 'without-zod-locales',
+  setup(build) {
+    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
+function licenceNotices(root, metafile) {
+  const folders = Object.keys(metafile.inputs).map(
+    (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0],
+  );
+  return [...new Set(folders.filter(Boolean))]
+    .map((relative) => {
+      const folder = join(root, relative);
+      const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+      const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+      return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8') : ''}`;
+    })
+    .join('\n\n');
+}
+
+export async function build(root) {
+  const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  rmSync(join(root, 'dist'), { recursive: true, force: true });
+  const { metafile } = await esbuild.build({
+    absWorkingDir: root,
+    entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+    outdir: 'dist',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    mainFields: ['module', 'main'],
+    // Development dependencies are bundled; only native and optional packages are left to npm.
+    external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
+    minifyWhitespace: true,
+    minifySyntax: true,
+    banner: { js: REQUIRE_SHIM },
+    plugins: [withoutZodLocales],
+    metafile: true,
+    logLevel: 'warning',
+  });
+  writeFileSync(join(root, 'dist', 'THIRD-PARTY-LICENSES.txt'), licenceNotices(root, metafile));
+}

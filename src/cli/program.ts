@@ -1,0 +1,35 @@
+import { Command } from 'commander';
+import { packageVersion } from '../system/package.ts';
+import { addCatalogCommands } from './catalog/commands.ts';
+import { addFileCommands } from './files/commands.ts';
+import { addPlastesCommands } from './plastes/commands.ts';
+import { addRunCommands } from './run/commands.ts';
+import { addToolCommands } from './tools/commands.ts';
+
+export function createProgram(): Command {
+  const program = new Command('muster')
+    .description('Describe an agent in a sentence, get checked YAML, and run it by name.')
+    .version(packageVersion())
+    .option('--json', 'print one JSON value')
+    .option('--no-auto-install', 'never install an agent on first use')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError() {} })
+    .exitOverride();
+
+  addPlastesCommands(program);
+  addRunCommands(program);
+  addFileCommands(program);
+  addCatalogCommands(program);
+  addToolCommands(program);
+  return program;
+}
+
+/** `muster -a x "…"` and `muster -a x run "…"` both mean `muster run -a x "…"`. */
+export function withImpliedRun(args: string[], program: Command): string[] {
+  const flagAt = args.findIndex((arg) => /^(-a|--agent)(=|$)/.test(arg));
+  if (flagAt < 0) return args;
+  const names = new Set(program.commands.flatMap((command) => [command.name(), ...command.aliases()]));
+  if (args.slice(0, flagAt).some((arg) => names.has(arg))) return args;
+  const runAt = args.indexOf('run', flagAt + (args[flagAt]?.includes('=') ? 1 : 2));
+  return ['run', ...args.filter((_, index) => index !== runAt)];
+}

@@ -1,0 +1,153 @@
+import type { JsonObject, JsonSchema } from './json.ts';
+
+/** One validated agent file. Keys are spelled as in the file, and paths and variables are as written. */
+export type AgentConfig = ModelAgentConfig | PanelConfig | SequenceConfig;
+
+interface CommonConfig {
+  format?: 1;
+  name: string;
+  version?: string;
+  description?: string;
+  model?: ModelChoice;
+  limits?: Limits;
+  /** Keeps the answer under this key for the rest of the run. */
+  output_key?: string;
+  /** Further agents defined in this file. Within the file, a name means one of these first. */
+  agents?: AgentConfig[];
+  tests?: TestCase[];
+  metadata?: JsonObject;
+}
+
+export interface ModelAgentConfig extends CommonConfig {
+  kind?: 'agent';
+  instruction: string;
+  /** Text files that are added to the instruction. */
+  files?: string[];
+  /** Output keys that replace `{key}` in the instruction. `key?` may be missing. */
+  reads?: string[];
+  /** Tools that run on the input before the model does. Their results join the prompt. */
+  prefetch?: string[];
+  add_date?: boolean;
+  tools?: string[];
+  /** Calls that never run: `tool` or `tool:argument=pattern`, where `*` matches anything. */
+  deny?: string[];
+  mcp_servers?: Record<string, McpServer>;
+  sub_agents?: SubAgentConfig[];
+  output_schema?: JsonSchema;
+}
+
+export interface PanelConfig extends CommonConfig {
+  kind: 'panel';
+  members: (string | MemberConfig)[];
+  /** Tools that extract facts. Absent means the input's passages. */
+  signals?: string[];
+  /** The agent that writes the summary. */
+  synthesiser?: string | { agent: string; needs_model?: boolean };
+  quorum?: number;
+  concurrency?: number;
+  timeout_seconds?: number;
+}
+
+export interface SequenceConfig extends CommonConfig {
+  kind: 'sequence';
+  steps: (string | { name: string; agent?: string })[];
+  /** Runs the steps at once, each on the input alone. */
+  parallel?: boolean;
+  /** The most rounds to run. */
+  repeat?: number;
+  /** Stops when a step's answer holds this text. */
+  until?: string;
+}
+
+export interface MemberConfig {
+  name: string;
+  agent?: string;
+  tool?: string;
+  /** The kinds of signal that it is shown. Absent means all. */
+  sees?: string[];
+  /** Takes part only when the user has set a model. */
+  needs_model?: boolean;
+}
+
+export interface SubAgentConfig {
+  name: string;
+  /** A name or a path. Absent means `name`. */
+  agent?: string;
+  description?: string;
+  expected_behavior?: string;
+  when?: When;
+  /** It takes the conversation over, instead of answering a task and returning. */
+  handoff?: boolean;
+}
+
+export type When = 'otherwise' | Condition;
+
+export interface Condition {
+  /** An email header or a JSON key. Absent means the whole input. */
+  field?: string;
+  contains?: string | string[];
+  starts_with?: string | string[];
+  ends_with?: string | string[];
+  about?: string | string[];
+}
+
+/** `provider/model`, or the same with connection settings. */
+export type ModelChoice = string | ModelSettings;
+
+export interface ModelSettings {
+  /** Absent means that `name` is `provider/model`; with no `name` either, the inherited model. */
+  provider?: string;
+  name?: string;
+  base_url?: string;
+  api_key?: string;
+  temperature?: number;
+  max_output_tokens?: number;
+  context_tokens?: number;
+}
+
+export interface Limits {
+  /** Model calls. */
+  steps?: number;
+  tokens?: number;
+  seconds?: number;
+  /** Levels of agents below this one. */
+  depth?: number;
+}
+
+export type McpServer = McpServerOptions &
+  (
+    | { command: string; args?: string[]; env?: Record<string, string> }
+    | { url: string; headers?: Record<string, string>; transport?: 'http' | 'sse' }
+  );
+
+interface McpServerOptions {
+  /** The tools to offer. Absent means all. */
+  tools?: string[];
+  timeout_seconds?: number;
+  /** The run goes on, with a warning, when the server cannot be reached. */
+  optional?: boolean;
+}
+
+export interface TestCase {
+  name?: string;
+  input: string;
+  /** Files to attach. */
+  files?: string[];
+  /** Results that stand in for tools, by tool name. */
+  stubs?: JsonObject;
+  expect?: Expectations;
+}
+
+export interface Expectations {
+  /** `[]` means that it delegates to none. */
+  delegates_to?: string | string[];
+  calls?: (string | { tool: string; with?: JsonObject })[];
+  never_calls?: string[];
+  contains?: string | string[];
+  not_contains?: string | string[];
+  /** A regular expression. */
+  matches?: string;
+  schema?: JsonSchema;
+  /** A standard for a model to grade the answer by. */
+  rubric?: string;
+}

@@ -1,0 +1,49 @@
+import type { ErrorData } from './errors.ts';
+import type { MemberReport } from './findings.ts';
+import type { JsonObject } from './json.ts';
+import type { ModelReply, Usage } from './model.ts';
+import type { PlannedAgent } from './plan.ts';
+import type { ToolResult } from './tool.ts';
+
+/**
+ * Where in a run something happens, such as `router/2/1:billing/1`: an agent, its second step, that
+ * step's first call, and so on. It is the same each time a run is repeated, and a child's span is
+ * its parent's, a slash, and one more part.
+ */
+export type Span = string;
+
+/** How an agent came to run. */
+export type Via = 'root' | 'route' | 'delegation' | 'handoff' | 'step' | 'member' | 'synthesiser';
+
+export type RunEvent = { span: Span } & (
+  | { type: 'agent_started'; agent: string; kind: PlannedAgent['kind']; via: Via }
+  | { type: 'agent_finished'; agent: string; output?: unknown; error?: ErrorData }
+  /** Why `when` rules picked a sub-agent, or why they picked none. */
+  | { type: 'routed'; agent: string; to?: string; reason: string }
+  | { type: 'model_started'; model: string }
+  /** `final` is set when the text is to be the answer of the whole run, unless tool calls follow it. */
+  | { type: 'text_delta'; text: string; final: boolean }
+  /** Withdraws the text of this span so far. */
+  | { type: 'model_retried'; reason: string }
+  | { type: 'model_finished'; model: string; reply: ModelReply }
+  | { type: 'tool_started'; tool: string; args: JsonObject; readOnly: boolean }
+  | { type: 'tool_finished'; tool: string; result: ToolResult }
+  | { type: 'panel_started'; members: string[]; signals: number }
+  | { type: 'member_started'; member: string }
+  | { type: 'member_finished'; member: string; report: MemberReport }
+  | { type: 'warning'; message: string }
+);
+
+export interface RunResult {
+  run_id: string;
+  agent: string;
+  status: 'completed' | 'failed' | 'cancelled';
+  /** Text; the parsed value under an `output_schema`; a `PanelOutput` for a panel; else `null`. */
+  output: unknown;
+  /** The sub-agents that the root agent called, by name. */
+  delegated_to: string[];
+  /** For the whole tree. */
+  usage: Usage;
+  warnings: string[];
+  error?: ErrorData;
+}

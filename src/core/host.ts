@@ -1,0 +1,46 @@
+import type { ModelChoice } from './agent-config.ts';
+import type { MusterError } from './errors.ts';
+import type { RunEvent, Span } from './events.ts';
+import type { JsonObject } from './json.ts';
+import type { ModelReply, ModelRequest, ModelTraits } from './model.ts';
+import type { AgentId } from './plan.ts';
+import type { ToolInfo, ToolResult } from './tool.ts';
+
+export interface ModelCall {
+  /** The choices of the agents from the root down to this one. The host applies the order of precedence. */
+  choices: ModelChoice[];
+  request: ModelRequest;
+  /** Passed on in each `text_delta`. */
+  final: boolean;
+}
+
+export interface ToolUse {
+  agent: AgentId;
+  tool: string;
+  args: JsonObject;
+  readOnly: boolean;
+}
+
+/**
+ * All that the engine can do to the world. Arguments and results are JSON, and a method is called at
+ * most once for a span, so a host can record its answers and give them again.
+ */
+export interface Host {
+  describeModel(span: Span, choices: ModelChoice[]): Promise<ModelTraits>;
+  /** Emits `text_delta` and `model_retried` as it goes. */
+  callModel(span: Span, call: ModelCall): Promise<ModelReply>;
+  /** How near in meaning the text is to each list of topics, or `null` when there is no embedder. */
+  nearness(span: Span, text: string, topics: string[][]): Promise<number[] | null>;
+  /** The tools of the agent's MCP servers. */
+  listTools(span: Span, agent: AgentId): Promise<ToolInfo[]>;
+  /** A tool's own failure is a result. It rejects only when the run cannot go on. */
+  callTool(span: Span, use: ToolUse): Promise<ToolResult>;
+  /** Rejects with `needs_approval` when there is nobody to ask. */
+  approve(span: Span, use: ToolUse): Promise<boolean>;
+  /** When the time is up, cancels all that `work` started through its host and rejects with `expired()`. */
+  withDeadline<T>(seconds: number, expired: () => MusterError, work: (host: Host) => Promise<T>): Promise<T>;
+  emit(event: RunEvent): void;
+  now(): number;
+  /** For members written in code. Absent where the engine runs in a sandbox. */
+  readonly signal?: AbortSignal;
+}

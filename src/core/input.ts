@@ -1,0 +1,23 @@
+/** A file or folder that the user gave to a run. */
+export interface Attachment {
+  /** As the user wrote it; `stdin` for piped input too large to hold in `text`. */
+  name: string;
+  path: string;
+  /** The content, for a text file that is small enough for a prompt. Tools read the others by path. */
+  text?: string;
+}
+
+export interface RunInput {
+  text: string;
+  attachments: Attachment[];
+}
+
+/** The input as a model reads it. */
+export function inputAsPrompt({ text, attachments }: RunInput): string {
+  const files = attachments.map((file) =>
+    file.text === undefined
+      ? `Attached, for your tools to open: ${file.name}`
+      : `<file name=${JSON.stringify(file.name)}>\n${file.text}\n</file>`,
+  );
+  return [text, ...files].filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,53 @@
+import type { JsonSchema } from './json.ts';
+import type { AssistantMessage, Message } from './message.ts';
+import type { ToolInfo } from './tool.ts';
+
+export interface ModelRequest {
+  system: string;
+  messages: Message[];
+  tools: ToolInfo[];
+  /** Constrains the answer. Never set together with tools; the caller also puts it in the prompt. */
+  schema?: JsonSchema;
+}
+
+export interface Usage {
+  input_tokens: number;
+  output_tokens: number;
+}
+
+export interface ModelReply {
+  message: AssistantMessage;
+  /** `stop` covers tool calls too. */
+  finish: 'stop' | 'length' | 'filtered';
+  usage: Usage;
+}
+
+/** `retry` withdraws the text so far: the attempt failed, and another follows. */
+export type Delta = { type: 'text'; text: string } | { type: 'retry'; reason: string };
+
+export interface ModelTraits {
+  /** `provider/model`. */
+  name: string;
+  /** False for `local/light`, which writes words and must never be left to choose anything. */
+  decides: boolean;
+  /** Absent when unknown. */
+  contextTokens?: number;
+}
+
+export interface Model {
+  readonly traits: ModelTraits;
+  /** Resolves only with a whole reply. Retries are its own job; a prompt too long is `context_exceeded`. */
+  generate(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<ModelReply>;
+}
+
+/** Turns texts into vectors of length 1, so that a dot product is their cosine. */
+export type Embed = (texts: string[]) => Promise<Float32Array[]>;
+
+export const CAPABLE_MODEL_HINT: string =
+  'Set a key such as OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, or name a model: --model ollama/<name> or --model local/<file>.gguf.';
+
+export function cosine(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let index = 0; index < a.length; index++) sum += (a[index] ?? 0) * (b[index] ?? 0);
+  return sum;
+}

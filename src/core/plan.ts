@@ -1,0 +1,99 @@
+import type { Limits, McpServer, ModelChoice, When } from './agent-config.ts';
+import { MusterError } from './errors.ts';
+import type { JsonSchema } from './json.ts';
+import type { Tool } from './tool.ts';
+
+/** An agent with all that it refers to, resolved, as plain JSON. Variables are not yet expanded. */
+export interface Plan {
+  root: AgentId;
+  /** Flat, so that agents may refer to each other in a circle. */
+  agents: Record<AgentId, PlannedAgent>;
+}
+
+/** The main file's absolute path, with `#name` for an agent defined inside another's file. */
+export type AgentId = string;
+
+export type AgentSource = 'path' | 'bundled' | 'project' | 'installed' | 'registry';
+
+/** What a reference resolves to. */
+export interface ResolvedAgent {
+  name: string;
+  source: AgentSource;
+  /** The main file. */
+  path: string;
+  /** The added registry that it was installed from. */
+  registry?: string;
+  version?: string;
+  /** A project agent that a bundled name hides. */
+  shadows?: string;
+}
+
+export type PlannedAgent = ModelAgent | PanelAgent | SequenceAgent;
+
+interface PlannedCommon {
+  id: AgentId;
+  name: string;
+  description: string;
+  file: string;
+  /** Absent means the parent's, else the user's default. */
+  model?: ModelChoice;
+  limits: Limits;
+  outputKey?: string;
+  /** The tools that it declares, whether for its model, as extractors or as members. */
+  tools: Tool[];
+}
+
+export interface ModelAgent extends PlannedCommon {
+  kind: 'agent';
+  /** With the text of its `files`. */
+  instruction: string;
+  reads: string[];
+  addDate: boolean;
+  /** Names in `tools` that the model is offered. */
+  offered: string[];
+  /** Names in `tools` that run before the model. */
+  prefetch: string[];
+  deny: string[];
+  mcpServers: Record<string, McpServer>;
+  subAgents: SubAgent[];
+  outputSchema?: JsonSchema;
+  ownFiles: Record<string, string>;
+}
+
+export interface SubAgent {
+  name: string;
+  agent: AgentId;
+  description: string;
+  expectedBehavior?: string;
+  when?: When;
+  handoff?: boolean;
+}
+
+export interface PanelAgent extends PlannedCommon {
+  kind: 'panel';
+  members: PlannedMember[];
+  /** Names in `tools`. */
+  extractors: string[];
+  synthesiser?: AgentId;
+  /** Members, and the synthesiser, that were left out because they need a model and none is set. */
+  skipped: string[];
+  quorum?: number;
+  concurrency?: number;
+  timeoutSeconds?: number;
+}
+
+export type PlannedMember = { name: string; sees?: string[] } & ({ agent: AgentId } | { tool: string });
+
+export interface SequenceAgent extends PlannedCommon {
+  kind: 'sequence';
+  steps: { name: string; agent: AgentId }[];
+  parallel: boolean;
+  repeat: number;
+  until?: string;
+}
+
+export function agentOf(plan: Plan, id: AgentId = plan.root): PlannedAgent {
+  const agent = plan.agents[id];
+  if (!agent) throw new MusterError('internal', `The plan holds no agent ${id}.`);
+  return agent;
+}

@@ -1,0 +1,24 @@
+/** Cuts text to a length, and marks the cut. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  // Half of a surrogate pair is not valid text, and providers refuse it.
+  return `${text.slice(0, Math.max(0, length - 1)).replace(/[\uD800-\uDBFF]$/, '')}…`;
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Orders by code unit, which is the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+/** A cautious guess for when no tokenizer is at hand. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(text.length / 3);
+}

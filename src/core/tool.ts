@@ -1,0 +1,72 @@
+import type { Attachment } from './input.ts';
+import type { JsonObject, JsonSchema } from './json.ts';
+import type { Workspace } from './workspace.ts';
+
+/** What a model and the engine know of a tool. */
+export interface ToolInfo {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+  /** Anything else needs approval, and is never repeated unasked. */
+  readOnly: boolean;
+}
+
+/** An entry of `tool_library.yaml`, as written. */
+export interface ToolDefinition {
+  description: string;
+  parameters?: JsonSchema;
+  command?: string[];
+  http?: HttpCall;
+  /** One tool of an MCP server. `tool` is its name there; absent means the entry's name. */
+  mcp?: { tool?: string } & (
+    | { command: string; args?: string[]; env?: Record<string, string> }
+    | { url: string; headers?: Record<string, string>; transport?: 'http' | 'sse' }
+  );
+  module?: string;
+  /** Variables for `command`, beyond a small base set. */
+  env?: Record<string, string>;
+  timeout_seconds?: number;
+  read_only?: boolean;
+  status?: 'ready' | 'needs_review';
+  metadata?: JsonObject;
+}
+
+export interface HttpCall {
+  url: string;
+  method?: string;
+  headers?: Record<string, string>;
+  query?: Record<string, string>;
+  body?: unknown;
+}
+
+/** A tool as a plan holds it: a description that can be serialised. The host holds the executor. */
+export interface Tool extends ToolInfo {
+  ready: boolean;
+  /** Absent for a built-in tool. Relative paths in the definition start at the file's folder. */
+  library?: { file: string; definition: ToolDefinition };
+}
+
+export interface ToolResult {
+  /** What the model reads. */
+  text: string;
+  isError?: boolean;
+  /** The result as a value, for callers that are code. */
+  data?: unknown;
+}
+
+export interface ToolContext {
+  workspace: Workspace;
+  signal: AbortSignal;
+  /** Files that the user gave to this run. A tool may read them wherever they are. */
+  attachments: Attachment[];
+  /** Files beside the agent that its instruction names: the name as written, and the absolute path. */
+  ownFiles: Record<string, string>;
+}
+
+/** Returns text or any JSON value. What it throws goes back to the model as a failed result. */
+export type ToolRunner = (args: JsonObject, context: ToolContext) => Promise<unknown>;
+
+export interface BuiltinTool extends ToolInfo {
+  /** An `import()`, so that a run pays only for the tools that it calls. */
+  load(): Promise<ToolRunner>;
+}

@@ -1,0 +1,1 @@
+export { MusterError, type ErrorCode } from './core/errors.ts';

@@ -1,0 +1,44 @@
+import { statSync, type Stats } from 'node:fs';
+import { mkdir, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { systemCodeOf } from '../core/errors.ts';
+
+const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE']);
+
+/** `undefined` when nothing is there. Any other failure, such as no permission, is thrown. */
+export function statIfPresent(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (ABSENT.has(systemCodeOf(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+/** Whether a path is the folder or lies under it. Links are not resolved. */
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** A path for people to read: relative when it lies under the folder. */
+export function displayPath(folder: string, path: string): string {
+  return isInside(folder, path) ? relative(folder, path) || '.' : path;
+}
+
+let written = 0;
+
+/** A reader sees the old content or the new, never a part. A link stays a link, and the mode is kept. */
+export async function writeFileAtomic(file: string, content: string | Uint8Array): Promise<void> {
+  const existing = statIfPresent(file);
+  const target = existing ? await realpath(file) : file;
+  const draft = `${target}.${process.pid}.${written++}.tmp`;
+  await mkdir(dirname(target), { recursive: true });
+  try {
+    await writeFile(draft, content, { mode: existing?.mode, flush: true });
+    await rename(draft, target);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
+}
