@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Environment } from '../core/variables.ts';
 import { SILENT_REPORTER, type Reporter, type Workspace } from '../core/workspace.ts';
 
@@ -13,7 +13,11 @@ export interface WorkspaceOptions {
   reporter?: Reporter;
 }
 
+/** Other tools keep a project's agents in `agents/` under these. */
+const OTHER_TOOLS_FOLDERS = ['.claude', '.github'];
+
 function isProject(folder: string): boolean {
+  if (OTHER_TOOLS_FOLDERS.includes(basename(folder))) return false;
   const stat = (name: string): ReturnType<typeof statSync> => {
     try {
       return statSync(join(folder, name), { throwIfNoEntry: false });
@@ -21,7 +25,11 @@ function isProject(folder: string): boolean {
       return undefined;
     }
   };
-  return Boolean(stat('agents')?.isDirectory() || stat('tool_library.yaml') || stat('muster.lock'));
+  if (stat('agents')?.isDirectory() || stat('tool_library.yaml') || stat('muster.lock')) return true;
+  // `~/.claude/agents` holds a user's own agents, and must not make all that they own one project.
+  return (
+    folder !== homedir() && OTHER_TOOLS_FOLDERS.some((name) => stat(join(name, 'agents'))?.isDirectory())
+  );
 }
 
 /** The nearest project at or above a folder. `MUSTER_HOME` has a project's layout, and is not one. */

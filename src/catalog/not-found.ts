@@ -1,0 +1,22 @@
+import { MusterError } from '../core/errors.ts';
+import { byNearness, suggest } from '../core/suggest.ts';
+
+const MAX_LISTED = 10;
+
+export function agentNotFound(name: string, inRegistries: string[], others: string[]): MusterError {
+  const available = [...new Set(inRegistries)];
+  const shown = available.length > MAX_LISTED ? byNearness(name, available).slice(0, MAX_LISTED) : available;
+  const more = available.length - shown.length;
+  const likely = suggest(name, [...others, ...shown]);
+  const lines = [
+    `Agent '${name}' not found.`,
+    `Available registry agents: ${shown.join(', ')}${more > 0 ? `, and ${more.toLocaleString('en')} more` : ''}`,
+    ...(likely ? [`Did you mean '${likely}'?`] : []),
+    `Use a file path for custom agents (e.g., ./${name}.yml)`,
+  ];
+  return new MusterError('agent_not_found', lines.join('\n'), { hint: '`muster list` shows every agent.' });
+}
+
+export function fileNotFound(path: string, hint: string): MusterError {
+  return new MusterError('agent_file_not_found', `Agent config file not found: ${path}`, { hint });
+}
