@@ -18,6 +18,8 @@ export interface HttpOptions {
   idleSeconds?: number;
   /** Resolves the host's name, when no proxy does. */
   lookup?: LookupFunction;
+  /** The remedy to give when the server cannot be reached. */
+  hint?: string;
 }
 
 const MAX_REDIRECTS = 10;
@@ -81,7 +83,9 @@ export async function httpRequest(address: string | URL, options: HttpOptions): 
           'network_failed',
           `Could not reach ${safeUrl(url)}${proxy ? ' by proxy' : ''}: ${cause}`,
           {
-            hint: 'Check the address, that the server is running, and HTTPS_PROXY if you need a proxy.',
+            hint:
+              options.hint ??
+              'Check the address, that the server is running, and HTTPS_PROXY if you need a proxy.',
             retryable: true,
             cause: error,
           },

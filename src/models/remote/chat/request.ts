@@ -1,0 +1,61 @@
+import { isObject, tryParseJson, type JsonObject } from '../../../core/json.ts';
+import type { Message, ToolCall } from '../../../core/message.ts';
+import type { ModelRequest } from '../../../core/model.ts';
+import type { ToolInfo } from '../../../core/tool.ts';
+import type { Connection } from '../wire.ts';
+
+/** OpenAI's reasoning models refuse `max_tokens`, and many other servers know nothing else. */
+const REASONING_MODEL = /^(o\d|gpt-[5-9])/;
+
+/** The fields that this format's reader kept. Another provider's are left out. */
+function keptFields({ opaque }: { opaque?: JsonObject }): JsonObject | undefined {
+  return isObject(opaque?.chat) ? opaque.chat : undefined;
+}
+
+function toChatCall(call: ToolCall): JsonObject {
+  // Servers that fill a template parse past calls again, and fail on one that was malformed.
+  const args = isObject(tryParseJson(call.arguments)) ? call.arguments : '{}';
+  return {
+    id: call.id,
+    type: 'function',
+    function: { name: call.name, arguments: args },
+    ...keptFields(call),
+  };
+}
+
+function toChatMessage(message: Message): JsonObject {
+  if (message.role === 'user') return { role: 'user', content: message.text };
+  if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content: message.text };
+  const { text, toolCalls } = message;
+  if (toolCalls.length === 0) return { role: 'assistant', content: text, ...keptFields(message) };
+  return {
+    role: 'assistant',
+    content: text || null,
+    tool_calls: toolCalls.map(toChatCall),
+    ...keptFields(message),
+  };
+}
+
+export function toChatTools(tools: ToolInfo[]): JsonObject[] | undefined {
+  if (tools.length === 0) return undefined;
+  return tools.map(({ name, description, parameters }) => ({
+    type: 'function',
+    function: { name, description, parameters },
+  }));
+}
+
+export function chatBody(connection: Connection, { system, messages, tools, schema }: ModelRequest): string {
+  const { model, temperature, maxOutputTokens } = connection;
+  const conversation = messages.map(toChatMessage);
+  if (system) conversation.unshift({ role: 'system', content: system });
+  return JSON.stringify({
+    model,
+    messages: conversation,
+    tools: toChatTools(tools),
+    response_format: schema && { type: 'json_schema', json_schema: { name: 'answer', schema } },
+    temperature,
+    [REASONING_MODEL.test(model) ? 'max_completion_tokens' : 'max_tokens']: maxOutputTokens,
+    stream: true,
+    stream_options: { include_usage: true },
+  });
+}

@@ -1,0 +1,61 @@
+// Chat Completions, straight on `node:http`. It is the format of local servers, where the client's own
+// cost shows, and the AI SDK's web streams and schemas take several times the CPU.
+import type { IncomingMessage } from 'node:http';
+import { createParser } from 'eventsource-parser';
+import { isObject, tryParseJson } from '../../../core/json.ts';
+import { brokenReply, streamedError } from '../failure.ts';
+import { post, readText } from '../post.ts';
+import { bearer, urlAt, type Connection, type Wire } from '../wire.ts';
+import { addChunk, emptyDraft, toReply, type Chunk } from './reply.ts';
+import { chatBody } from './request.ts';
+
+/** How long a server may keep the response open after `[DONE]`. One that ends it keeps its connection. */
+const LINGER_MS = 200;
+
+/** Calls back with each event's data; or with the whole body, when the server did not stream. */
+async function readEvents(response: IncomingMessage, onData: (data: string) => void): Promise<void> {
+  let linger: NodeJS.Timeout | undefined;
+  const parser = createParser({
+    onEvent({ data }) {
+      if (data.trim() === '[DONE]') {
+        if (!response.complete) linger ??= setTimeout(() => response.destroy(), LINGER_MS);
+      } else if (data) onData(data);
+    },
+  });
+  // The content type is too often wrong to go by.
+  let isStream = false;
+  let whole = '';
+  try {
+    await readText(response, (text) => {
+      isStream ||= !whole && /^\s*[^\s{<]/.test(text);
+      if (isStream) parser.feed(text);
+      else whole += whole ? text : text.trimStart();
+    });
+    if (isStream) parser.feed('\n\n');
+    else if (whole) onData(whole);
+  } finally {
+    clearTimeout(linger);
+  }
+}
+
+export function openWire(connection: Connection): Wire {
+  const url = urlAt(connection.endpoint, '/chat/completions');
+  const headers = bearer(connection);
+
+  return async (request, onText, signal) => {
+    const response = await post(connection, { url, headers, body: chatBody(connection, request), signal });
+    const draft = emptyDraft();
+    await readEvents(response, (data) => {
+      const parsed = tryParseJson(data);
+      if (!isObject(parsed)) throw brokenReply(connection, 'is not in the Chat Completions format');
+      const chunk: Chunk = parsed;
+      if (chunk.error) throw streamedError(connection, chunk.error);
+      const text = addChunk(draft, chunk);
+      if (text) onText(text);
+    });
+    if (!draft.finishReason || draft.finishReason === 'error') {
+      throw brokenReply(connection, 'ended before it was finished');
+    }
+    return toReply(draft);
+  };
+}
