@@ -1,5 +1,5 @@
 import type { ErrorData } from './errors.ts';
-import type { JsonObject } from './json.ts';
+import { isObject, type JsonObject } from './json.ts';
 import type { Usage } from './model.ts';
 
 /** A fact as an extractor gives it. */
@@ -76,4 +76,10 @@ export interface PanelOutput {
   summary: string;
   requires_human_review: boolean;
   notes: string[];
+}
+
+export function isPanelOutput(value: unknown): value is PanelOutput {
+  return (
+    isObject(value) && ['findings', 'members', 'signals', 'notes'].every((key) => Array.isArray(value[key]))
+  );
 }

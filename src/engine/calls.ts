@@ -1,0 +1,62 @@
+import { schemaProblems } from '../core/json-schema.ts';
+import { isObject, tryParseJson, type JsonObject } from '../core/json.ts';
+import type { ToolCall, ToolMessage } from '../core/message.ts';
+import type { SubAgent } from '../core/plan.ts';
+import type { ToolInfo, ToolResult } from '../core/tool.ts';
+import { delegate, handOver } from './delegation.ts';
+import { isDenied } from './deny.ts';
+import type { Turn } from './loop.ts';
+import { missingTools } from './offer.ts';
+import { childScope, settleAll, warn, type Answer, type Scope } from './scope.ts';
+import { useTool } from './use-tool.ts';
+
+type CheckedCall = { info: ToolInfo; subAgent?: SubAgent; args: JsonObject } | { refusal: string };
+
+function checkCall({ agent, offer }: Turn, { name, arguments: written }: ToolCall): CheckedCall {
+  const offered = offer.get(name);
+  if (!offered) {
+    if (missingTools(agent).includes(name)) return { refusal: `${name} is not set up, and did not run.` };
+    return {
+      refusal: `There is no tool named ${name}. Available: ${[...offer.keys()].join(', ') || 'none'}.`,
+    };
+  }
+  const args = tryParseJson(written.trim() || '{}');
+  if (!isObject(args)) return { refusal: `The arguments of ${name} are not a valid JSON object.` };
+  const problems = schemaProblems(offered.info.parameters, args);
+  if (problems.length > 0) return { refusal: `The arguments of ${name} are invalid. ${problems.join(' ')}` };
+  if (isDenied(agent.deny, name, args))
+    return { refusal: `This call of ${name} is denied by the agent's rules.` };
+  return { ...offered, args };
+}
+
+/** Runs one reply's calls side by side. A hand-over waits for the others, and ends the turn. */
+export async function answerCalls(
+  scope: Scope,
+  turn: Turn,
+  calls: ToolCall[],
+): Promise<{ results: ToolMessage[]; handedOver?: Answer }> {
+  let handoff: (() => Promise<Answer>) | undefined;
+
+  function answer(call: ToolCall, number: number): Promise<ToolResult> | ToolResult {
+    const checked = checkCall(turn, call);
+    if ('refusal' in checked) {
+      warn(scope, `${turn.agent.name}: ${checked.refusal}`);
+      return { text: checked.refusal, isError: true };
+    }
+    const { info, subAgent, args } = checked;
+    const inner = childScope(scope, `${number}:${subAgent?.name ?? info.name}`);
+    if (!subAgent) return useTool(inner, turn.agent, info, args);
+    if (!subAgent.handoff) return delegate(inner, subAgent, String(args.task), turn.task.input);
+    handoff ??= () =>
+      handOver(inner, subAgent, turn.task, 'handoff', `${turn.agent.name}: ${String(args.task)}`);
+    return { text: 'Handed over.' };
+  }
+
+  const results = await settleAll(
+    calls.map(async (call, index): Promise<ToolMessage> => {
+      const { text, isError } = await answer(call, index + 1);
+      return { role: 'tool', callId: call.id, name: call.name, text, isError };
+    }),
+  );
+  return { results, handedOver: await handoff?.() };
+}

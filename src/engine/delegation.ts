@@ -1,0 +1,52 @@
+import { MusterError, type ErrorCode } from '../core/errors.ts';
+import type { RunInput } from '../core/input.ts';
+import type { SubAgent } from '../core/plan.ts';
+import type { ToolResult } from '../core/tool.ts';
+import { answerWith, spokenPart } from './conversation.ts';
+import { runAgent } from './run-agent.ts';
+import { warn, type Answer, type Scope, type Task } from './scope.ts';
+
+/**
+ * Failures that belong to one task, which the parent may work around. A limit that the parent
+ * shares stops the parent too, at its next step.
+ */
+const TASK_FAILURES = new Set<ErrorCode>([
+  'limit_reached',
+  'invalid_output',
+  'empty_answer',
+  'truncated_answer',
+  'context_exceeded',
+  'panel_failed',
+]);
+
+/** Call and return: the sub-agent sees the task and the user's files, and its answer is a tool's result. */
+export async function delegate(
+  scope: Scope,
+  to: SubAgent,
+  text: string,
+  given: RunInput,
+): Promise<ToolResult> {
+  scope.delegatedTo.add(to.name);
+  try {
+    const task = { input: { text, attachments: given.attachments } };
+    return { text: (await runAgent({ ...scope, final: false }, to.agent, task, 'delegation')).text };
+  } catch (error) {
+    if (!(error instanceof MusterError && TASK_FAILURES.has(error.code))) throw error;
+    warn(scope, `${to.name} failed: ${error.message}`);
+    return { text: `${to.name} failed: ${error.message}`, isError: true };
+  }
+}
+
+/** The sub-agent gets the whole input and the conversation, and its answer is the agent's. */
+export async function handOver(
+  scope: Scope,
+  to: SubAgent,
+  task: Task,
+  via: 'route' | 'handoff',
+  note?: string,
+): Promise<Answer> {
+  scope.delegatedTo.add(to.name);
+  const text = note ? `${task.input.text}\n\n<handoff>\n${note}\n</handoff>` : task.input.text;
+  const theirs = { ...task, input: { ...task.input, text }, history: spokenPart(task.history) };
+  return answerWith(task, await runAgent(scope, to.agent, theirs, via));
+}

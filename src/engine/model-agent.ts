@@ -1,0 +1,69 @@
+import { MusterError } from '../core/errors.ts';
+import { inputAsPrompt } from '../core/input.ts';
+import { CAPABLE_MODEL_HINT } from '../core/model.ts';
+import type { ModelAgent } from '../core/plan.ts';
+import { answerWith } from './conversation.ts';
+import { handOver } from './delegation.ts';
+import { runLoop } from './loop.ts';
+import { missingTools, offerTools } from './offer.ts';
+import { systemPrompt } from './prompt.ts';
+import { chooseRoute } from './routes.ts';
+import { childScope, settleAll, warn, type Answer, type Scope, type Task } from './scope.ts';
+import { useDeclaredTool } from './use-tool.ts';
+
+function prefetch(scope: Scope, agent: ModelAgent, task: Task): Promise<string[]> {
+  return settleAll(
+    agent.prefetch.map(async (name) => {
+      const args = { input: task.input.text };
+      return (await useDeclaredTool(childScope(scope, `prefetch:${name}`), agent, name, args)).text;
+    }),
+  );
+}
+
+function cannotChoose(agent: ModelAgent, model: string): MusterError {
+  const choice = agent.offered.length > 0 || agent.subAgents.length === 0 ? 'tools' : 'a sub-agent';
+  return new MusterError(
+    'model_incapable',
+    `${agent.name} has to choose ${choice}, which ${model} cannot do.`,
+    {
+      hint: CAPABLE_MODEL_HINT,
+    },
+  );
+}
+
+/** Code decides what it can, and the model gets the rest. */
+export async function runModelAgent(scope: Scope, agent: ModelAgent, given: Task): Promise<Answer> {
+  const task = { ...given, outputSchema: given.outputSchema ?? agent.outputSchema };
+  for (const name of missingTools(agent)) {
+    warn(
+      scope,
+      `The tool ${name} is missing: it needs review, and does not run. See \`muster tools review\`.`,
+    );
+  }
+
+  const route = await chooseRoute(scope, agent, task.input);
+  if (route) return handOver(childScope(scope, route.name), route, task, 'route');
+
+  const model = await scope.host.describeModel(`${scope.span}/model`, scope.choices);
+  const found = await prefetch(scope, agent, task);
+  if (!model.decides && found.length > 0 && !task.outputSchema) {
+    const text = found.join('\n\n');
+    warn(scope, `${model.name} cannot answer from sources, so this is what ${agent.name} found, unchanged.`);
+    return answerWith(task, { output: text, text });
+  }
+  const hasChoices = agent.offered.length + agent.subAgents.length + Object.keys(agent.mcpServers).length > 0;
+  if (!model.decides && hasChoices) throw cannotChoose(agent, model.name);
+
+  const context = found.map((text) => `<context>\n${text}\n</context>`);
+  return runLoop(scope, {
+    agent,
+    task,
+    model: model.name,
+    offer: await offerTools(scope, agent),
+    system: systemPrompt(scope, agent, task.outputSchema),
+    messages: [
+      ...(task.history ?? []),
+      { role: 'user', text: [...context, inputAsPrompt(task.input)].join('\n\n') },
+    ],
+  });
+}

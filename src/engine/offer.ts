@@ -1,0 +1,48 @@
+import type { ModelAgent, SubAgent } from '../core/plan.ts';
+import type { ToolInfo } from '../core/tool.ts';
+import { isDenied } from './deny.ts';
+import type { Scope } from './scope.ts';
+
+/** What a model may call, by name. */
+export type Offer = Map<string, { info: ToolInfo; subAgent?: SubAgent }>;
+
+const TASK_PARAMETERS = {
+  type: 'object',
+  properties: {
+    task: {
+      type: 'string',
+      description: 'The whole task, with every detail that it needs. It sees nothing else.',
+    },
+  },
+  required: ['task'],
+};
+
+export function missingTools(agent: ModelAgent): string[] {
+  return agent.tools.filter(({ ready }) => !ready).map(({ name }) => name);
+}
+
+function describeSubAgent({ name, description, expectedBehavior, handoff }: SubAgent): ToolInfo {
+  const purpose = handoff ? `Hands the conversation over to ${name}.` : `Delegates a task to ${name}.`;
+  return {
+    name: `delegate_to_${name}`,
+    description: [purpose, description, expectedBehavior].filter(Boolean).join(' '),
+    parameters: TASK_PARAMETERS,
+    readOnly: true,
+  };
+}
+
+export async function offerTools(scope: Scope, agent: ModelAgent): Promise<Offer> {
+  const usesTools = agent.tools.length > 0 || Object.keys(agent.mcpServers).length > 0;
+  const served = usesTools ? await scope.host.listTools(`${scope.span}/tools`, agent.id) : [];
+  const declared = agent.tools.filter(({ name, ready }) => ready && agent.offered.includes(name));
+
+  const offer: Offer = new Map();
+  for (const { name, description, parameters, readOnly } of [...declared, ...served]) {
+    if (!isDenied(agent.deny, name)) offer.set(name, { info: { name, description, parameters, readOnly } });
+  }
+  for (const subAgent of agent.subAgents) {
+    const info = describeSubAgent(subAgent);
+    if (!isDenied(agent.deny, info.name)) offer.set(info.name, { info, subAgent });
+  }
+  return offer;
+}

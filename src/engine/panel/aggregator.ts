@@ -1,0 +1,113 @@
+import type { Finding, RankedFinding } from '../../core/findings.ts';
+import { compareText } from '../../core/text.ts';
+import { SEVERITIES } from './judge.ts';
+import { likeness, wordingOf, type Wording } from './wording.ts';
+
+const AGREEMENT_BONUS = 0.1;
+/** The likeness of labels that two findings need, with no common ground, with one, and with both. */
+const LIKENESS_NEEDED = [0.75, 0.5, 0];
+/** A finding is compared with at most this many groups for each of its keys, which keeps the cost linear. */
+const MAX_GROUPS_PER_KEY = 8;
+
+export interface Contribution {
+  agent: string;
+  finding: Finding;
+}
+
+interface Claim extends Contribution {
+  wording: Wording;
+  subject: string | undefined;
+}
+
+interface Group {
+  /** The most confident claim. Others are compared with it alone, so that a group cannot drift. */
+  lead: Claim;
+  claims: Claim[];
+  subject: string | undefined;
+}
+
+/** A total order that depends on content alone, so that the order of arrival cannot matter. */
+function compareClaims(a: Contribution, b: Contribution): number {
+  return (
+    b.finding.confidence - a.finding.confidence ||
+    compareText(a.finding.label, b.finding.label) ||
+    compareText(a.agent, b.agent) ||
+    compareText(JSON.stringify(a.finding), JSON.stringify(b.finding))
+  );
+}
+
+/** Common ground is a subject, and a signal. The more there is, the less the words need to agree. */
+function saysTheSame({ lead, subject }: Group, claim: Claim): boolean {
+  if (subject && claim.subject && subject !== claim.subject) return false;
+  if (lead.wording.negated !== claim.wording.negated) return false;
+  const sameSubject = subject !== undefined && subject === claim.subject;
+  const sharesSignal = claim.finding.signals.some((id) => lead.finding.signals.includes(id));
+  const alike = likeness(lead.wording, claim.wording);
+  // Two things can be wrong with one line of one file, so some word must be shared in any case.
+  return alike > 0 && alike >= (LIKENESS_NEEDED[Number(sameSubject) + Number(sharesSignal)] ?? 1);
+}
+
+function keysOf({ wording, subject, finding }: Claim): string[] {
+  return [
+    `label ${subject ?? ''} ${wording.negated} ${wording.words.join(' ')}`,
+    ...(subject ? [`subject ${subject}`] : []),
+    ...finding.signals,
+    ...wording.words.map((word) => `word ${word}`),
+  ];
+}
+
+function groupClaims(claims: Claim[]): Group[] {
+  const groups: Group[] = [];
+  const index = new Map<string, Group[]>();
+  for (const claim of claims) {
+    const keys = keysOf(claim);
+    let home: Group | undefined;
+    for (const key of keys) home ??= index.get(key)?.find((group) => saysTheSame(group, claim));
+    if (home) {
+      home.claims.push(claim);
+      home.subject ??= claim.subject;
+      continue;
+    }
+    const group = { lead: claim, claims: [claim], subject: claim.subject };
+    groups.push(group);
+    for (const key of keys) {
+      const listed = index.get(key) ?? [];
+      if (listed.length < MAX_GROUPS_PER_KEY) index.set(key, [...listed, group]);
+    }
+  }
+  return groups;
+}
+
+/** `strength` is the score before its cap. It orders the findings, so that the cap cannot flatten them. */
+function merge({ lead, claims }: Group): { merged: RankedFinding; strength: number; severity: number } {
+  const agents = [...new Set(claims.map(({ agent }) => agent))].sort(compareText);
+  const strength = Math.round((lead.finding.confidence + AGREEMENT_BONUS * (agents.length - 1)) * 1e9) / 1e9;
+  const severity = claims.reduce(
+    (worst, { finding }) => Math.max(worst, SEVERITIES.indexOf(finding.severity)),
+    0,
+  );
+  const subject = claims.find((claim) => claim.subject)?.finding.subject;
+  const merged: RankedFinding = {
+    ...lead.finding,
+    ...(subject && { subject }),
+    confidence: Math.min(1, strength),
+    severity: SEVERITIES[severity] ?? lead.finding.severity,
+    signals: [...new Set(claims.flatMap(({ finding }) => finding.signals))],
+    contributing_agents: agents,
+  };
+  return { merged, strength, severity };
+}
+
+/** Merges the findings that say the same, and ranks them, best first. */
+export function aggregate(contributions: Contribution[]): RankedFinding[] {
+  const claims = contributions.toSorted(compareClaims).map(({ agent, finding }) => ({
+    agent,
+    finding,
+    wording: wordingOf(finding.label),
+    subject: finding.subject?.toLowerCase(),
+  }));
+  return groupClaims(claims)
+    .map(merge)
+    .sort((a, b) => b.strength - a.strength || b.severity - a.severity)
+    .map(({ merged }) => merged);
+}

@@ -1,0 +1,108 @@
+import { MusterError, toMusterError } from '../../core/errors.ts';
+import type { Finding, MemberReport, MemberStatus } from '../../core/findings.ts';
+import type { RunInput } from '../../core/input.ts';
+import { createBudget } from '../budget.ts';
+import { childScope, type Scope } from '../scope.ts';
+import type { AgentRegistry } from './agent-registry.ts';
+import type { Verdict } from './judge.ts';
+import type { StructuredMemory } from './memory.ts';
+
+export const DEFAULT_CONCURRENCY = 16;
+export const DEFAULT_TIMEOUT_SECONDS = 120;
+
+export interface Assignment {
+  scope: Scope;
+  input: RunInput;
+  memory: StructuredMemory;
+  /** For the member to fill in as it goes, so that its report has them even if it fails. */
+  facts: Pick<MemberReport, 'model' | 'signals_left_out'>;
+}
+
+/** A model agent, a tool and a function all become this. */
+export interface Panellist {
+  name: string;
+  assess(assignment: Assignment): Promise<Verdict>;
+}
+
+export interface MemberOutcome {
+  report: MemberReport;
+  findings: Finding[];
+}
+
+interface Execution {
+  input: RunInput;
+  memory: StructuredMemory;
+  concurrency?: number;
+  timeoutSeconds?: number;
+}
+
+function rejection(name: string, { findings, dropped }: Verdict): MusterError | undefined {
+  const [first] = dropped;
+  if (findings.length > 0 || !first) return undefined;
+  return new MusterError(
+    'invalid_output',
+    `Nothing that ${name} found holds. ${first.label}: ${first.reason}.`,
+  );
+}
+
+/** Never rejects: whatever a member does ends up in its report. */
+async function runMember(outer: Scope, member: Panellist, execution: Execution): Promise<MemberOutcome> {
+  const { input, memory, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = execution;
+  const { name } = member;
+  const spent = createBudget(name);
+  const scope = childScope(outer, `member:${name}`, { budgets: [...outer.budgets, spent], final: false });
+  const { host, span } = scope;
+  const facts: Assignment['facts'] = { signals_left_out: 0 };
+  const startedAt = host.now();
+  let verdict: Verdict = { findings: [], dropped: [] };
+  let status: MemberStatus;
+  let cause: MusterError | undefined;
+
+  host.emit({ type: 'member_started', span, member: name });
+  try {
+    verdict = await host.withDeadline(
+      timeoutSeconds,
+      () =>
+        new MusterError('timed_out', `${name} did not answer in ${timeoutSeconds} seconds.`, {
+          hint: "Raise the panel's timeout_seconds.",
+        }),
+      (inner) => member.assess({ scope: { ...scope, host: inner }, input, memory, facts }),
+    );
+    cause = rejection(name, verdict);
+    status = cause ? 'rejected' : 'ok';
+  } catch (error) {
+    cause = toMusterError(error);
+    status = cause.code === 'timed_out' || cause.code === 'cancelled' ? cause.code : 'failed';
+  }
+
+  const report: MemberReport = {
+    name,
+    status,
+    cause: cause?.toJSON(),
+    duration_ms: host.now() - startedAt,
+    usage: { ...spent.usage },
+    findings: verdict.findings.length,
+    dropped: verdict.dropped,
+    ...facts,
+  };
+  host.emit({ type: 'member_finished', span, member: name, report });
+  return { report, findings: verdict.findings };
+}
+
+/** Runs a roster, a bounded number at a time. A member's clock starts with its turn. */
+export async function executeRoster(
+  scope: Scope,
+  roster: AgentRegistry<Panellist>,
+  execution: Execution,
+): Promise<MemberOutcome[]> {
+  const outcomes: MemberOutcome[] = [];
+  // The lanes share one iterator, so each member is taken once.
+  const queue = roster.getAll().entries();
+  const lanes = Math.min(execution.concurrency ?? DEFAULT_CONCURRENCY, roster.size);
+  await Promise.all(
+    Array.from({ length: lanes }, async () => {
+      for (const [position, member] of queue) outcomes[position] = await runMember(scope, member, execution);
+    }),
+  );
+  return outcomes;
+}

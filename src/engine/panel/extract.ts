@@ -1,0 +1,52 @@
+import { MusterError } from '../../core/errors.ts';
+import type { Extraction, SignalDraft } from '../../core/findings.ts';
+import type { RunInput } from '../../core/input.ts';
+import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
+import type { PanelAgent } from '../../core/plan.ts';
+import { childScope, type Scope } from '../scope.ts';
+import { useDeclaredTool } from '../use-tool.ts';
+
+/** What a tool that is an extractor or a member is told of the input. */
+export function toolArguments({ text, attachments }: RunInput): JsonObject {
+  return { input: text, files: attachments.map(({ path }) => path) };
+}
+
+/** Takes `{ signals, notes }` or a bare list. A signal with no source is credited to its extractor. */
+export function readExtraction(value: unknown, extractor: string): Extraction {
+  const { signals, notes } = isObject(value) ? value : { signals: value, notes: [] };
+  const malformed = (): MusterError =>
+    new MusterError('invalid_output', `The extractor ${extractor} did not return signals.`, {
+      hint: 'Return { "signals": [{ "text": "…", "source": { "file": "…", "line": 1 } }] }.',
+    });
+  if (!Array.isArray(signals)) throw malformed();
+  return {
+    signals: signals.map((item: unknown): SignalDraft => {
+      const signal = typeof item === 'string' ? { text: item } : item;
+      if (!isObject(signal) || typeof signal.text !== 'string') throw malformed();
+      const source = isObject(signal.source)
+        ? signal.source
+        : { file: signal.source ?? signal.file, line: signal.line };
+      return {
+        ...signal,
+        text: signal.text,
+        source: { ...source, file: typeof source.file === 'string' ? source.file : extractor },
+      };
+    }),
+    notes: Array.isArray(notes) ? notes.map(String) : [],
+  };
+}
+
+export async function extractWithTool(
+  scope: Scope,
+  panel: PanelAgent,
+  tool: string,
+  input: RunInput,
+): Promise<Extraction> {
+  const { data, text } = await useDeclaredTool(
+    childScope(scope, `signals:${tool}`),
+    panel,
+    tool,
+    toolArguments(input),
+  );
+  return readExtraction(data ?? tryParseJson(text), tool);
+}

@@ -1,0 +1,35 @@
+import { stemmer } from 'stemmer';
+
+const FILLERS = new Set(
+  'a an the of in on at to for from by with and or is are was were be been being has have had it its this that as due'.split(
+    ' ',
+  ),
+);
+const NEGATIONS = new Set(['no', 'not', 'never', 'without', 'cannot']);
+
+/** A label reduced to what it claims. */
+export interface Wording {
+  /** Stems, sorted, each once. */
+  words: string[];
+  negated: boolean;
+}
+
+export function wordingOf(label: string): Wording {
+  const all =
+    label
+      .toLowerCase()
+      .replace(/n['’]t\b/g, ' not')
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const stems = all.filter((word) => !FILLERS.has(word) && !NEGATIONS.has(word)).map((word) => stemmer(word));
+  return {
+    words: stems.length > 0 ? [...new Set(stems)].sort() : [label],
+    negated: all.some((word) => NEGATIONS.has(word)),
+  };
+}
+
+/** The share of their words that two labels have in common; 0 when only one is negated. */
+export function likeness(a: Wording, b: Wording): number {
+  if (a.negated !== b.negated) return 0;
+  const shared = a.words.filter((word) => b.words.includes(word)).length;
+  return shared / (a.words.length + b.words.length - shared);
+}

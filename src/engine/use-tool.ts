@@ -1,0 +1,46 @@
+import { MusterError } from '../core/errors.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { PlannedAgent } from '../core/plan.ts';
+import type { ToolInfo, ToolResult } from '../core/tool.ts';
+import type { Scope } from './scope.ts';
+
+const EXIT_LOOP = 'exit_loop';
+
+/** Every tool call passes here, so none that writes or executes can miss its approval. */
+export async function useTool(
+  scope: Scope,
+  agent: PlannedAgent,
+  { name: tool, readOnly }: ToolInfo,
+  args: JsonObject,
+): Promise<ToolResult> {
+  const { host, span } = scope;
+  const use = { agent: agent.id, tool, args, readOnly };
+  if (!readOnly && !(await host.approve(span, use))) {
+    return { text: `The user declined this call of ${tool}, so it did not run.`, isError: true };
+  }
+  host.emit({ type: 'tool_started', span, tool, args, readOnly });
+  const result = await host.callTool(span, use);
+  host.emit({ type: 'tool_finished', span, tool, result });
+  if (tool === EXIT_LOOP && scope.sequence) scope.sequence.ended = true;
+  return result;
+}
+
+/** For a tool that the agent's file runs by itself. There is no model to tell, so a failure is thrown. */
+export async function useDeclaredTool(
+  scope: Scope,
+  agent: PlannedAgent,
+  name: string,
+  args: JsonObject,
+): Promise<ToolResult> {
+  const tool = agent.tools.find((declared) => declared.name === name);
+  if (!tool?.ready) {
+    throw new MusterError('tool_unavailable', `${agent.name} needs the tool ${name}, which needs review.`, {
+      hint: 'Set it up with `muster tools review`.',
+    });
+  }
+  const result = await useTool(scope, agent, tool, args);
+  if (!result.isError) return result;
+  throw new MusterError('tool_failed', `${name} failed: ${result.text}`, {
+    hint: `Check the input, and the files given with -f, against what ${agent.name} expects.`,
+  });
+}
