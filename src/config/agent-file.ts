@@ -1,0 +1,62 @@
+import type { AgentConfig } from '../core/agent-config.ts';
+import { isError, type Diagnostic, type Place } from '../core/diagnostic.ts';
+import { MusterError } from '../core/errors.ts';
+import { statIfPresent } from '../system/files.ts';
+import { MAX_AGENT_FILE_BYTES } from './limits.ts';
+import { openSource, readSource } from './read-source.ts';
+import { agentRuleProblems } from './schema/agent-rules.ts';
+import { agentSchema } from './schema/agent.ts';
+import { checkShape, newerFormat } from './schema/check.ts';
+import { inFileOrder, type KeyPath, type Problem, type Source } from './source.ts';
+import { diagnose, parseYaml, type YamlDocument } from './yaml/document.ts';
+
+export type AgentFormat = 'muster' | 'dexto' | 'claude' | 'copilot' | 'cagent' | 'adk';
+
+export interface AgentFile {
+  file: string;
+  format: AgentFormat;
+  /** Absent when there is an error. */
+  config?: AgentConfig;
+  diagnostics: Diagnostic[];
+  /** Where a value of `config` came from. */
+  locate(path: KeyPath): Place;
+}
+
+const EMPTY_FILE: Problem = {
+  path: [],
+  message: 'The file is empty.',
+  hint: 'An agent needs two keys, `name:` and `instruction:`.',
+};
+
+function diagnoseAgent(document: YamlDocument): Diagnostic[] {
+  if (document.syntaxErrors.length > 0) return document.syntaxErrors;
+  const decisive = document.value === null ? EMPTY_FILE : newerFormat(document.value);
+  if (decisive) return [diagnose(document, decisive)];
+  const problems = [...checkShape(agentSchema, document), ...agentRuleProblems(document.value)];
+  return inFileOrder([
+    ...document.slips.map(({ diagnostic }) => diagnostic),
+    ...problems.map((problem) => diagnose(document, problem)),
+  ]);
+}
+
+async function toAgentFile(source: Source | Diagnostic): Promise<AgentFile> {
+  const { file } = source;
+  if ('severity' in source)
+    return { file, format: 'muster', diagnostics: [source], locate: () => ({ file }) };
+  const document = parseYaml(source);
+  const diagnostics = diagnoseAgent(document);
+  const config = diagnostics.some(isError) ? undefined : (document.value as AgentConfig);
+  return { file, format: 'muster', config, diagnostics, locate: (path) => document.locate(path) };
+}
+
+/** Faults in the content are diagnostics, and are never thrown. */
+export async function parseAgentFile(text: string, file: string): Promise<AgentFile> {
+  return toAgentFile(openSource(text, file, MAX_AGENT_FILE_BYTES));
+}
+
+export async function readAgentFile(file: string): Promise<AgentFile> {
+  if (!statIfPresent(file)) {
+    throw new MusterError('agent_file_not_found', `There is no file ${file}.`, { hint: 'Check the path.' });
+  }
+  return toAgentFile(readSource(file, MAX_AGENT_FILE_BYTES));
+}

@@ -1,0 +1,43 @@
+import * as z from 'zod/mini';
+import type { HttpCall, ToolDefinition } from '../../core/tool.ts';
+import { anyMap, anyText, flag, format, metadata, name, optional, remoteServer, required } from './parts.ts';
+import { seconds, stdioServer, strictMap, text, textMap, type Accepts, type Shape } from './parts.ts';
+
+const httpCall = strictMap({
+  url: required(text, 'The address. `{name}` stands for an argument.'),
+  method: optional(text, 'The HTTP method.'),
+  headers: optional(textMap, 'Headers for the request.'),
+  query: optional(textMap, 'Query parameters.'),
+  body: optional(z.unknown(), 'The body of the request.'),
+} satisfies Shape<HttpCall>);
+
+const tool = optional(text, "The tool's name on the server. Absent means the entry's name.");
+
+const definition = strictMap({
+  description: required(text, 'What the tool does. Models and searches choose by this.'),
+  parameters: optional(anyMap, "A JSON Schema of the tool's arguments."),
+  command: optional(
+    z.array(anyText).check(z.minLength(1)),
+    'A program and its arguments, never a shell string. `{name}` stands for an argument.',
+  ),
+  http: optional(httpCall, 'An HTTP request.'),
+  mcp: optional(
+    z.union([strictMap({ ...stdioServer, tool }), strictMap({ ...remoteServer, tool })]),
+    'One tool of an MCP server.',
+  ),
+  module: optional(text, 'A JavaScript file whose default export takes the arguments and gives the result.'),
+  env: optional(textMap, 'Variables for `command`, beyond a small base set.'),
+  timeout_seconds: optional(seconds, 'The longest time for one call.'),
+  read_only: optional(flag, 'It changes nothing, so it needs no approval.'),
+  status: optional(z.enum(['ready', 'needs_review']), 'A tool that needs review never runs.'),
+  metadata,
+} satisfies Shape<ToolDefinition>);
+
+export const toolLibrarySchema = strictMap({
+  format,
+  tools: optional(
+    z.record(name, definition satisfies Accepts<typeof definition, ToolDefinition>),
+    'The tools, by name.',
+  ),
+  metadata,
+});

@@ -1,0 +1,107 @@
+import { Composer, Lexer, Parser, isScalar, type CST, type ParsedNode } from 'yaml';
+import type { Diagnostic, Place } from '../../core/diagnostic.ts';
+import { MAX_NESTING, MAX_SYNTAX_ERRORS } from '../limits.ts';
+import type { KeyPath, Problem, Source } from '../source.ts';
+import { explainSyntaxError, mergeMarkersIn, oddIndentsIn } from './syntax.ts';
+import { TOO_DEEP, ValueReader, type Fault, type Spot, type Spots } from './values.ts';
+
+/** YAML or JSON as plain values that remember their places. */
+export interface YamlDocument {
+  /** `null` for an empty file, and for one with syntax errors. */
+  value: unknown;
+  syntaxErrors: Diagnostic[];
+  /** Faults that left the file readable, such as a duplicate key. */
+  slips: { path: KeyPath; diagnostic: Diagnostic }[];
+  /** The place of a value, or else of the nearest one above it. */
+  locate(path: KeyPath, atKey?: boolean): Place;
+  /** A scalar as it was typed. */
+  typedAt(path: KeyPath): string | undefined;
+}
+
+/** Parsing by hand, a token at a time, stops runaway nesting before the composer recurses into it. */
+function tokenise(text: string): CST.Token[] | Fault {
+  const parser = new Parser();
+  const tokens: CST.Token[] = [];
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) tokens.push(token);
+    // The stack also holds the document and the current scalar.
+    if (parser.stack.length > MAX_NESTING + 2) return { offset: parser.offset - 1, ...TOO_DEEP };
+    // Each stray token would cost an error with a stack trace.
+    if (tokens.length > MAX_SYNTAX_ERRORS && tokens.at(-1)?.type === 'error') break;
+  }
+  return [...tokens, ...parser.end()];
+}
+
+function compose(text: string): { root?: ParsedNode; faults: Fault[] } {
+  const obvious = [...mergeMarkersIn(text), ...oddIndentsIn(text)];
+  if (obvious.length > 0) return { faults: obvious };
+  const tokens = tokenise(text);
+  if (!Array.isArray(tokens)) return { faults: [tokens] };
+
+  const composer = new Composer({ uniqueKeys: false, schema: 'core', resolveKnownTags: false });
+  const documents = [...composer.compose(tokens, true, text.length)];
+  const errors = documents.flatMap((document) => document.errors).slice(0, MAX_SYNTAX_ERRORS);
+  const faults = errors.map((error) => explainSyntaxError(error, text));
+  const [root, second] = documents.flatMap(({ contents }) =>
+    contents === null || (isScalar(contents) && contents.value === null) ? [] : [contents],
+  );
+  if (second && faults.length === 0) {
+    faults.push({
+      offset: second.range[0],
+      message: 'A second YAML document starts here, after `---`.',
+      hint: 'Give it a file of its own, or delete the `---`.',
+    });
+  }
+  return { root, faults };
+}
+
+function spotsAlong(path: KeyPath, root: unknown, spots: Spots): Spot[] {
+  const found: Spot[] = [];
+  let container = root;
+  for (const key of path) {
+    if (typeof container !== 'object' || container === null) break;
+    const spot = spots.get(container)?.get(key);
+    if (!spot) break;
+    found.push(spot);
+    container = Reflect.get(container, key);
+  }
+  return found;
+}
+
+/** Reads a whole source, or the part of it between two offsets. */
+export function parseYaml(source: Source, start = 0, end = source.text.length): YamlDocument {
+  const { root, faults } = compose(source.text.slice(start, end));
+  const reader = new ValueReader();
+  const value = root && faults.length === 0 ? reader.read(root) : null;
+  if (reader.fatal) faults.push(reader.fatal);
+
+  const toDiagnostic = ({ offset, message, hint }: Fault): Diagnostic => ({
+    severity: 'error',
+    message,
+    hint,
+    ...source.placeAt(start + offset),
+  });
+  // One mistake often trips the parser several times on its line.
+  const syntaxErrors = faults
+    .map(toDiagnostic)
+    .filter(({ line }, index, all) => all.findIndex((other) => other.line === line) === index)
+    .slice(0, MAX_SYNTAX_ERRORS);
+
+  return {
+    value: faults.length > 0 ? null : value,
+    syntaxErrors,
+    slips: reader.slips.map((slip) => ({ path: slip.path, diagnostic: toDiagnostic(slip) })),
+    locate(path, atKey = false) {
+      const spots = spotsAlong(path, value, reader.spots);
+      const spot = spots.at(-1);
+      const offset = atKey || spots.length < path.length ? spot?.keyOffset : spot?.valueOffset;
+      return source.placeAt(start + (offset ?? root?.range[0] ?? 0));
+    },
+    typedAt: (path) => spotsAlong(path, value, reader.spots)[path.length - 1]?.typed,
+  };
+}
+
+export function diagnose(document: Pick<YamlDocument, 'locate'>, problem: Problem): Diagnostic {
+  const { path, atKey, severity = 'error', message, hint } = problem;
+  return { severity, message, hint, ...document.locate(path, atKey) };
+}
