@@ -1,0 +1,87 @@
+import { find, has, surrounds } from './pattern.ts';
+import type { Phrase } from './phrases.ts';
+import { is, isSpecific, type Sentence, type Word } from './words.ts';
+
+/** A destination, with the parts of the request that speak of it. */
+export interface Branch {
+  name: string;
+  /** Each as written, with the name in it. */
+  clauses: Word[][];
+  /** The same without the name: what the message must be like. */
+  conditions: Word[][];
+}
+
+/** Shares the request's words out among the destinations. Mentions of one name make one branch. */
+export function findBranches(sentences: Sentence[], mentions: Phrase[]): Branch[] {
+  const branches: Branch[] = [];
+  const isFree = (sentence: Sentence | undefined): sentence is Sentence =>
+    sentence !== undefined && !mentions.some((mention) => mention.sentence === sentence);
+
+  mentions.forEach((mention, index) => {
+    const { sentence } = mention;
+    const before = sentence.slice(cutBetween(mentions[index - 1], mention) ?? 0, mention.start);
+    const after = sentence.slice(mention.end, cutBetween(mention, mentions[index + 1]));
+    const clauses = [[...before, ...mention.words, ...after]];
+    const conditions = [before, after];
+
+    const position = sentences.indexOf(sentence);
+    const previous = sentences[position - 1];
+    const saysNothing = ![...before, ...after].some((word) => isSpecific(word) && !is(word, 'HANDLE'));
+    const following = sentences.slice(position + 1);
+    const borrowed: Sentence[] = [];
+    if (saysNothing && has(after, '^ :? $') && before.length <= 1 && !is(previous?.at(-1), '?')) {
+      // A heading, with its topics on the lines below.
+      const next = following.findIndex((line) => !isFree(line));
+      borrowed.push(...following.slice(0, next < 0 ? undefined : next));
+    } else if (saysNothing && isFree(previous) && pointsBack(previous, before, after)) {
+      borrowed.push(previous);
+    }
+    if (isFree(following[0]) && has(following[0], '^ they/she/he HANDLE')) borrowed.push(following[0]);
+
+    let branch = branches.find(({ name }) => isSameName(name, mention.name));
+    if (!branch) branches.push((branch = { name: mention.name, clauses: [], conditions: [] }));
+    branch.clauses.push(...borrowed, ...clauses);
+    branch.conditions.push(...borrowed, ...conditions);
+  });
+  return branches;
+}
+
+/** `Refunds? Billing.` and `Check for X. If so, Billing.` leave the condition in the sentence before. */
+function pointsBack(previous: Sentence, before: Word[], after: Word[]): boolean {
+  if (has([...before, ...after], 'otherwise/else/rest/NOT')) return false;
+  return is(previous.at(-1), '?') || has([...before, ...after], 'so/yes/does/those/these/them/that/they/it');
+}
+
+/** `Billing` and `Billing Desk` are one; `Sales` and `Sales Ledger` are two. */
+function isSameName(a: string, b: string): boolean {
+  const core = (name: string): string => name.toLowerCase().replace(/ (?:desk|office|staff|queue)$/, '');
+  return core(a) === core(b);
+}
+
+/** Where one destination's words end and the next one's begin, if they share a sentence. */
+function cutBetween(first: Phrase | undefined, second: Phrase | undefined): number | undefined {
+  if (!first || first.sentence !== second?.sentence) return undefined;
+  const gap = first.sentence.slice(first.end, second.start);
+  const firm = find(gap, ';', 'unless/except/but/while/whereas', ',/and otherwise/else', ', and? IF');
+  if (!leadsItsCondition(first))
+    return first.end + (find(gap, 'BREAK/JOIN/unless/except/otherwise/else')?.start ?? 0);
+  if (firm && firm.start > 0) return first.end + firm.start;
+  if (is(gap[0], '(')) return first.end + (find(gap, ')')?.end ?? 0);
+  const lastJoint = gap.findLastIndex((word) => is(word, ',', 'JOIN', 'otherwise', 'else'));
+  if (leadsItsCondition(second)) return lastJoint < 0 ? second.start : first.end + lastJoint;
+  return first.end + (find(gap, ', JOIN')?.start ?? Math.max(lastJoint, 0));
+}
+
+/** `Billing for refunds` and `Billing handles refunds`, as against `refunds go to Billing`. */
+function leadsItsCondition(mention: Phrase): boolean {
+  const { sentence } = mention;
+  if (surrounds(sentence, mention, 'ARROW/DIVIDER/( DET? _ BREAK'))
+    return surrounds(sentence, mention, '_ (');
+  return surrounds(
+    sentence,
+    mention,
+    '_ for/if/when/whenever/(/DIVIDER/ARROW/HANDLE/MODAL/BE/know/about/anything/everything/all/any',
+    '_ ,? who/which',
+    'give/send DET? _ OPEN',
+  );
+}

@@ -1,0 +1,119 @@
+import { type Span, surrounds } from './pattern.ts';
+import { is, type Sentence, unquoted, type Word } from './words.ts';
+
+/** A run of words that could be somebody's name. */
+export interface Phrase extends Span {
+  sentence: Sentence;
+  words: Word[];
+  /** As a title, without a last word such as `team`. */
+  name: string;
+  /** It has capitals that its place does not explain, or it ends in a word such as `team`. */
+  looksNamed: boolean;
+}
+
+const MAX_NAME_WORDS = 5;
+const BARE_ROLES = [
+  'team',
+  'department',
+  'dept',
+  'agent',
+  'sub-agent',
+  'subagent',
+  'bot',
+  'folks',
+  'guys',
+  'people',
+];
+
+export function findPhrases(sentence: Sentence): Phrase[] {
+  const phrases: Phrase[] = [];
+  for (let start = 0; start < sentence.length; start++) {
+    if (!isNameWord(sentence, start)) continue;
+    const end = endOfPhrase(sentence, start);
+    const words = sentence.slice(start, end);
+    const looksNamed =
+      words.some(
+        (word, index) => is(word, 'CAPITAL') && (start + index > 0 || /^.\p{Lu}/u.test(word.text)),
+      ) ||
+      (words.length > 1 && is(words.at(-1), 'ROLE'));
+    phrases.push({ sentence, start, end, words, name: nameOf(words), looksNamed });
+    start = end - 1;
+  }
+  return phrases;
+}
+
+/** Rules out what is never a sub-agent: a tool's place, the sender, `the right team`, a form's heading. */
+export function couldBeAgent(phrase: Phrase): boolean {
+  const { words, sentence } = phrase;
+  const head = words.at(-1);
+  if (words.length > MAX_NAME_WORDS || words.some((word) => is(word, 'ADDRESS'))) return false;
+  if (!is(head, 'ROLE') && (words.some((word) => is(word, 'APP')) || is(head, 'PLACE', 'PARTY')))
+    return false;
+  if (is(head, 'MESSAGE') && !(phrase.looksNamed && is(head, 'CAPITAL'))) return false;
+  if (surrounds(sentence, phrase, '_ PLACE BREAK/JOIN', 'MATCH with? _', 'called/named _ that/which'))
+    return false;
+  if (words.length === 1 && is(head, 'ROLE')) return phrase.looksNamed || is(head, 'manager', 'office');
+  const isEmpty = (word: Word): boolean =>
+    is(word, 'ROLE', 'HEADING', 'MATCH', 'DATE', 'VALUE') || (is(word, 'GENERIC') && !is(word, 'general'));
+  return !words.every(isEmpty) || (words.length > 1 && words.every((word) => is(word, 'CAPITAL')));
+}
+
+export function titleCase(text: string): string {
+  return text.replace(/(?<=^| )(?!and |of )\p{Ll}/gu, (letter) => letter.toUpperCase());
+}
+
+function isNameWord(sentence: Sentence, at: number): boolean {
+  const word = sentence[at];
+  if (!is(word, 'OPEN')) return false;
+  if (is(word, 'CAPITAL') && at > 0 && !is(sentence[at - 1], 'DIVIDER')) return true;
+  if (is(word, 'ADVERB') && /ly$/.test(word?.text ?? '') && !is(word, 'CAPITAL')) return false;
+  if (!is(word, 'SEND', 'HANDLE', 'MATCH', 'use', 'ask', 'let', 'tell', 'means', 'notify')) return true;
+  // A cue's verb is a noun in `the help desk` and in `Dispatch: late drivers`.
+  const span = { start: at, end: at + 1 };
+  return (
+    surrounds(
+      sentence,
+      span,
+      'DET _',
+      'to/ARROW/DIVIDER _ BREAK',
+      '^ _ DIVIDER/MODAL/CAPITAL/handles/gets',
+    ) && !surrounds(sentence, span, '^ _ CAPITAL OPEN? for/know/if/when/DET/PRONOUN/HANDLE/about/all/any')
+  );
+}
+
+function endOfPhrase(sentence: Sentence, start: number): number {
+  const isProper = is(sentence[start], 'CAPITAL', 'QUOTE') && start > 0;
+  let end = start + 1;
+  while (end < sentence.length) {
+    const [last, word] = [sentence[end - 1], sentence[end]];
+    if (isLink(sentence, start, end)) end += 2;
+    else if (is(last, 'CAPITAL') && is(word, 'CAPITAL', 'VALUE') && is(word, 'OPEN', 'VALUE', 'one')) end++;
+    else if (!isNameWord(sentence, end) || is(word, 'CAPITAL', 'QUOTE')) break;
+    else if (is(word, 'ROLE')) end++;
+    else if (isProper || is(last, 'ROLE') || (is(word, 'VERB') && is(sentence[end + 1], 'DET', 'PRONOUN')))
+      break;
+    else end++;
+  }
+  return end;
+}
+
+/** Whether a small word joins two halves of one name, as in `Health and Safety`, and not two names. */
+function isLink(sentence: Sentence, start: number, at: number): boolean {
+  const [left, link, right] = [sentence[at - 1], sentence[at], sentence[at + 1]];
+  if (is(link, '&')) return is(right, 'OPEN');
+  if (!is(left, 'CAPITAL') || !is(right, 'CAPITAL') || !is(right, 'OPEN')) return false;
+  if (!is(link, 'and')) return is(link, 'of', "'s");
+  const span = { start, end: at + 2 };
+  if (surrounds(sentence, span, 'between/among/have/ROLE BE/:? _', 'CAPITAL , _ BREAK')) return false;
+  return surrounds(sentence, span, "_ CAPITAL? BREAK/ROLE/IF/DIVIDER/'s", '^/BREAK DET? _', '_ JOIN');
+}
+
+function nameOf(words: Word[]): string {
+  const kept = words.length > 1 && is(words.at(-1), ...BARE_ROLES) ? words.slice(0, -1) : words;
+  return titleCase(
+    kept
+      .map((word) => word.space + unquoted(word))
+      .join('')
+      .trim(),
+  );
+}
