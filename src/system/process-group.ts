@@ -28,7 +28,12 @@ function killAll(): void {
 
 /** No exit handler runs when this process is killed, or embedded in one that does not handle Ctrl-C. */
 function startWatchdog(): Socket {
-  const shell = spawn('/bin/sh', ['-c', WATCHDOG], { stdio: ['pipe', 'ignore', 'ignore'], detached: true, cwd: '/', env: {} });
+  const shell = spawn('/bin/sh', ['-c', WATCHDOG], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+    cwd: '/',
+    env: {},
+  });
   const input = shell.stdin as Socket;
   // Where there is no shell, the exit handler still serves.
   shell.on('error', () => {}).unref();

@@ -41,7 +41,10 @@ const BASE_VARIABLES = new Set(
 );
 
 /** The declared variables, and the few that any program needs to start. */
-export function childEnvironment(env: Environment, declared: Record<string, string> = {}): Record<string, string> {
+export function childEnvironment(
+  env: Environment,
+  declared: Record<string, string> = {},
+): Record<string, string> {
   const base = Object.entries(env).flatMap(([name, value]) =>
     value !== undefined && BASE_VARIABLES.has(name.toUpperCase()) ? [[name, value] as const] : [],
   );
@@ -67,7 +70,11 @@ function cannotStart(command: string, error: unknown): MusterError {
 }
 
 /** Starts a program with no shell, such that neither it nor its children can outlive this process. */
-export async function startProcess(command: string, args: string[], options: ProcessOptions): Promise<StartedProcess> {
+export async function startProcess(
+  command: string,
+  args: string[],
+  options: ProcessOptions,
+): Promise<StartedProcess> {
   const { cwd, env, stdin = 'ignore', verbatim } = options;
   let child: ChildProcess;
   try {

@@ -95,7 +95,8 @@ export function builtinTools({ allowPrivateNetwork = false } = {}): BuiltinTool[
     },
     {
       name: 'read_email',
-      description: 'Reads an email: its sender, recipients, subject, date, body and the names of its attachments.',
+      description:
+        'Reads an email: its sender, recipients, subject, date, body and the names of its attachments.',
       parameters: EMAIL,
       readOnly: true,
       load: async () => (await import('./email.ts')).readEmail,

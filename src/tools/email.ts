@@ -34,7 +34,11 @@ async function parse(args: JsonObject, context: ToolContext): Promise<Email> {
   const decoded = decodeText(bytes);
   // A message that names its own character set is left for the parser to decode.
   const isRaw = encodingOf(bytes) === 'utf-8' && /charset=/i.test(decoded);
-  return PostalMime.parse(isRaw ? Buffer.from(asMessage(bytes.toString('latin1').replace(/^\xEF\xBB\xBF/, '')), 'latin1') : asMessage(decoded));
+  return PostalMime.parse(
+    isRaw
+      ? Buffer.from(asMessage(bytes.toString('latin1').replace(/^\xEF\xBB\xBF/, '')), 'latin1')
+      : asMessage(decoded),
+  );
 }
 
 function formatAddresses(addresses: Address[] = []): string[] {

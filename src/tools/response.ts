@@ -35,7 +35,8 @@ export async function responseText(response: IncomingMessage): Promise<string> {
   }
   const bytes = Buffer.concat(chunks);
   if (looksBinary(bytes)) return `[The response is not text: ${type || 'its type is unknown'}.]`;
-  const note = size > MAX_READ_BYTES ? `\n[Truncated: only the first ${formatBytes(MAX_READ_BYTES)} were read.]` : '';
+  const note =
+    size > MAX_READ_BYTES ? `\n[Truncated: only the first ${formatBytes(MAX_READ_BYTES)} were read.]` : '';
   return decode(bytes, type) + note;
 }
 

@@ -30,7 +30,8 @@ export async function settle(
 ): Promise<ToolResult> {
   const result = await work.catch((error: unknown) => {
     signal.throwIfAborted();
-    const stopsRun = error instanceof MusterError && ['missing_variable', 'mcp_failed', 'cancelled'].includes(error.code);
+    const stopsRun =
+      error instanceof MusterError && ['missing_variable', 'mcp_failed', 'cancelled'].includes(error.code);
     if (stopsRun) throw error;
     return failureOf(error);
   });
@@ -72,7 +73,11 @@ export function createRunner(env: Environment, builtins: BuiltinTool[]): Runner 
       const variables = { ...env, ...Object.fromEntries(fillEntries(definition.env, filling)) };
       const threads = await modules();
       const path = resolve(folder, module);
-      return resultOf(await withTimeLimit(seconds, context.signal, (signal) => threads.call(path, variables, args, { ...context, signal })));
+      return resultOf(
+        await withTimeLimit(seconds, context.signal, (signal) =>
+          threads.call(path, variables, args, { ...context, signal }),
+        ),
+      );
     }
     throw new MusterError('tool_unavailable', `The tool ${tool.name} is not bound to anything that can run.`);
   }

@@ -42,3 +42,11 @@ export function redactorFor(settings: object, env: Environment): (text: string) 
     secrets.flatMap((secret) => [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)]),
   );
 }
+
+/** Whether a secret is written out in the settings, where a variable or a placeholder should stand. */
+export function holdsSecret(settings: object): boolean {
+  const redact = createRedactor();
+  return fieldsOf(settings).some(
+    ({ path, text }) => redact(text) !== text || (isSecretName(path.at(-1) ?? '') && !text.includes('{')),
+  );
+}

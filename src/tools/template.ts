@@ -47,7 +47,10 @@ export function joinParts(parts: Part[], encode: (value: string) => string = Str
 }
 
 /** Fills a map of templates. An entry that needs a parameter which was not given is left out. */
-export function fillEntries(templates: Record<string, string> | undefined, filling: Filling): [string, string][] {
+export function fillEntries(
+  templates: Record<string, string> | undefined,
+  filling: Filling,
+): [string, string][] {
   return Object.entries(templates ?? {}).flatMap(([name, template]) => {
     const parts = partsOf(template, filling);
     return missingIn(parts) ? [] : [[name, joinParts(parts)]];

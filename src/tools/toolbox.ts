@@ -43,10 +43,15 @@ export function createToolbox(workspace: Workspace, options: ToolboxOptions = {}
     return offers;
   }
 
-  async function callServer({ from, tool, info }: Offer, args: JsonObject, signal: AbortSignal): Promise<ToolResult> {
+  async function callServer(
+    { from, tool, info }: Offer,
+    args: JsonObject,
+    signal: AbortSignal,
+  ): Promise<ToolResult> {
     const call = (await runner.servers()).call(from, { tool, args, readOnly: info.readOnly }, signal);
     return settle(call, signal, redactorFor(from.server, env)).catch((error: unknown) => {
-      if (from.server.optional && error instanceof MusterError && error.code === 'mcp_failed') return failureOf(error);
+      if (from.server.optional && error instanceof MusterError && error.code === 'mcp_failed')
+        return failureOf(error);
       throw error;
     });
   }
@@ -64,10 +69,14 @@ export function createToolbox(workspace: Workspace, options: ToolboxOptions = {}
         return runner.run(tool, args, { workspace, signal, attachments, ownFiles });
       }
       if (tool) {
-        return failure(`The tool ${name} needs review, so it did not run. The user can set it up with \`muster tools review\`.`);
+        return failure(
+          `The tool ${name} needs review, so it did not run. The user can set it up with \`muster tools review\`.`,
+        );
       }
       const offer = (lastOffers.get(agent) ?? (await listOffers(agent, signal))).get(name);
-      return offer ? callServer(offer, args, signal) : failure(`The agent ${agent.name} has no tool ${name}.`);
+      return offer
+        ? callServer(offer, args, signal)
+        : failure(`The agent ${agent.name} has no tool ${name}.`);
     },
 
     close: () => runner.close(),

@@ -17,15 +17,26 @@ export interface FetchOptions {
 }
 
 const FETCH_SECONDS = 30;
-const HEADERS = { 'user-agent': USER_AGENT, accept: 'text/*, application/json, */*;q=0.5', 'accept-encoding': 'gzip, br' };
+const HEADERS = {
+  'user-agent': USER_AGENT,
+  accept: 'text/*, application/json, */*;q=0.5',
+  'accept-encoding': 'gzip, br',
+};
 
 function refusal(host: string): MusterError {
-  return new MusterError('invalid_input', `${host} is a private, loopback or link-local address, so it was not fetched.`, {
-    hint: 'The user can allow such addresses with --allow-private-network.',
-  });
+  return new MusterError(
+    'invalid_input',
+    `${host} is a private, loopback or link-local address, so it was not fetched.`,
+    {
+      hint: 'The user can allow such addresses with --allow-private-network.',
+    },
+  );
 }
 
-function createGuard(options: FetchOptions, env: Environment): { lookup: LookupFunction; onHop(url: URL): Promise<void> } {
+function createGuard(
+  options: FetchOptions,
+  env: Environment,
+): { lookup: LookupFunction; onHop(url: URL): Promise<void> } {
   const { resolve = (host) => systemLookup(host, { all: true }), isAllowed = isPublicAddress } = options;
   const check = (host: string, addresses: { address: string }[]): void => {
     if (!addresses.every(({ address }) => isAllowed(address))) throw refusal(host);
@@ -59,7 +70,8 @@ export function createFetchUrl(options: FetchOptions): ToolRunner {
       const body = await responseText(response);
       const isHtml = response.headers['content-type']?.includes('html');
       const text = isHtml ? (await import('./html.ts')).htmlToText(body) : body;
-      if (!isSuccess(response)) throw new MusterError('tool_failed', `${statusOf(response)}\n${text}`.trimEnd());
+      if (!isSuccess(response))
+        throw new MusterError('tool_failed', `${statusOf(response)}\n${text}`.trimEnd());
       return text;
     });
 }

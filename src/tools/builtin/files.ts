@@ -51,7 +51,11 @@ export const readFile: ToolRunner = async (args, context) => {
   for (const line of lines.slice(offset - 1, offset - 1 + limit)) {
     size += line.length + 1;
     if (size > PAGE_CHARACTERS && page.length > 0) break;
-    page.push(line.length > PAGE_CHARACTERS ? `${clip(line, PAGE_CHARACTERS)} [Truncated: the line is longer.]` : line);
+    page.push(
+      line.length > PAGE_CHARACTERS
+        ? `${clip(line, PAGE_CHARACTERS)} [Truncated: the line is longer.]`
+        : line,
+    );
   }
   const last = offset + page.length - 1;
   const note = `[Truncated: these are lines ${offset} to ${last} of ${lines.length}. Read on with offset ${last + 1}.]`;
@@ -68,7 +72,9 @@ export const writeFile: ToolRunner = async (args, context) => {
 /** The model read the file with `\n`, so its text is matched with any line ends, and the file keeps its own. */
 function piecesAround(content: string, oldText: string): string[] {
   const escaped = oldText.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return content.includes('\r') ? content.split(new RegExp(escaped.replace(/\r?\n/g, '(?:\\r\\n?|\\n)'))) : content.split(oldText);
+  return content.includes('\r')
+    ? content.split(new RegExp(escaped.replace(/\r?\n/g, '(?:\\r\\n?|\\n)')))
+    : content.split(oldText);
 }
 
 export const editFile: ToolRunner = async (args, context) => {
@@ -89,7 +95,9 @@ export const editFile: ToolRunner = async (args, context) => {
     const found = pieces.length - 1;
     if (found === 0) refuse(`old_text does not occur in ${path}. Read the file, and copy the text exactly.`);
     if (found > 1 && !edit.replace_all) {
-      refuse(`old_text occurs ${found} times in ${path}. Give more of the text around it, or set replace_all.`);
+      refuse(
+        `old_text occurs ${found} times in ${path}. Give more of the text around it, or set replace_all.`,
+      );
     }
     const newText = content.includes('\r\n') ? edit.new_text.replace(/\r?\n/g, '\r\n') : edit.new_text;
     await writeFileAtomic(file, Buffer.from(pieces.join(newText), encoding));

@@ -31,7 +31,10 @@ function matching(texts: string[], test: (text: string) => boolean): number[] {
   const found: number[] = [];
   try {
     for (let start = 0; start < texts.length; start += MATCH_BATCH) {
-      sandbox.work = () => texts.slice(start, start + MATCH_BATCH).forEach((text, index) => test(text) && found.push(start + index));
+      sandbox.work = () =>
+        texts
+          .slice(start, start + MATCH_BATCH)
+          .forEach((text, index) => test(text) && found.push(start + index));
       runWork.runInContext(sandbox, { timeout: MATCH_MS });
     }
   } catch (error) {
@@ -56,7 +59,11 @@ function isReadableFile(entry: Dirent, path: string, context: ToolContext): bool
   }
 }
 
-async function* walk(folder: Found, test: (name: string) => boolean, context: ToolContext): AsyncGenerator<Found> {
+async function* walk(
+  folder: Found,
+  test: (name: string) => boolean,
+  context: ToolContext,
+): AsyncGenerator<Found> {
   context.signal.throwIfAborted();
   const entries = await entriesOf(folder.path).catch((error: unknown) => {
     if (folder.name === '' || systemCodeOf(error) === undefined) throw error;
@@ -72,7 +79,11 @@ async function* walk(folder: Found, test: (name: string) => boolean, context: To
 }
 
 /** The files at or under a path, named so that the model can pass each name to another tool. */
-async function* filesUnder(requested: string, glob: string | undefined, context: ToolContext): AsyncGenerator<Found> {
+async function* filesUnder(
+  requested: string,
+  glob: string | undefined,
+  context: ToolContext,
+): AsyncGenerator<Found> {
   const path = readablePath(requested, context);
   if (!statSync(path).isDirectory()) return yield { path, name: requested };
   const isMatch = glob ? picomatch(glob, { dot: true, basename: !glob.includes('/') }) : () => true;
@@ -83,7 +94,10 @@ async function* filesUnder(requested: string, glob: string | undefined, context:
 
 function report(lines: string[], limit: number, nothing: string): string {
   if (lines.length <= limit) return lines.join('\n') || nothing;
-  return [...lines.slice(0, limit), `[Truncated: only the first ${limit} are shown. Narrow the search.]`].join('\n');
+  return [
+    ...lines.slice(0, limit),
+    `[Truncated: only the first ${limit} are shown. Narrow the search.]`,
+  ].join('\n');
 }
 
 export const listFiles: ToolRunner = async (args, context) => {
@@ -114,6 +128,7 @@ export const searchFiles: ToolRunner = async (args, context) => {
     }
     if (matches.length > MAX_MATCHES) break;
   }
-  const note = unread > 0 ? `\n[Not searched: ${plural(unread, 'file')}, binary, too large or unreadable.]` : '';
+  const note =
+    unread > 0 ? `\n[Not searched: ${plural(unread, 'file')}, binary, too large or unreadable.]` : '';
   return report(matches, MAX_MATCHES, 'No line matches.') + note;
 };

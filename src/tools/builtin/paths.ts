@@ -34,7 +34,10 @@ function locate(requested: string, context: ToolContext): string {
 }
 
 function outside(requested: string): MusterError {
-  return new MusterError('invalid_input', `${requested} is outside the working folder, so it is not allowed.`);
+  return new MusterError(
+    'invalid_input',
+    `${requested} is outside the working folder, so it is not allowed.`,
+  );
 }
 
 /** Whether a real path is in the working folder, an attachment, or one of the agent's own files. */

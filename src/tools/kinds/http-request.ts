@@ -38,7 +38,9 @@ function fillValue(template: unknown, filling: Filling): unknown {
 function encodePairs(values: unknown): string {
   return Object.entries(isObject(values) ? values : {})
     .flatMap(([key, value]) =>
-      [value ?? []].flat().map((item: unknown) => `${encodeURIComponent(key)}=${encodeURIComponent(asText(item))}`),
+      [value ?? []]
+        .flat()
+        .map((item: unknown) => `${encodeURIComponent(key)}=${encodeURIComponent(asText(item))}`),
     )
     .join('&');
 }
@@ -63,7 +65,8 @@ function fillUrl(call: HttpCall, filling: Filling): URL {
 function fillHeaders(call: HttpCall, filling: Filling): Record<string, string> {
   const headers = fillEntries(call.headers, filling).map(([name, value]) => {
     // oxlint-disable-next-line no-control-regex
-    if (/[\x00-\x08\x0a-\x1f\x7f]/.test(value)) refuse(`The header ${name} cannot hold a line break or a control character.`);
+    if (/[\x00-\x08\x0a-\x1f\x7f]/.test(value))
+      refuse(`The header ${name} cannot hold a line break or a control character.`);
     // Node writes a header as Latin-1, so these are the value's bytes in UTF-8.
     return [name.toLowerCase(), Buffer.from(value).toString('latin1')] as const;
   });
@@ -73,11 +76,16 @@ function fillHeaders(call: HttpCall, filling: Filling): Record<string, string> {
 function encoderFor(type: string): (value: string) => string {
   if (type.includes('json')) return (value) => JSON.stringify(value).slice(1, -1);
   if (type.includes(FORM)) return encodeURIComponent;
-  if (/xml|html/.test(type)) return (value) => value.replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  if (/xml|html/.test(type))
+    return (value) => value.replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
   return String;
 }
 
-function fillBody(template: unknown, type: string | undefined, filling: Filling): { body: string; type: string } | undefined {
+function fillBody(
+  template: unknown,
+  type: string | undefined,
+  filling: Filling,
+): { body: string; type: string } | undefined {
   const parts = typeof template === 'string' ? partsOf(template, filling) : undefined;
   if (parts && !(parts.length === 1 && parts.some((part) => 'parameter' in part))) {
     const isJson = /^\s*(\[|\{\s*")/.test(joinParts(parts, () => ''));
@@ -89,7 +97,10 @@ function fillBody(template: unknown, type: string | undefined, filling: Filling)
   if (typeof value === 'string' && !type?.includes('json')) {
     return { body: value, type: type ?? 'text/plain; charset=utf-8' };
   }
-  return { body: type?.includes(FORM) ? encodePairs(value) : JSON.stringify(value), type: type ?? 'application/json' };
+  return {
+    body: type?.includes(FORM) ? encodePairs(value) : JSON.stringify(value),
+    type: type ?? 'application/json',
+  };
 }
 
 export function buildRequest(call: HttpCall, filling: Filling): HttpRequest {
@@ -99,5 +110,10 @@ export function buildRequest(call: HttpCall, filling: Filling): HttpRequest {
   const method = (call.method ?? (call.body === undefined ? 'GET' : 'POST')).toUpperCase();
   if (!content) return { url, method, headers };
   const length = String(Buffer.byteLength(content.body));
-  return { url, method, headers: { ...headers, 'content-type': content.type, 'content-length': length }, body: content.body };
+  return {
+    url,
+    method,
+    headers: { ...headers, 'content-type': content.type, 'content-length': length },
+    body: content.body,
+  };
 }

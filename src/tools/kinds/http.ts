@@ -10,7 +10,12 @@ import { buildRequest, type HttpRequest } from './http-request.ts';
 const MAX_REDIRECTS = 5;
 
 /** Redirects are followed within the origin only: another is not the server that the tool's author named. */
-async function send(request: HttpRequest, env: Environment, signal: AbortSignal, hops = 0): Promise<IncomingMessage> {
+async function send(
+  request: HttpRequest,
+  env: Environment,
+  signal: AbortSignal,
+  hops = 0,
+): Promise<IncomingMessage> {
   const { url, method, body } = request;
   const headers = { 'user-agent': USER_AGENT, ...request.headers };
   const response = await httpRequest(url, { env, method, headers, body, signal, idleSeconds: 0 });

@@ -38,7 +38,12 @@ parentPort.on('message', async ({ id, args, context }) => {
 });`;
 
 function startThread(file: string, env: Environment, onEnd: () => void): Thread {
-  const worker = new Worker(WORKER_SOURCE, { eval: true, workerData: pathToFileURL(file).href, env, execArgv: [] });
+  const worker = new Worker(WORKER_SOURCE, {
+    eval: true,
+    workerData: pathToFileURL(file).href,
+    env,
+    execArgv: [],
+  });
   const waiting: Thread['waiting'] = new Map();
   const end = (error: string): void => {
     onEnd();

@@ -47,7 +47,10 @@ const GOODBYE_MS = 250;
 
 function transportFor({ server, folder }: Endpoint, env: Environment): Transport | ProcessTransport {
   if ('command' in server) {
-    return createProcessTransport(server.command, server.args ?? [], { cwd: folder, env: childEnvironment(env, server.env) });
+    return createProcessTransport(server.command, server.args ?? [], {
+      cwd: folder,
+      env: childEnvironment(env, server.env),
+    });
   }
   if (!URL.canParse(server.url)) throw new MusterError('mcp_failed', 'Its url is not a valid address.');
   const options = { fetch: createFetch(env), requestInit: { headers: server.headers } };
@@ -56,15 +59,29 @@ function transportFor({ server, folder }: Endpoint, env: Environment): Transport
     : new StreamableHTTPClientTransport(new URL(server.url), options);
 }
 
-function failed(endpoint: Endpoint, when: string, error: unknown, transport?: Transport | ProcessTransport): MusterError {
+function failed(
+  endpoint: Endpoint,
+  when: string,
+  error: unknown,
+  transport?: Transport | ProcessTransport,
+): MusterError {
   const child = transport && 'ending' in transport ? transport : undefined;
   const ending = error instanceof MusterError ? undefined : child?.ending();
   const status = error instanceof SdkHttpError ? `HTTP ${error.status}. ` : '';
   const what = ending ? `${ending} ${when}.` : `failed ${when}: ${status}${messageOf(error).slice(0, 1000)}`;
-  const lines = endpoint.redact(child?.stderr() ?? '').split(/\r?\n/).filter((line) => line.trim());
+  const lines = endpoint
+    .redact(child?.stderr() ?? '')
+    .split(/\r?\n/)
+    .filter((line) => line.trim());
   // A stack trace would push the message itself out of the last lines.
-  const last = lines.filter((line) => !/^\s+at /.test(line)).slice(-STDERR_LINES).map((line) => `  ${line.slice(0, 500)}`);
-  const message = [`The MCP server ${endpoint.name} ${what}`, ...(last.length > 0 ? ['Its last lines of standard error:', ...last] : [])];
+  const last = lines
+    .filter((line) => !/^\s+at /.test(line))
+    .slice(-STDERR_LINES)
+    .map((line) => `  ${line.slice(0, 500)}`);
+  const message = [
+    `The MCP server ${endpoint.name} ${what}`,
+    ...(last.length > 0 ? ['Its last lines of standard error:', ...last] : []),
+  ];
   return new MusterError('mcp_failed', endpoint.redact(message.join('\n')), {
     hint: child
       ? `Check that its command runs by hand in ${endpoint.folder}, and that env names every variable that it needs.`
@@ -79,7 +96,12 @@ function isUndelivered(error: unknown): boolean {
   return code === 'ECONNREFUSED' || code === 'EPIPE';
 }
 
-async function open(endpoint: Endpoint, client: Client, transport: Transport, signal: AbortSignal): Promise<Connection> {
+async function open(
+  endpoint: Endpoint,
+  client: Client,
+  transport: Transport,
+  signal: AbortSignal,
+): Promise<Connection> {
   let isOpen = true;
   let closing: Promise<void> | undefined;
   const close = async (): Promise<void> => {
@@ -95,7 +117,9 @@ async function open(endpoint: Endpoint, client: Client, transport: Transport, si
 
   const start = { signal, timeout: secondsOf(endpoint.server) * 2000 };
   await client.connect(transport, start);
-  const { tools } = client.getServerCapabilities()?.tools ? await client.listTools(undefined, start) : { tools: [] };
+  const { tools } = client.getServerCapabilities()?.tools
+    ? await client.listTools(undefined, start)
+    : { tools: [] };
 
   return {
     tools,
@@ -113,14 +137,21 @@ async function open(endpoint: Endpoint, client: Client, transport: Transport, si
         // A server that is busy or has a fault of its own is still there.
         if (error instanceof SdkHttpError && (error.status === 429 || error.status >= 500)) throw error;
         isOpen = false;
-        return { lost: failed(endpoint, `during a call to ${name}`, error, transport), delivered: !isUndelivered(error) };
+        return {
+          lost: failed(endpoint, `during a call to ${name}`, error, transport),
+          delivered: !isUndelivered(error),
+        };
       }
     },
   };
 }
 
 /** Starts or reaches the server, and lists its tools. It fails with `mcp_failed`. */
-export async function connect(endpoint: Endpoint, env: Environment, signal: AbortSignal): Promise<Connection> {
+export async function connect(
+  endpoint: Endpoint,
+  env: Environment,
+  signal: AbortSignal,
+): Promise<Connection> {
   const { server } = endpoint;
   const seconds = secondsOf(server);
   let transport: Transport | undefined;

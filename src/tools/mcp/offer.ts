@@ -17,7 +17,12 @@ export interface Offer {
 
 const NAMES_SUGGESTED = 5;
 
-async function chosenTools(declared: DeclaredServer, servers: Servers, reporter: Reporter, signal: AbortSignal): Promise<ToolInfo[]> {
+async function chosenTools(
+  declared: DeclaredServer,
+  servers: Servers,
+  reporter: Reporter,
+  signal: AbortSignal,
+): Promise<ToolInfo[]> {
   const { tools: wanted, optional } = declared.server;
   let tools: ToolInfo[];
   try {
@@ -31,13 +36,20 @@ async function chosenTools(declared: DeclaredServer, servers: Servers, reporter:
   const names = tools.map(({ name }) => name);
   for (const missing of wanted.filter((name) => !names.includes(name))) {
     const nearest = byNearness(missing, names).slice(0, NAMES_SUGGESTED).join(', ') || 'none';
-    reporter.warn(`The MCP server ${declared.name} has no tool ${missing}. The nearest that it has: ${nearest}.`);
+    reporter.warn(
+      `The MCP server ${declared.name} has no tool ${missing}. The nearest that it has: ${nearest}.`,
+    );
   }
   return tools.filter(({ name }) => wanted.includes(name));
 }
 
 /** The tools of all of an agent's servers, which start at the same time, by the names that the model sees. */
-export async function offersFor(agent: ModelAgent, servers: Servers, reporter: Reporter, signal: AbortSignal): Promise<Map<string, Offer>> {
+export async function offersFor(
+  agent: ModelAgent,
+  servers: Servers,
+  reporter: Reporter,
+  signal: AbortSignal,
+): Promise<Map<string, Offer>> {
   const lists = await Promise.all(
     Object.entries(agent.mcpServers).map(async ([name, server]) => {
       const from = { name, server, folder: dirname(agent.file) };

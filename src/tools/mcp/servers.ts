@@ -50,7 +50,9 @@ function toResult({ content, structuredContent, isError }: CallToolResult): Tool
     if (block.type === 'text') return block.text;
     if (block.type === 'resource_link') return `[${block.name}: ${block.uri}]`;
     if (block.type !== 'resource') return `[Left out: ${block.type} content, ${block.mimeType}.]`;
-    return 'text' in block.resource ? block.resource.text : `[Left out: the binary resource ${block.resource.uri}.]`;
+    return 'text' in block.resource
+      ? block.resource.text
+      : `[Left out: the binary resource ${block.resource.uri}.]`;
   });
   const text = texts.join('\n') || asText(structuredContent);
   if (isError) return { text, isError };
@@ -74,7 +76,9 @@ export function createServers(env: Environment): Servers {
     closing.signal.throwIfAborted();
     const endpoint: Endpoint = {
       ...declared,
-      server: mapTexts(declared.server, (text) => expandVariables(text, env, `the MCP server ${declared.name}`)),
+      server: mapTexts(declared.server, (text) =>
+        expandVariables(text, env, `the MCP server ${declared.name}`),
+      ),
       redact: redactorFor(address, env),
     };
     // It starts under the pool's signal, since one run that is cancelled must not fail the others.

@@ -1,7 +1,12 @@
 // The SDK's own transport ends only the process that it started, and keeps no exit code.
 import { ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import { messageOf } from '../../core/errors.ts';
-import { describeExit, startProcess, type ProcessOptions, type StartedProcess } from '../../system/process.ts';
+import {
+  describeExit,
+  startProcess,
+  type ProcessOptions,
+  type StartedProcess,
+} from '../../system/process.ts';
 
 export interface ProcessTransport extends Transport {
   /** How the process ended, once it has. */
@@ -12,7 +17,11 @@ export interface ProcessTransport extends Transport {
 
 const KEPT_CHARACTERS = 16_000;
 
-export function createProcessTransport(command: string, args: string[], options: ProcessOptions): ProcessTransport {
+export function createProcessTransport(
+  command: string,
+  args: string[],
+  options: ProcessOptions,
+): ProcessTransport {
   const buffer = new ReadBuffer();
   let starting: Promise<StartedProcess> | undefined;
   let ending: string | undefined;
@@ -45,7 +54,9 @@ export function createProcessTransport(command: string, args: string[], options:
       starting = startProcess(command, args, { ...options, stdin: 'pipe' });
       const { child, exited } = await starting;
       child.stdout?.on('data', receive);
-      child.stderr?.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-KEPT_CHARACTERS)));
+      child.stderr
+        ?.setEncoding('utf8')
+        .on('data', (text: string) => (stderr = (stderr + text).slice(-KEPT_CHARACTERS)));
       void exited.then((exit) => {
         ending ??= describeExit(exit);
         transport.onclose?.();
@@ -54,7 +65,9 @@ export function createProcessTransport(command: string, args: string[], options:
 
     async send(message) {
       const started = await starting;
-      const error = await new Promise((resolve) => started?.child.stdin?.write(serializeMessage(message), resolve));
+      const error = await new Promise((resolve) =>
+        started?.child.stdin?.write(serializeMessage(message), resolve),
+      );
       if (!error) return;
       // Its exit code and last words say more than a broken pipe does.
       await started?.stop();

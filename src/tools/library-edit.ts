@@ -1,0 +1,65 @@
+// Every change to a library is made under its lock, on its latest content, and is checked before it is written.
+import { readFileSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { invalidFile } from '../config/invalid-file.ts';
+import { MAX_TOOL_LIBRARY_BYTES } from '../config/limits.ts';
+import { parseToolLibrary, type ToolLibraryFile } from '../config/tool-library.ts';
+import { MusterError } from '../core/errors.ts';
+import type { ToolDefinition } from '../core/tool.ts';
+import { statIfPresent, writeFileAtomic } from '../system/files.ts';
+import { withLock } from '../system/lock.ts';
+import { readTextFile } from '../system/text-file.ts';
+import { fileErrors } from './catalog.ts';
+import { withChanges, withEntries, type Changes } from './library-text.ts';
+
+type Edit = (text: string, library: ToolLibraryFile) => { text: string; names: string[] };
+
+function checkEdit(before: ToolLibraryFile, after: ToolLibraryFile, names: string[]): void {
+  const errors = [...fileErrors(after), ...names.flatMap((name) => after.brokenTools.get(name) ?? [])];
+  const lost = [...Object.keys(before.tools), ...names].find((name) => !after.tools[name]);
+  const problem = errors[0]?.message ?? (lost && `The entry ${lost} would be lost.`);
+  if (!problem) return;
+  throw new MusterError('invalid_input', `${before.file} was left as it is. ${problem}`, {
+    hint: errors[0]?.hint ?? 'Make this change by hand.',
+  });
+}
+
+/** Gives the names of the entries that the edit added or changed. */
+async function editLibrary(file: string, edit: Edit): Promise<string[]> {
+  // Two projects may link to one library, and must then take the same lock.
+  return withLock(await realpath(file).catch(() => file), async () => {
+    const exists = statIfPresent(file) !== undefined;
+    const text = exists ? readTextFile(file, MAX_TOOL_LIBRARY_BYTES) : '';
+    const library = parseToolLibrary(text, file);
+    if (fileErrors(library).length > 0) throw invalidFile(file, library.diagnostics);
+
+    const edited = edit(text.replace(/(?<=[^\n])$/, '\n'), library);
+    if (edited.names.length === 0) return [];
+    checkEdit(library, parseToolLibrary(edited.text, file), edited.names);
+    const usesCrlf = exists && readFileSync(file).includes('\r');
+    await writeFileAtomic(file, usesCrlf ? edited.text.replaceAll('\n', '\r\n') : edited.text);
+    return edited.names;
+  });
+}
+
+/** Adds entries at the end, and keeps comments and order. A name that the file already has is left untouched. */
+export async function addTools(
+  file: string,
+  tools: Record<string, ToolDefinition>,
+): Promise<{ added: string[] }> {
+  const added = await editLibrary(file, (text, library) => {
+    const fresh = Object.entries(tools).filter(
+      ([name]) => !library.tools[name] && !library.brokenTools.has(name),
+    );
+    return { text: withEntries(text, Object.fromEntries(fresh)), names: fresh.map(([name]) => name) };
+  });
+  return { added };
+}
+
+export async function updateTool(file: string, name: string, changes: Changes): Promise<void> {
+  await editLibrary(file, (text, library) => {
+    if (!library.tools[name])
+      throw new MusterError('tool_unavailable', `${file} no longer has the tool ${name}.`);
+    return { text: withChanges(text, name, changes), names: [name] };
+  });
+}
