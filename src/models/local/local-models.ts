@@ -2,6 +2,18 @@ import type { ModelSettings } from '../../core/agent-config.ts';
 import { MusterError } from '../../core/errors.ts';
 import { CAPABLE_MODEL_HINT, type Embed, type Model } from '../../core/model.ts';
 import type { Workspace } from '../../core/workspace.ts';
+import { describeObstacle, fallBackNotice, findObstacle } from './default-model.ts';
+import {
+  DEFAULT_MODEL,
+  DEFAULT_NAME,
+  LIGHT_CONTEXT_TOKENS,
+  LIGHT_NAME,
+  LIGHT_WRITER,
+} from './known-models.ts';
+import { createLoadedModels } from './loaded-models.ts';
+import type { Embedder } from './meaning/embedder.ts';
+import { measureNearness } from './meaning/nearness.ts';
+import { parseReference, type ModelSource } from './reference.ts';
 
 export interface LocalModels {
   /** `name` is what follows `local/`. `undefined` is the default, which falls back to `local/light`. */
@@ -13,18 +25,88 @@ export interface LocalModels {
   close(): Promise<void>;
 }
 
+function isUnavailable(error: unknown): error is MusterError {
+  return error instanceof MusterError && error.code === 'model_unavailable';
+}
+
 export function createLocalModels(workspace: Workspace): LocalModels {
-  const absent = new MusterError('model_unavailable', 'No embedded model is installed.', {
-    hint: CAPABLE_MODEL_HINT,
-  });
+  const loaded = createLoadedModels(workspace);
+  const warned = new Set<string>();
+  /** Once the default has been ruled out, it stays so, and a run does not change its model half way. */
+  let obstacle: string | undefined;
+
+  function warnOnce(message: string): void {
+    if (!warned.has(message)) workspace.reporter.warn(message);
+    warned.add(message);
+  }
+
+  async function openFile(
+    name: string,
+    source: ModelSource,
+    settings: ModelSettings,
+    signal: AbortSignal,
+  ): Promise<Model> {
+    const chat = await loaded.chat(source, signal);
+    return {
+      traits: { name, decides: true, contextTokens: await chat.load(settings.context_tokens, signal) },
+      generate: (request, onDelta, callSignal) =>
+        chat.generate({ name, settings, brief: false, request, onDelta, signal: callSignal }),
+    };
+  }
+
+  /** Fetches nothing until it must write, so routes and the reader work with no hub. */
+  function openLight(settings: ModelSettings, alsoTried?: string): Model {
+    const name = LIGHT_NAME;
+    return {
+      traits: { name, decides: false, contextTokens: settings.context_tokens ?? LIGHT_CONTEXT_TOKENS },
+      async generate(request, onDelta, signal) {
+        if (request.tools.length > 0) {
+          throw new MusterError('model_incapable', `${name} cannot choose tools.`, {
+            hint: CAPABLE_MODEL_HINT,
+          });
+        }
+        const chat = await loaded.chat(LIGHT_WRITER, signal).catch((error: unknown) => {
+          if (!isUnavailable(error)) throw error;
+          const message = ['No model can write the reply.', alsoTried, error.message]
+            .filter(Boolean)
+            .join(' ');
+          throw new MusterError(error.code, message, { hint: error.hint, cause: error });
+        });
+        return chat.generate({ name, settings, brief: true, request, onDelta, signal });
+      },
+    };
+  }
+
+  /** A broken download is thrown, since trying again mends it. */
+  async function findEmbedder(signal: AbortSignal): Promise<Embedder | undefined> {
+    try {
+      return await loaded.embedder(signal);
+    } catch (error) {
+      if (!isUnavailable(error)) throw error;
+      warnOnce(`Nothing is matched by meaning, only by its words. ${error.message}`);
+      return undefined;
+    }
+  }
+
   return {
-    async open(name) {
-      if (name !== undefined && name !== 'light') throw absent;
-      if (name === undefined) workspace.reporter.warn(`Using local/light. ${CAPABLE_MODEL_HINT}`);
-      return { traits: { name: 'local/light', decides: false }, generate: () => Promise.reject(absent) };
+    async open(name, settings, signal) {
+      if (name === 'light') return openLight(settings);
+      if (name !== undefined)
+        return openFile(`local/${name}`, parseReference(name, workspace.cwd), settings, signal);
+      obstacle ??= await findObstacle(workspace, signal);
+      if (!obstacle) return openFile(DEFAULT_NAME, DEFAULT_MODEL, settings, signal);
+      warnOnce(fallBackNotice(obstacle));
+      return openLight(settings, describeObstacle(obstacle));
     },
-    embedder: async () => undefined,
-    nearness: async () => null,
-    close: async () => {},
+    async embedder(mode, signal = new AbortController().signal) {
+      if (mode === 'cached' && !loaded.hasEmbedder()) return undefined;
+      const embedder = await findEmbedder(signal);
+      return embedder && ((texts) => embedder.remembered(texts, signal));
+    },
+    async nearness(text, topics, signal) {
+      const embedder = await findEmbedder(signal);
+      return embedder ? measureNearness(embedder, text, topics, signal) : null;
+    },
+    close: () => loaded.close(),
   };
 }
