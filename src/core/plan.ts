@@ -97,3 +97,11 @@ export function agentOf(plan: Plan, id: AgentId = plan.root): PlannedAgent {
   if (!agent) throw new MusterError('internal', `The plan holds no agent ${id}.`);
   return agent;
 }
+
+/** The agents that this one may start. */
+export function referencesOf(agent: PlannedAgent): AgentId[] {
+  if (agent.kind === 'agent') return agent.subAgents.map((subAgent) => subAgent.agent);
+  if (agent.kind === 'sequence') return agent.steps.map((step) => step.agent);
+  const members = agent.members.flatMap((member) => ('agent' in member ? member.agent : []));
+  return agent.synthesiser ? [...members, agent.synthesiser] : members;
+}

@@ -1,3 +1,34 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import { collect, examples, lazily } from '../command.ts';
 
-export function addRunCommands(_program: Command): void {}
+/** The options of every command that runs agents. */
+export function withRunOptions(command: Command): Command {
+  return command
+    .option('-m, --model <model>', 'use this provider/model for every agent')
+    .option('-y, --yes', 'approve every tool call that writes or executes')
+    .addOption(new Option('--auto-approve').implies({ yes: true }).hideHelp())
+    .option('--allow-private-network', 'let fetch_url reach private and loopback addresses');
+}
+
+export function addRunCommands(program: Command): void {
+  withRunOptions(program.command('run'))
+    .description('run an agent once, or chat with it when there is no input')
+    .argument('[agent]', 'a name or a path; absent means the default agent')
+    .argument('[prompt...]', 'piped input is added to it')
+    .option('-a, --agent <agent>', 'the agent, so that every argument is the prompt')
+    .option('-f, --file <path>', 'attach a file or a folder (repeatable)', collect)
+    .option('--with <agent>', 'make a panel with this agent too (repeatable)', collect)
+    .option('--report <file>', "write a panel's result as .md or .html")
+    .option('--stream', 'print the answer as it comes, even into a pipe')
+    .option('--no-mcp', 'leave MCP servers off')
+    .option('-q, --quiet', 'show only the result, warnings and errors')
+    .addHelpText(
+      'after',
+      examples(
+        'muster run triage-agent "I was charged twice"',
+        'muster -a talk2pdf-agent -f paper.pdf "What data did they use?"',
+        'git diff | muster run review-agent --report review.html',
+      ),
+    )
+    .action(lazily(async () => (await import('./run.ts')).run));
+}

@@ -1,0 +1,87 @@
+import { planAgent, type Planned, type PlanServices } from '../catalog/plan.ts';
+import { resolveAgent } from '../catalog/resolve.ts';
+import { readSettings, type Settings } from '../config/settings.ts';
+import type { AgentConfig } from '../core/agent-config.ts';
+import type { RunInput } from '../core/input.ts';
+import type { Plan, ResolvedAgent } from '../core/plan.ts';
+import type { Workspace } from '../core/workspace.ts';
+import type { FinishedRun } from '../engine/run-plan.ts';
+import { createModels, type Models } from '../models/models.ts';
+import { createToolCatalog, type ToolCatalog } from '../tools/catalog.ts';
+import { createToolbox, type Toolbox } from '../tools/toolbox.ts';
+import { EXTRA_BUILTINS } from './builtins.ts';
+import { runLocally, type RunOptions } from './run.ts';
+
+export interface AppOptions {
+  /** Overrides every agent's model. */
+  model?: string;
+  /** Default: true. */
+  autoInstall?: boolean;
+  /** Lets `fetch_url` reach private and loopback addresses. */
+  allowPrivateNetwork?: boolean;
+}
+
+/** The parts, wired together. Its runs share loaded models and MCP servers until it is closed. */
+export interface App {
+  workspace: Workspace;
+  settings: Settings;
+  models: Models;
+  tools: ToolCatalog;
+  toolbox: Toolbox;
+  resolve(reference?: string): Promise<ResolvedAgent>;
+  /** Reports problems in files instead of throwing them. A reference that leads nowhere is still thrown. */
+  check(agent?: string | AgentConfig): Promise<Planned>;
+  plan(agent?: string | AgentConfig): Promise<Plan>;
+  run(plan: Plan, input: RunInput, options?: RunOptions): Promise<FinishedRun>;
+  close(): Promise<void>;
+}
+
+export function planOrThrow({ plan, failure }: Planned): Plan {
+  if (!plan) throw failure;
+  return plan;
+}
+
+export function openApp(workspace: Workspace, options: AppOptions = {}): App {
+  const { autoInstall = true, allowPrivateNetwork = false } = options;
+  const settings = readSettings(workspace.home);
+  const models = createModels(workspace, { override: options.model, preferred: settings.model });
+  const tools = createToolCatalog(workspace, EXTRA_BUILTINS);
+  const toolbox = createToolbox(workspace, { extraBuiltins: EXTRA_BUILTINS, allowPrivateNetwork });
+
+  const services: PlanServices = {
+    workspace,
+    tools,
+    resolve: (reference, from) => resolveAgent(workspace, reference, { from, autoInstall }),
+    modelIsChosen: () => models.isChosen(),
+  };
+
+  const app: App = {
+    workspace,
+    settings,
+    models,
+    tools,
+    toolbox,
+    resolve: (reference) => resolveAgent(workspace, reference, { autoInstall, defaultAgent: settings.agent }),
+    check: async (agent) =>
+      planAgent(typeof agent === 'object' ? agent : (await app.resolve(agent)).path, services),
+    plan: async (agent) => planOrThrow(await app.check(agent)),
+    run: (plan, input, runOptions = {}) => runLocally(app, plan, input, runOptions),
+    async close() {
+      await Promise.all([toolbox.close(), models.close()]);
+    },
+  };
+  return app;
+}
+
+export async function usingApp<T>(
+  workspace: Workspace,
+  options: AppOptions,
+  work: (app: App) => Promise<T>,
+): Promise<T> {
+  const app = openApp(workspace, options);
+  try {
+    return await work(app);
+  } finally {
+    await app.close();
+  }
+}

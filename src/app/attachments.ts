@@ -1,0 +1,75 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { MusterError } from '../core/errors.ts';
+import type { Attachment } from '../core/input.ts';
+import type { Plan } from '../core/plan.ts';
+import { compareText } from '../core/text.ts';
+import type { Workspace } from '../core/workspace.ts';
+import { statIfPresent } from '../system/files.ts';
+import { decodeText, formatBytes, looksBinary } from '../system/text-file.ts';
+
+/** Larger text is left to tools, which can stream it. */
+export const MAX_INLINE_BYTES: number = 2 * 1024 ** 2;
+const MAX_FOLDER_FILES = 500;
+
+export function attach(name: string, path: string): Attachment {
+  const stats = statIfPresent(path);
+  if (!stats) {
+    throw new MusterError('invalid_input', `File not found: ${path}`, {
+      hint: 'Check the path given with -f.',
+    });
+  }
+  if (stats.isDirectory() || stats.size > MAX_INLINE_BYTES) return { name, path };
+  const bytes = readFileSync(path);
+  return looksBinary(bytes) ? { name, path } : { name, path, text: decodeText(bytes) };
+}
+
+/** The files under a folder, in order of name. Hidden entries and links are passed over. */
+function filesUnder(folder: Attachment): Attachment[] {
+  const files: Attachment[] = [];
+  const folders = [folder];
+  for (const { name, path } of folders) {
+    const entries = readdirSync(path, { withFileTypes: true }).filter((entry) => !entry.name.startsWith('.'));
+    for (const entry of entries.sort((a, b) => compareText(a.name, b.name))) {
+      const found = { name: join(name, entry.name), path: join(path, entry.name) };
+      if (entry.isDirectory()) folders.push(found);
+      if (entry.isFile() && files.push(found) > MAX_FOLDER_FILES) {
+        throw new MusterError('too_large', `${folder.name} holds more than ${MAX_FOLDER_FILES} files.`, {
+          hint: 'Name the files that matter, or give the agent the list_files and read_file tools.',
+        });
+      }
+    }
+  }
+  return files.map(({ name, path }) => attach(name, path));
+}
+
+/** Agents with tools open what they are given. For those with none, it must all fit in the prompt. */
+export function fitToPlan(plan: Plan, attachments: Attachment[], { reporter }: Workspace): Attachment[] {
+  const hasTools = Object.values(plan.agents).some(
+    (agent) => agent.tools.length > 0 || (agent.kind === 'agent' && Object.keys(agent.mcpServers).length > 0),
+  );
+  if (hasTools) return attachments;
+  const unreadable = (name: string): string =>
+    `${name} is not text of at most ${formatBytes(MAX_INLINE_BYTES)}`;
+  return attachments.flatMap((given) => {
+    if (given.text !== undefined) return [given];
+    if (!statIfPresent(given.path)?.isDirectory()) {
+      throw new MusterError(
+        'invalid_input',
+        `${unreadable(given.name)}, and the agent has no tool to open it.`,
+        {
+          hint: 'Give it a smaller text file, or use an agent that has a tool for this kind of file.',
+        },
+      );
+    }
+    return filesUnder(given).filter(({ name, text }) => {
+      if (text === undefined) reporter.warn(`${unreadable(name)}, and is left out.`);
+      return text !== undefined;
+    });
+  });
+}
+
+export function attachAll(plan: Plan, names: string[], workspace: Workspace): Attachment[] {
+  const attachments = names.map((name) => attach(name, resolve(workspace.cwd, name)));
+  return fitToPlan(plan, attachments, workspace);
+}

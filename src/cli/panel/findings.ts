@@ -1,0 +1,66 @@
+import { formatPlace } from '../../core/diagnostic.ts';
+import type { PanelOutput, RankedFinding, Signal } from '../../core/findings.ts';
+import { clip, oneLine, plural } from '../../core/text.ts';
+import { evidenceFor } from '../../report/evidence.ts';
+import { styleFor, type Style } from '../terminal.ts';
+
+const MAX_EVIDENCE = 3;
+const EVIDENCE_LENGTH = 240;
+const INDENT = '   ';
+
+/** A pipe gets whole lines, which is what `grep` wants. */
+function wrap(text: string, indent = ''): string {
+  const width = process.stdout.isTTY
+    ? Math.max(20, Math.min(process.stdout.columns, 110)) - indent.length - 1
+    : 0;
+  const lines = text
+    .split('\n')
+    .flatMap((line) =>
+      width ? (line.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S{${width}}`, 'g')) ?? ['']) : line,
+    );
+  return lines.map((line) => indent + line).join('\n');
+}
+
+function formatFinding(
+  finding: RankedFinding,
+  rank: number,
+  signals: Map<string, Signal>,
+  style: Style,
+): string {
+  const { label, subject, severity, confidence, description, contributing_agents: agents } = finding;
+  const paint = { high: style.red, medium: style.yellow, low: style.dim }[severity];
+  const facts = [subject, severity, `confidence ${confidence.toFixed(2)}`, clip(agents.join(', '), 200)];
+  const evidence = evidenceFor(finding, signals);
+  const more = evidence.length - MAX_EVIDENCE;
+  return [
+    style.bold(wrap(`${rank}. ${label}`)),
+    paint(wrap(facts.filter(Boolean).join(' · '), INDENT)),
+    wrap(description, INDENT),
+    ...evidence
+      .slice(0, MAX_EVIDENCE)
+      .map(({ place, excerpt }) =>
+        style.dim(wrap(`${formatPlace(place)}: ${clip(oneLine(excerpt), EVIDENCE_LENGTH)}`, INDENT)),
+      ),
+    ...(more > 0 ? [style.dim(`${INDENT}and ${plural(more, 'more signal')}`)] : []),
+  ].join('\n');
+}
+
+export function formatFindings({
+  findings,
+  signals,
+  summary,
+  notes,
+  requires_human_review: review,
+}: PanelOutput): string {
+  const style = styleFor(process.stdout);
+  const byId = new Map(signals.map((signal) => [signal.id, signal]));
+  const closing = [
+    wrap(summary),
+    ...notes.map((note) => style.dim(wrap(note))),
+    ...(review ? [style.yellow(wrap('A person should review this.'))] : []),
+  ];
+  return [
+    ...findings.map((finding, index) => formatFinding(finding, index + 1, byId, style)),
+    closing.join('\n'),
+  ].join('\n\n');
+}

@@ -1,0 +1,41 @@
+import { extname, resolve } from 'node:path';
+import { MusterError } from '../../core/errors.ts';
+import type { PanelOutput } from '../../core/findings.ts';
+import { agentOf, type Plan } from '../../core/plan.ts';
+import { createRedactor, mapTexts, secretsIn } from '../../core/secrets.ts';
+import { htmlReport } from '../../report/html.ts';
+import { markdownReport } from '../../report/markdown.ts';
+import { writeFileAtomic } from '../../system/files.ts';
+import type { Cli } from '../command.ts';
+
+const WRITERS = new Map([
+  ['.md', markdownReport],
+  ['.markdown', markdownReport],
+  ['.html', htmlReport],
+  ['.htm', htmlReport],
+]);
+
+/** Refuses a report that cannot be made before the run has cost anything, and gives what writes it. */
+export function prepareReport(
+  { workspace }: Cli,
+  plan: Plan,
+  file: string,
+): (output: PanelOutput) => Promise<void> {
+  const write = WRITERS.get(extname(file).toLowerCase());
+  const { name } = agentOf(plan);
+  if (!write) {
+    throw new MusterError('usage', `--report cannot tell the format of ${file}.`, {
+      hint: 'End it in .md or .html.',
+    });
+  }
+  if (!Object.values(plan.agents).some(({ kind }) => kind === 'panel')) {
+    throw new MusterError('usage', `--report is for panels, and ${name} is not one.`, {
+      hint: 'Redirect standard output to a file, or add members with --with.',
+    });
+  }
+  return async (output) => {
+    const safe = mapTexts(output, createRedactor(secretsIn(workspace.env)));
+    await writeFileAtomic(resolve(workspace.cwd, file), write(name, safe));
+    workspace.reporter.note(`Wrote ${file}`);
+  };
+}

@@ -1,0 +1,70 @@
+import { createInterface } from 'node:readline';
+import type { App } from '../../app/app.ts';
+import { MusterError } from '../../core/errors.ts';
+import type { Message } from '../../core/message.ts';
+import { agentOf, type Plan } from '../../core/plan.ts';
+import type { Cli, Outcome } from '../command.ts';
+import { formatError } from '../problems.ts';
+import { log, print, styleFor } from '../terminal.ts';
+import { showRun, type ShowOptions } from './show-run.ts';
+
+/** Lines that come this close together were pasted, and are one message. */
+const PASTE_GAP_MS = 30;
+
+/** The next message, or nothing at end of input. The terminal is let go in between, so that approvals can use it. */
+function readMessage(prompt: string, earlier: string[], signal: AbortSignal): Promise<string | undefined> {
+  const reader = createInterface({
+    input: process.stdin,
+    output: process.stderr,
+    prompt,
+    history: earlier,
+    signal,
+  });
+  const lines: string[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  return new Promise((resolve, reject) => {
+    reader.on('line', (line) => {
+      lines.push(line);
+      clearTimeout(timer);
+      timer = setTimeout(() => reader.close(), PASTE_GAP_MS);
+    });
+    reader.on('SIGINT', () => {
+      reject(new MusterError('cancelled', 'Interrupted.'));
+      reader.close();
+    });
+    reader.on('close', () => {
+      if (lines.length === 0 || reader.line !== '') log('');
+      if (signal.aborted) reject(signal.reason);
+      resolve(lines.length > 0 ? [...lines, reader.line].join('\n').trim() : undefined);
+    });
+    reader.prompt();
+  });
+}
+
+export async function chat(
+  cli: Cli,
+  app: App,
+  plan: Plan,
+  flags: ShowOptions,
+  earlier: Message[] = [],
+): Promise<Outcome> {
+  const style = styleFor(process.stderr);
+  const display = await showRun(cli, plan, flags);
+  const typed: string[] = [];
+  let history = earlier;
+  log(`${style.bold(agentOf(plan).name)} ${style.dim('/new starts again; /exit or Ctrl-D ends the chat')}`);
+
+  for (;;) {
+    const text = await readMessage(style.cyan('> '), typed, cli.signal);
+    if (text === undefined || text === '/exit') return {};
+    if (text === '/new') history = [];
+    if (text === '' || text === '/new') continue;
+
+    const finished = await app.run(plan, { text, attachments: [] }, { ...display.options, history });
+    const outcome = await display.finish(finished);
+    if (finished.status === 'cancelled') return outcome;
+    if (outcome.text) print(outcome.text);
+    if (outcome.error) log(formatError(outcome.error));
+    history = finished.messages;
+  }
+}

@@ -1,0 +1,68 @@
+import { planOrThrow, type App, type AppOptions } from '../../app/app.ts';
+import { attachAll, fitToPlan } from '../../app/attachments.ts';
+import type { Planned } from '../../catalog/plan.ts';
+import { MusterError } from '../../core/errors.ts';
+import { isPanelOutput } from '../../core/findings.ts';
+import { agentOf, type Plan } from '../../core/plan.ts';
+import { plural } from '../../core/text.ts';
+import { displayPath } from '../../system/files.ts';
+import type { Cli, Outcome } from '../command.ts';
+import { withApp } from '../with-app.ts';
+import { readPiped } from './piped.ts';
+import { showRun, type ShowOptions } from './show-run.ts';
+
+export interface RunFlags extends AppOptions, ShowOptions {
+  agent?: string;
+  file?: string[];
+  with?: string[];
+  report?: string;
+  mcp: boolean;
+}
+
+/** Another tool's file gets one line here; `validate` has the details. */
+function noteOtherFormat({ file, diagnostics }: Planned, { workspace }: Cli): void {
+  if (file.format === 'muster') return;
+  const lost = diagnostics.filter(({ severity }) => severity === 'warning').length;
+  const details = `\`muster validate ${displayPath(workspace.cwd, file.file)}\``;
+  workspace.reporter.note(
+    `Read as a ${file.format} file: ${lost > 0 ? `${plural(lost, 'setting')} dropped or unable to run here` : 'nothing dropped'}. See ${details}.`,
+  );
+}
+
+async function planRun(cli: Cli, app: App, reference: string | undefined, flags: RunFlags): Promise<Plan> {
+  const members = flags.with && [reference ?? (await app.resolve()).path, ...flags.with];
+  const planned = await app.check(members ? { kind: 'panel', name: 'panel', members } : reference);
+  const plan = planOrThrow(planned);
+  noteOtherFormat(planned, cli);
+  for (const agent of Object.values(plan.agents)) {
+    if (!flags.mcp && agent.kind === 'agent') agent.mcpServers = {};
+  }
+  return plan;
+}
+
+export function run(cli: Cli, first: string | undefined, rest: string[], flags: RunFlags): Promise<Outcome> {
+  const reference = flags.agent ?? first;
+  const prompt = (flags.agent && first !== undefined ? [first, ...rest] : rest).join(' ');
+
+  return withApp(cli, flags, async (app) => {
+    const plan = await planRun(cli, app, reference, flags);
+    const report =
+      flags.report && (await import('../panel/report-file.ts')).prepareReport(cli, plan, flags.report);
+    const attachments = attachAll(plan, flags.file ?? [], cli.workspace);
+    const piped = await readPiped(cli, prompt !== '' || attachments.length > 0);
+    if (piped.spooled) attachments.push(...fitToPlan(plan, [piped.spooled], cli.workspace));
+    const text = [prompt, piped.text].filter(Boolean).join('\n\n');
+
+    if (text.trim() === '' && attachments.length === 0) {
+      if (cli.interactive && !cli.json) return (await import('./chat.ts')).chat(cli, app, plan, flags);
+      throw new MusterError('usage', `There is no input for ${agentOf(plan).name}.`, {
+        hint: 'Give a prompt, pipe text in, or attach a file with -f.',
+      });
+    }
+    const display = await showRun(cli, plan, flags);
+    const finished = await app.run(plan, { text, attachments }, display.options);
+    const outcome = await display.finish(finished);
+    if (report && isPanelOutput(finished.output)) await report(finished.output);
+    return outcome;
+  });
+}

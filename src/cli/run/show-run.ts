@@ -1,0 +1,76 @@
+import type { RunOptions } from '../../app/run.ts';
+import { errorFromData } from '../../core/errors.ts';
+import { isPanelOutput } from '../../core/findings.ts';
+import type { Plan } from '../../core/plan.ts';
+import type { FinishedRun } from '../../engine/run-plan.ts';
+import type { Cli, Outcome } from '../command.ts';
+import type { LiveBoard } from '../panel/live-board.ts';
+import { log } from '../terminal.ts';
+import { streamAnswer } from './answer-stream.ts';
+import { approvals } from './approvals.ts';
+import { createTrace } from './trace.ts';
+
+export interface ShowOptions {
+  yes?: boolean;
+  stream?: boolean;
+  quiet?: boolean;
+}
+
+export interface RunDisplay {
+  /** For `App.run`. */
+  options: RunOptions;
+  /** Ends the display of one run, and gives what is left to print. */
+  finish(run: FinishedRun): Promise<Outcome>;
+}
+
+async function textOf({ output }: FinishedRun): Promise<string> {
+  if (isPanelOutput(output)) return (await import('../panel/findings.ts')).formatFindings(output);
+  return typeof output === 'string' ? output : output === null ? '' : JSON.stringify(output, null, 2);
+}
+
+/** Connects a run to the terminal: the trace, the streamed answer, a panel's board, and approvals. */
+export async function showRun(
+  cli: Cli,
+  plan: Plan,
+  { yes, stream, quiet }: ShowOptions,
+): Promise<RunDisplay> {
+  // Text in a pipe cannot be taken back after a retry, so a pipe gets only the finished answer.
+  const answer = !cli.json && (stream ?? process.stdout.isTTY) ? streamAnswer() : undefined;
+  const isLive = !quiet && process.stderr.isTTY && process.env.TERM !== 'dumb';
+  const hasPanel = Object.values(plan.agents).some(({ kind }) => kind === 'panel');
+  const board: LiveBoard | undefined =
+    isLive && hasPanel ? (await import('../panel/live-board.ts')).createLiveBoard(process.stderr) : undefined;
+  const trace = createTrace({
+    quiet,
+    write(line) {
+      answer?.breakLine();
+      board?.erase();
+      log(line);
+    },
+  });
+  const pause = async <T>(ask: () => Promise<T>): Promise<T> => {
+    answer?.breakLine();
+    return board ? board.pause(ask) : ask();
+  };
+
+  return {
+    options: {
+      ...approvals(cli, yes, pause),
+      signal: cli.signal,
+      onEvent(event) {
+        answer?.onEvent(event);
+        if (!board?.takes(event)) trace(event);
+      },
+    },
+    async finish(run) {
+      board?.stop();
+      const { messages: _conversation, ...json } = run;
+      const text = cli.json ? '' : await textOf(run);
+      return {
+        json,
+        text: answer ? answer.remainderOf(text) : text,
+        error: run.error && errorFromData(run.error),
+      };
+    },
+  };
+}

@@ -1,0 +1,84 @@
+import { setMaxListeners } from 'node:events';
+import { MusterError } from '../../core/errors.ts';
+import type { RunEvent, Span } from '../../core/events.ts';
+import type { Host } from '../../core/host.ts';
+import type { Attachment } from '../../core/input.ts';
+import type { JsonObject } from '../../core/json.ts';
+import type { Delta } from '../../core/model.ts';
+import { agentOf, type Plan } from '../../core/plan.ts';
+import type { Models } from '../../models/models.ts';
+import type { Toolbox } from '../../tools/toolbox.ts';
+import type { CancelScope } from './cancel-scope.ts';
+
+/** A call that would write or execute. */
+export interface ApprovalRequest {
+  span: Span;
+  agent: string;
+  tool: string;
+  args: JsonObject;
+}
+
+export type Approve = (request: ApprovalRequest, signal: AbortSignal) => boolean | Promise<boolean>;
+
+export interface LocalRun {
+  plan: Plan;
+  models: Models;
+  toolbox: Toolbox;
+  attachments: Attachment[];
+  emit(event: RunEvent): void;
+  /** Absent when there is nobody to ask. */
+  approve?: Approve;
+  /** Applied to this host and to each that `withDeadline` makes from it. */
+  wrap?: (host: Host) => Host;
+}
+
+function eventOf(delta: Delta, span: Span, final: boolean): RunEvent {
+  return delta.type === 'text'
+    ? { type: 'text_delta', span, text: delta.text, final }
+    : { type: 'model_retried', span, reason: delta.reason };
+}
+
+/** The host that does everything in this process. */
+export function createLocalHost(run: LocalRun, scope: CancelScope): Host {
+  const { plan, models, toolbox, attachments } = run;
+  const { signal } = scope;
+  setMaxListeners(0, signal);
+
+  /** Nothing starts after a cancellation, and whatever it interrupts fails with its reason. */
+  async function unlessCancelled<T>(work: () => Promise<T>): Promise<T> {
+    signal.throwIfAborted();
+    try {
+      return await work();
+    } catch (error) {
+      throw signal.aborted ? signal.reason : error;
+    }
+  }
+
+  const host: Host = {
+    signal,
+    describeModel: (_span, choices) =>
+      unlessCancelled(async () => (await models.open(choices, signal)).traits),
+    callModel: (span, { choices, request, final }) =>
+      unlessCancelled(async () => {
+        const model = await models.open(choices, signal);
+        return model.generate(request, (delta) => run.emit(eventOf(delta, span, final)), signal);
+      }),
+    nearness: (_span, text, topics) => unlessCancelled(() => models.nearness(text, topics, signal)),
+    listTools: (_span, agent) => unlessCancelled(() => toolbox.list(agentOf(plan, agent), signal)),
+    callTool: (_span, { agent, tool, args }) =>
+      unlessCancelled(() => toolbox.call(agentOf(plan, agent), tool, args, { signal, attachments })),
+    approve: (span, { agent: id, tool, args }) =>
+      unlessCancelled(async () => {
+        const agent = agentOf(plan, id).name;
+        if (run.approve) return run.approve({ span, agent, tool, args }, signal);
+        throw new MusterError('needs_approval', `${agent} wants to call ${tool}, which needs approval.`, {
+          hint: 'Run it in a terminal to be asked, or pass --yes to approve every call.',
+        });
+      }),
+    withDeadline: (seconds, expired, work) =>
+      scope.within(seconds, expired, (inner) => work(createLocalHost(run, inner))),
+    emit: (event) => run.emit(event),
+    now: () => Date.now(),
+  };
+  return run.wrap?.(host) ?? host;
+}

@@ -1,0 +1,46 @@
+import { formatPlace } from '../core/diagnostic.ts';
+import type { PanelOutput, RankedFinding, Signal } from '../core/findings.ts';
+import { oneLine } from '../core/text.ts';
+import { evidenceFor } from './evidence.ts';
+import { MEMBER_COLUMNS, memberCells } from './member-table.ts';
+
+/** A model's words must not become a link, an image, a tag or a new cell. */
+function escape(text: string): string {
+  return oneLine(text).replace(/[\\`*[\]<>|#&~]|(?<!\w)_|_(?!\w)|^[-+=]/g, '\\$&');
+}
+
+function codeBlock(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}text\n${text}\n${fence}`;
+}
+
+function findingSection(finding: RankedFinding, rank: number, signals: Map<string, Signal>): string[] {
+  const { label, subject, severity, confidence, description, contributing_agents: agents } = finding;
+  const facts = [subject, severity, `confidence ${confidence.toFixed(2)}`, `from ${agents.join(', ')}`];
+  return [
+    `## ${rank}. ${escape(label)}`,
+    escape(facts.filter(Boolean).join(' · ')),
+    escape(description),
+    ...evidenceFor(finding, signals).flatMap(({ signal, place, excerpt }) => [
+      escape(`${signal.id}, ${formatPlace(place)}`),
+      codeBlock(excerpt),
+    ]),
+  ];
+}
+
+export function markdownReport(title: string, output: PanelOutput): string {
+  const signals = new Map(output.signals.map((signal) => [signal.id, signal]));
+  const row = (cells: string[]): string => `| ${cells.join(' | ')} |`;
+  const members = output.members.map((member) => row(memberCells(member).map(escape)));
+  const blocks = [
+    `# ${escape(title)}`,
+    ...output.summary.split(/\n+/).map(escape),
+    output.requires_human_review ? '**A person should review this.**' : '',
+    output.notes.map((note) => `- ${escape(note)}`).join('\n'),
+    ...output.findings.flatMap((finding, index) => findingSection(finding, index + 1, signals)),
+    '## Members',
+    [row(MEMBER_COLUMNS), row(MEMBER_COLUMNS.map(() => '---')), ...members].join('\n'),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
