@@ -1,3 +1,39 @@
 import type { Command } from 'commander';
+import { collect, examples, lazily } from '../command.ts';
 
-export function addPlastesCommands(_program: Command): void {}
+export function addPlastesCommands(program: Command): void {
+  program
+    .command('new')
+    .description('write an agent from a description, and test it')
+    .argument('<request>', 'what the agent gets, and what it should do')
+    .option('--answer <text>', 'answer a question that an earlier attempt asked (repeatable)', collect)
+    .option('--try <input>', 'run the new agent on this input')
+    .option('--name <name>', "the agent's name")
+    .option('-m, --model <model>', 'the model that analyses the request and tries the agent')
+    .option('--no-test', "write the agent's cases, but do not run them")
+    .option('--dry-run', 'print the files, and write nothing')
+    .option('--force', 'replace an agent of the same name')
+    .option('-y, --yes', 'approve every tool call of --try')
+    .addHelpText(
+      'after',
+      examples(
+        `muster new "If an email's subject contains 'Invoice', pass it to Finance, otherwise to Reception."`,
+        'muster new "Summarise a meeting transcript in five bullet points" --dry-run',
+        'muster new "Route our tickets" --answer "Billing: invoices, refunds" --answer "Support: all else"',
+      ),
+    )
+    .action(lazily(async () => (await import('./new.ts')).newAgent));
+
+  program
+    .command('edit')
+    .description('change an agent by asking, and run its tests again')
+    .argument('<agent>', 'a name or a path')
+    .argument('<change>', 'what should be different')
+    .option('--answer <text>', 'answer a question that an earlier attempt asked (repeatable)', collect)
+    .option('-m, --model <model>', 'the model that works out the change')
+    .option('--no-test', "do not run the agent's tests")
+    .option('--dry-run', 'show the diff, and write nothing')
+    .option('-y, --yes', 'apply the diff without asking')
+    .addHelpText('after', examples('muster edit ticket-router "also send refunds over 500 to a person"'))
+    .action(lazily(async () => (await import('./edit.ts')).editAgent));
+}

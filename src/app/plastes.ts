@@ -1,0 +1,106 @@
+import { isReservedName } from '../catalog/bundled.ts';
+import { listProjectAgents } from '../catalog/project-agents.ts';
+import { readAgentFile } from '../config/agent-file.ts';
+import type { Embed, Model } from '../core/model.ts';
+import { createRedactor, secretsIn } from '../core/secrets.ts';
+import type { Question } from '../plastes/analysis.ts';
+import type { PlastesContext, TriedCase } from '../plastes/context.ts';
+import type { Edited, EditOptions } from '../plastes/edit/edit.ts';
+import { generate, type GenerateOptions } from '../plastes/generate.ts';
+import type { Generation, NeedsClarification } from '../plastes/result.ts';
+import { openWorkspace, type WorkspaceOptions } from '../system/workspace.ts';
+import { searchTools } from '../tools/search.ts';
+import { usingApp, type App } from './app.ts';
+import { answerForStandIns, withStandIns } from './stand-ins.ts';
+
+interface Session {
+  signal?: AbortSignal;
+  /** Answers a question on the spot. Without it, questions come back in the result. */
+  ask?: (question: Question) => Promise<string>;
+}
+
+async function tryCases(app: App, file: string, signal: AbortSignal): Promise<TriedCase[]> {
+  const { config } = await readAgentFile(file);
+  const plan = withStandIns(await app.plan(file));
+  const tried: TriedCase[] = [];
+  for (const { input, expect } of config?.tests ?? []) {
+    const run = await app.run(
+      plan,
+      { text: input, attachments: [] },
+      { signal, wrapHost: answerForStandIns },
+    );
+    const missed = [expect?.delegates_to ?? []].flat().filter((name) => !run.delegated_to.includes(name));
+    const problems = run.error ? [run.error.message] : missed.map((name) => `It did not go to ${name}.`);
+    tried.push({
+      name: input,
+      input,
+      problems,
+      status: run.error ? 'not_run' : missed.length > 0 ? 'failed' : 'passed',
+    });
+  }
+  return tried;
+}
+
+async function contextFor(app: App, session: Session): Promise<PlastesContext> {
+  const { workspace, models } = app;
+  const { signal = new AbortController().signal, ask } = session;
+  const tools = app.tools.all();
+  let model: Promise<Model> | undefined;
+  let embedder: Promise<Embed | undefined> | undefined;
+
+  const openModel = (): Promise<Model> => (model ??= models.open([], signal));
+  // The reader leans on embeddings. A capable model does well without, so it never waits for a download.
+  const openEmbedder = (): Promise<Embed | undefined> =>
+    (embedder ??= openModel().then(({ traits }) =>
+      models.embedder(traits.decides ? 'cached' : 'fetch', signal),
+    ));
+
+  return {
+    workspace,
+    signal,
+    ask,
+    openModel,
+    openEmbedder,
+    tools,
+    searchTools: async (text, limit) =>
+      searchTools(workspace, tools, text, { limit, embed: await openEmbedder() }),
+    agents: listProjectAgents(workspace).map((agent) => ({ ...agent, source: 'project', description: '' })),
+    isReservedName,
+    redact: createRedactor(secretsIn(workspace.env)),
+    tryCases: (file) => tryCases(app, file, signal),
+  };
+}
+
+export async function generateWith(
+  app: App,
+  request: string,
+  options: GenerateOptions & Session = {},
+): Promise<Generation> {
+  return generate(await contextFor(app, options), request, options);
+}
+
+export async function editWith(
+  app: App,
+  reference: string,
+  change: string,
+  options: EditOptions & Session,
+): Promise<Edited | NeedsClarification> {
+  const { path } = await app.resolve(reference);
+  const { edit } = await import('../plastes/edit/edit.ts');
+  return edit(await contextFor(app, options), path, change, options);
+}
+
+export interface GenerateAgentOptions extends GenerateOptions, Session, WorkspaceOptions {
+  /** `provider/model`. Default: the user's. */
+  model?: string;
+}
+
+/**
+ * Writes `agents/<name>/` in the project from a request, and tries it, as `muster new` does.
+ * An unclear request resolves with questions; any failure rejects with a `MusterError`.
+ */
+export function generateAgent(request: string, options: GenerateAgentOptions = {}): Promise<Generation> {
+  return usingApp(openWorkspace(options), { model: options.model }, (app) =>
+    generateWith(app, request, options),
+  );
+}

@@ -1,0 +1,98 @@
+import type { App } from '../../app/app.ts';
+import { generateWith } from '../../app/plastes.ts';
+import { MusterError, toMusterError } from '../../core/errors.ts';
+import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import type { Created } from '../../plastes/result.ts';
+import { READER } from '../../plastes/understand.ts';
+import type { Cli, Outcome } from '../command.ts';
+import { log, print, styleFor } from '../terminal.ts';
+import { withApp } from '../with-app.ts';
+import { runCommand } from './next-step.ts';
+import { askerFor, clarification } from './questions.ts';
+import { section, summarise } from './summary.ts';
+
+interface NewFlags {
+  answer?: string[];
+  try?: string;
+  name?: string;
+  model?: string;
+  test: boolean;
+  dryRun?: boolean;
+  force?: boolean;
+  yes?: boolean;
+}
+
+/** Says what the light models will not be able to do with an agent that the reader has written. */
+function warnOfLimits({ workspace }: Cli, { analysed_by, analysis, tools, name }: Created): void {
+  const mustChoose =
+    analysis.shape === 'router' ? !analysis.routes_only : tools.some(({ status }) => status === 'found');
+  if (analysed_by === READER && (mustChoose || analysis.shape === 'panel')) {
+    workspace.reporter.warn(
+      `${name} needs a more capable model than local/light to run. ${CAPABLE_MODEL_HINT}`,
+    );
+  }
+}
+
+function warnOfTests({ workspace }: Cli, { name, tests }: Created): void {
+  if (tests.some(({ status }) => status === 'failed')) {
+    workspace.reporter.warn(
+      `Not all of the cases of ${name} pass. Mend it, then run \`muster test ${name}\`.`,
+    );
+  }
+}
+
+async function tryOut(
+  cli: Cli,
+  app: App,
+  created: Created,
+  input: string,
+  flags: NewFlags,
+): Promise<Outcome> {
+  log(`\n${styleFor(process.stderr).bold(`Running ${created.name}`)} on: ${clip(oneLine(input), 80)}`);
+  const { showRun } = await import('../run/show-run.ts');
+  try {
+    const plan = await app.plan(created.files[0]);
+    const display = await showRun(cli, plan, flags);
+    return await display.finish(await app.run(plan, { text: input, attachments: [] }, display.options));
+  } catch (error) {
+    return { error: toMusterError(error) };
+  }
+}
+
+async function createAndTry(cli: Cli, app: App, request: string, flags: NewFlags): Promise<Outcome> {
+  const { answer: answers, name, force, dryRun, test } = flags;
+  const options = { answers, name, force, dryRun, test, signal: cli.signal, ask: askerFor(cli) };
+  const result = await generateWith(app, request, options);
+  if (result.status === 'needs_clarification') return clarification(result);
+
+  const style = styleFor(process.stdout);
+  if (!cli.json) print(`\n${summarise(result, cli.workspace.cwd, style).join('\n\n')}`);
+  warnOfLimits(cli, result);
+  warnOfTests(cli, result);
+  if (dryRun) return { json: result };
+
+  const trial = flags.try === undefined ? {} : await tryOut(cli, app, result, flags.try, flags);
+  const next = runCommand(result.name, flags.try ?? result.example, flags.model);
+  return {
+    json: { ...result, run: trial.json, next },
+    text: [trial.text, `\n${section('Run it', [next], style).join('')}`].filter(Boolean).join('\n'),
+    error: trial.error,
+  };
+}
+
+export async function newAgent(cli: Cli, request: string, flags: NewFlags): Promise<Outcome> {
+  try {
+    if (flags.try !== undefined && (flags.dryRun || flags.try.trim() === '')) {
+      throw new MusterError('usage', '--try needs an input, and an agent that has been written.', {
+        hint: flags.dryRun ? 'Leave out --dry-run or --try.' : 'Give it the text to run the agent on.',
+      });
+    }
+    return await withApp(cli, flags, (app) => createAndTry(cli, app, request, flags));
+  } catch (error) {
+    return {
+      json: { status: 'failed', questions: [], files: [], tools: [], tests: [] },
+      error: toMusterError(error),
+    };
+  }
+}

@@ -1,0 +1,87 @@
+import { basename, dirname, sep } from 'node:path';
+import { clip, oneLine, plural } from '../../core/text.ts';
+import type { TriedCase } from '../../plastes/context.ts';
+import type { Created } from '../../plastes/result.ts';
+import { describeRule } from '../../plastes/rules.ts';
+import { displayPath } from '../../system/files.ts';
+import { invokedAs, table, type Style } from '../terminal.ts';
+
+const NOTE_LENGTH = 70;
+
+/** A heading over indented lines, or nothing when there are no lines. */
+export function section(heading: string, lines: string[], style: Style): string[] {
+  return lines.length === 0 ? [] : [[style.bold(heading), ...lines.map((line) => `  ${line}`)].join('\n')];
+}
+
+function tree({ files: [main = ''], sub_agents, analysis }: Created, cwd: string): string {
+  const entries = [
+    { label: basename(main), note: analysis.shape === 'single' ? '' : `the ${analysis.shape}` },
+    ...sub_agents.map(({ name, file, when }) => ({
+      label: file ? basename(file) : `${name} (reused)`,
+      note: when ? clip(oneLine(describeRule(when)), NOTE_LENGTH) : '',
+    })),
+  ];
+  const rows = entries.map(({ label, note }, index) => [
+    `${index === entries.length - 1 ? '└──' : '├──'} ${label}`,
+    note,
+  ]);
+  return `${displayPath(cwd, dirname(main))}${sep}\n${table(rows)}`;
+}
+
+export function toolSection(tools: Created['tools'], style: Style): string[] {
+  const rows = tools.map(({ name, status }) => [
+    name,
+    status === 'found'
+      ? style.green('found')
+      : style.yellow('needs review: it will not run until you bind it'),
+  ]);
+  const isOpen = tools.some(({ status }) => status === 'needs_review');
+  const lines = rows.length === 0 ? [] : table(rows).split('\n');
+  return section(
+    'Tools',
+    [...lines, ...(isOpen ? [`Bind them with: ${invokedAs()} tools review`] : [])],
+    style,
+  );
+}
+
+export function testSection(tests: TriedCase[], style: Style): string[] {
+  const marks = { passed: style.green('✓'), failed: style.red('✗'), not_run: style.yellow('–') };
+  const lines = tests.flatMap(({ input, status, problems }) => [
+    `${marks[status]} ${clip(oneLine(input), NOTE_LENGTH)}`,
+    ...problems.map((problem) => `    ${status === 'not_run' ? 'not run: ' : ''}${oneLine(problem)}`),
+  ]);
+  const count = (status: TriedCase['status']): number =>
+    tests.filter((test) => test.status === status).length;
+  const tally = [
+    `${count('passed')} of ${plural(tests.length, 'case')} passed`,
+    ...(count('failed') > 0 ? [`${count('failed')} failed`] : []),
+    ...(count('not_run') > 0 ? [`${count('not_run')} could not be run`] : []),
+  ];
+  return section(`Tests: ${tally.join(', ')}`, lines, style);
+}
+
+function headline({ name, reused, contents }: Created): string {
+  if (contents) return `Would create ${name}. Nothing was written.`;
+  return reused
+    ? `${name} was already written for this request. Add --force to write it anew.`
+    : `Created ${name}`;
+}
+
+/** The paragraphs that tell what was written and what is still open. */
+export function summarise(created: Created, cwd: string, style: Style): string[] {
+  const contents = Object.entries(created.contents ?? {}).map(
+    ([file, text]) => `${style.dim(`# ${displayPath(cwd, file)}`)}\n${text.trimEnd()}`,
+  );
+  return [
+    ...contents,
+    style.bold(headline(created)),
+    tree(created, cwd),
+    ...toolSection(created.tools, style),
+    ...section(
+      'Assumptions',
+      created.analysis.assumptions.map((line) => `- ${oneLine(line)}`),
+      style,
+    ),
+    ...testSection(created.tests, style),
+  ];
+}

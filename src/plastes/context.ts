@@ -1,0 +1,50 @@
+import type { Embed, Model } from '../core/model.ts';
+import type { ResolvedAgent } from '../core/plan.ts';
+import type { Tool } from '../core/tool.ts';
+import type { Workspace } from '../core/workspace.ts';
+import type { Question, SearchTools } from './analysis.ts';
+
+/** All that Plastes needs of the rest of Muster. */
+export interface PlastesContext {
+  workspace: Workspace;
+  signal: AbortSignal;
+  /** Called only when there is something to ask, so that a repeated request loads no model. */
+  openModel(): Promise<Model>;
+  /** `undefined` when no embedder can be had. */
+  openEmbedder(): Promise<Embed | undefined>;
+  tools: Tool[];
+  searchTools: SearchTools;
+  /** The sound agents that a name resolves to. */
+  agents: KnownAgent[];
+  isReservedName: (name: string) => boolean;
+  /** Hides the secrets in a text. */
+  redact(text: string): string;
+  /** Runs the `tests` of an agent file, with every tool that writes stubbed. */
+  tryCases(file: string): Promise<TriedCase[]>;
+  /** Absent when there is nobody to ask. */
+  ask?: (question: Question) => Promise<string>;
+}
+
+export type KnownAgent = ResolvedAgent & { description: string };
+
+export interface TriedCase {
+  name: string;
+  input: string;
+  /** `not_run` means that the case could not be judged here, such as for want of a capable model. */
+  status: 'passed' | 'failed' | 'not_run';
+  problems: string[];
+  /** Set when a `when` rule, and not the model, chose the sub-agent. */
+  routed_by?: string;
+}
+
+/** A request, with what the user has added to it. */
+export interface Brief {
+  request: string;
+  /** An answer given on the command line comes without its question. */
+  answers: { question?: string; answer: string }[];
+}
+
+/** Everything that the user said, as one text. */
+export function wordsOf({ request, answers }: Brief): string {
+  return [request, ...answers.map(({ answer }) => answer)].join('\n');
+}

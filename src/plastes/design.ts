@@ -1,0 +1,91 @@
+// From an analysis to the content of the files. Code does this, so a model never writes YAML.
+import type { AgentConfig } from '../core/agent-config.ts';
+import type { JsonObject } from '../core/json.ts';
+import { oneLine } from '../core/text.ts';
+import type { Analysis } from './analysis.ts';
+import { deriveCases } from './cases.ts';
+import { castRoles, referenceTo, subAgentBlock, subAgentConfig, type Role } from './cast.ts';
+import { chooseTools, CREATED_BY, realNames, withRealNames, type ChosenTool } from './choose-tools.ts';
+import type { Brief, PlastesContext } from './context.ts';
+
+export const MAIN_FILE = 'agent.yaml';
+
+export interface Design {
+  main: AgentConfig;
+  /** The files of the new sub-agents, by name. They lie beside the main file. */
+  others: Record<string, AgentConfig>;
+  roles: Role[];
+  tools: ChosenTool[];
+}
+
+export interface Commission {
+  name: string;
+  brief: Brief;
+  analysedBy: string;
+}
+
+export function instructionOf(steps: string[], tools: ChosenTool[]): string {
+  return steps.map((step, index) => `${index + 1}. ${withRealNames(tools, oneLine(step))}\n`).join('');
+}
+
+export function stepsOf(instruction: string): string[] {
+  return instruction
+    .split('\n')
+    .map((line) => line.replace(/^\d+\.\s+/, '').trim())
+    .filter(Boolean);
+}
+
+function metadataOf({ assumptions }: Analysis, { brief, analysedBy }: Commission): JsonObject {
+  const answers = brief.answers.map(({ answer }) => answer);
+  return {
+    created_by: CREATED_BY,
+    analysed_by: analysedBy,
+    request: brief.request,
+    ...(answers.length > 0 && { answers }),
+    ...(assumptions.length > 0 && { assumptions }),
+  };
+}
+
+export function design(
+  known: Pick<PlastesContext, 'tools' | 'agents'>,
+  analysis: Analysis,
+  commission: Commission,
+): Design {
+  const { name } = commission;
+  const { shape, step_by_step_logic: steps, routes_only } = analysis;
+  const tools = chooseTools(analysis.required_tools, known.tools);
+  const roles = castRoles(analysis.required_sub_agents, { parent: name, steps, agents: known.agents });
+
+  // A panel or a sequence calls no tool itself, so there every member gets the tools that none has claimed.
+  const isGroup = shape === 'panel' || shape === 'sequence';
+  const claimedBy = (role: Role): string[] => (role.file ? realNames(tools, role.tools ?? []) : []);
+  const claimed = roles.flatMap(claimedBy);
+  const unclaimed = tools.filter((tool) => !claimed.includes(tool.name));
+  const own = [...new Set(unclaimed.map((tool) => tool.name))];
+
+  const others: Design['others'] = {};
+  for (const role of roles) {
+    role.expected_behavior = withRealNames(tools, role.expected_behavior);
+    const theirs = [...claimedBy(role), ...(isGroup ? own : [])];
+    if (role.file) others[role.file] = subAgentConfig(role, name, shape, theirs);
+  }
+
+  const callable = isGroup || routes_only ? [] : unclaimed.filter(({ status }) => status === 'found');
+  const tests = deriveCases(analysis.cases, { shape, roles, callable }, shape === 'router' ? roles : []);
+  const description = oneLine(analysis.agent_description);
+  const head = { format: 1, name, version: '1.0.0', description } as const;
+  const tail = { ...(tests.length > 0 && { tests }), metadata: metadataOf(analysis, commission) };
+
+  const mains: Record<'panel' | 'sequence' | 'agent', AgentConfig> = {
+    panel: { ...head, kind: 'panel', members: roles.map(referenceTo), ...tail },
+    sequence: { ...head, kind: 'sequence', steps: roles.map(referenceTo), ...tail },
+    agent: {
+      ...head,
+      instruction: instructionOf(steps, tools),
+      ...(own.length > 0 && { tools: own }),
+      ...(roles.length > 0 && { sub_agents: roles.map((role) => subAgentBlock(role, routes_only)) }),
+      ...tail,
+    },
+  };
+  return { main: mains[isGroup ? shape : 'agent'], others, roles, tools };
+}

@@ -1,0 +1,94 @@
+import { dirname, resolve } from 'node:path';
+import { readAgentFile } from '../config/agent-file.ts';
+import type { AgentConfig } from '../core/agent-config.ts';
+import { oneLine } from '../core/text.ts';
+import type { Analysis } from './analysis.ts';
+import { CREATED_BY } from './choose-tools.ts';
+import type { Brief, PlastesContext } from './context.ts';
+import { stepsOf } from './design.ts';
+import { partsOf, type Created } from './result.ts';
+
+function textsIn(value: unknown): string[] {
+  return [value].flat().filter((item) => typeof item === 'string');
+}
+
+/** A request that is repeated without the answers that it once needed is still the same request. */
+function wasWrittenFor({ metadata = {} }: AgentConfig, { request, answers }: Brief): boolean {
+  const isSame = (stored: unknown, given: string[]): boolean =>
+    oneLine(textsIn(stored).join(' ')) === oneLine(given.join(' '));
+  const given = answers.map(({ answer }) => answer);
+  return (
+    metadata.created_by === CREATED_BY &&
+    isSame(metadata.request, [request]) &&
+    (given.length === 0 || isSame(metadata.answers, given))
+  );
+}
+
+/** The analysis as the file now stands, with any edits that the user has made since. */
+function analysisOf(config: AgentConfig, { tools }: PlastesContext): Analysis {
+  const parts = partsOf(config);
+  const isGroup = config.kind === 'panel' || config.kind === 'sequence';
+  return {
+    agent_name: config.name,
+    agent_description: config.description ?? '',
+    step_by_step_logic: isGroup ? parts.map(({ name }) => `Run ${name}.`) : stepsOf(config.instruction),
+    required_tools: (isGroup ? [] : (config.tools ?? [])).map((name) => ({
+      name,
+      description: tools.find((tool) => tool.name === name)?.description ?? '',
+    })),
+    required_sub_agents: parts.map(({ name, description = '', expected_behavior = '', when }) => ({
+      name,
+      description,
+      expected_behavior,
+      when,
+    })),
+    shape: isGroup ? config.kind : parts.length > 0 ? 'router' : 'single',
+    routes_only: parts.some(({ when }) => when),
+    assumptions: textsIn(config.metadata?.assumptions),
+    cases: [],
+  };
+}
+
+/** What is said of an agent, read from its main file. */
+export function outline(
+  config: AgentConfig,
+  file: string,
+): Pick<Created, 'files' | 'sub_agents' | 'example'> {
+  const subAgents = partsOf(config).map(({ name, agent, when }) => ({
+    name,
+    file: agent?.startsWith('./') ? resolve(dirname(file), agent) : undefined,
+    when,
+  }));
+  const files = [file, ...subAgents.flatMap((subAgent) => subAgent.file ?? [])];
+  return { files, sub_agents: subAgents, example: config.tests?.[0]?.input };
+}
+
+/** The project's agent that was written for this very request, so that asking twice costs no model call. */
+export async function findEarlier(
+  context: PlastesContext,
+  brief: Brief,
+  candidates: { name: string; path: string }[],
+): Promise<Created | undefined> {
+  for (const { name, path } of candidates) {
+    const { config } = await readAgentFile(path);
+    if (!config || !wasWrittenFor(config, brief)) continue;
+    const analysis = analysisOf(config, context);
+    const isReady = (toolName: string): boolean =>
+      context.tools.some((tool) => tool.name === toolName && tool.ready);
+    return {
+      status: 'created',
+      questions: [],
+      analysed_by: textsIn(config.metadata?.analysed_by).join(''),
+      analysis,
+      name,
+      ...outline(config, path),
+      tools: analysis.required_tools.map((tool) => ({
+        name: tool.name,
+        status: isReady(tool.name) ? 'found' : 'needs_review',
+      })),
+      tests: [],
+      reused: true,
+    };
+  }
+  return undefined;
+}

@@ -1,0 +1,67 @@
+import { isDeepStrictEqual } from 'node:util';
+import { merge } from 'node-diff3';
+import { isMap, isScalar, isSeq, parse, parseDocument, Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
+import { toYaml } from '../../config/write.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+
+const STYLE = { lineWidth: 0, flowCollectionPadding: false };
+
+/** A node in the style of the files that Plastes writes. The style of some values depends on their key. */
+function nodeFor(value: unknown, key = 'item'): unknown {
+  return parseDocument(toYaml({ [key]: value })).get(key, true);
+}
+
+function isSameItem(a: unknown, b: unknown): boolean {
+  return isDeepStrictEqual(a, b) || (isObject(a) && isObject(b) && a.name !== undefined && a.name === b.name);
+}
+
+function patchList(node: YAMLSeq, before: unknown[], after: unknown[]): void {
+  const unused = new Set(before.keys());
+  node.items = after.map((item) => {
+    const index = [...unused].find((at) => isSameItem(before[at], item));
+    if (index === undefined) return nodeFor(item);
+    unused.delete(index);
+    return patched(node.items[index], before[index], item);
+  });
+  if (before.length === 0) node.flow = node.items.every(isScalar);
+}
+
+function patchMap(node: YAMLMap, before: JsonObject, after: JsonObject): void {
+  for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
+    if (isDeepStrictEqual(before[key], after[key])) continue;
+    if (after[key] === undefined) node.delete(key);
+    else node.set(key, patched(node.get(key, true), before[key], after[key], key));
+  }
+}
+
+/** Changes a node in place where it can, since a node holds its comments. */
+function patched(node: unknown, before: unknown, after: unknown, key?: string): unknown {
+  if (isDeepStrictEqual(before, after)) return node;
+  if (isMap(node) && isObject(before) && isObject(after)) patchMap(node, before, after);
+  else if (isSeq(node) && Array.isArray(before) && Array.isArray(after)) patchList(node, before, after);
+  else if (isScalar(node) && typeof after === 'string') {
+    node.value = after;
+    if (after.trimEnd().includes('\n')) node.type = Scalar.BLOCK_LITERAL;
+  } else return nodeFor(after, key);
+  return node;
+}
+
+/**
+ * Carries the difference between two values over to the YAML text of the first. Comments stay, and
+ * so does the layout of the lines that do not change.
+ */
+export function patchYaml(text: string, before: object, after: object): string {
+  const document = parseDocument(text, { merge: true });
+  const reprinted = document.toString(STYLE);
+  const plain = (value: object): unknown => JSON.parse(JSON.stringify(value));
+  patched(document.contents, plain(before), plain(after));
+  const changed = document.toString(STYLE);
+
+  // Printing tidies spaces and indents all over the file. A three-way merge puts the user's back.
+  const merged = merge(text.split('\n'), reprinted.split('\n'), changed.split('\n'));
+  const result = merged.result.join('\n');
+  const { errors } = parseDocument(result);
+  const isFaithful =
+    !merged.conflict && errors.length === 0 && isDeepStrictEqual(parse(result), parse(changed));
+  return isFaithful ? result : changed;
+}

@@ -1,0 +1,43 @@
+import type { AgentConfig, When } from '../core/agent-config.ts';
+import type { Analysis, Question } from './analysis.ts';
+import type { TriedCase } from './context.ts';
+
+export type Generation = Created | NeedsClarification;
+
+export interface NeedsClarification {
+  status: 'needs_clarification';
+  questions: Question[];
+  /** A model's name, or `reader`. */
+  analysed_by: string;
+}
+
+export interface Created {
+  status: 'created';
+  questions: [];
+  /** A model's name, or `reader`. */
+  analysed_by: string;
+  analysis: Analysis;
+  name: string;
+  /** Absolute paths of the agent's files, the main one first. */
+  files: string[];
+  tools: { name: string; status: 'found' | 'needs_review' }[];
+  /** `file` is absent for an agent that existed already. */
+  sub_agents: { name: string; file?: string; when?: When }[];
+  /** Empty when the cases were not tried. */
+  tests: TriedCase[];
+  /** An input that suits the agent, from its first case. */
+  example?: string;
+  /** An earlier run wrote these files for the same request, and nothing was changed. */
+  reused: boolean;
+  /** Only in a dry run: the text of each file, by path. */
+  contents?: Record<string, string>;
+}
+
+/** An agent's sub-agents, members or steps. `agent` is the reference, where it differs from the name. */
+export function partsOf(
+  config: AgentConfig,
+): { name: string; agent?: string; when?: When; description?: string; expected_behavior?: string }[] {
+  const parts =
+    config.kind === 'panel' ? config.members : config.kind === 'sequence' ? config.steps : config.sub_agents;
+  return (parts ?? []).map((part) => (typeof part === 'string' ? { name: part } : part));
+}
