@@ -2,6 +2,7 @@ import type { AgentConfig } from '../core/agent-config.ts';
 import { isError, type Diagnostic, type Place } from '../core/diagnostic.ts';
 import { MusterError } from '../core/errors.ts';
 import { statIfPresent } from '../system/files.ts';
+import { detectYamlFormat, guessYamlFormat, looksLikeMarkdown } from './formats/detect.ts';
 import { MAX_AGENT_FILE_BYTES } from './limits.ts';
 import { openSource, readSource } from './read-source.ts';
 import { agentRuleProblems } from './schema/agent-rules.ts';
@@ -43,10 +44,18 @@ async function toAgentFile(source: Source | Diagnostic): Promise<AgentFile> {
   const { file } = source;
   if ('severity' in source)
     return { file, format: 'muster', diagnostics: [source], locate: () => ({ file }) };
-  const document = parseYaml(source);
+  const document = /\.(md|markdown)$/i.test(file) ? undefined : parseYaml(source);
+  const isBroken = document !== undefined && document.syntaxErrors.length > 0;
+  if (!document || (isBroken && looksLikeMarkdown(source))) {
+    return (await import('./formats/convert.ts')).convertMarkdown(source);
+  }
+  const foreign = detectYamlFormat(document.value, source);
+  if (foreign) return (await import('./formats/convert.ts')).convertYaml(source, foreign, document);
+
   const diagnostics = diagnoseAgent(document);
   const config = diagnostics.some(isError) ? undefined : (document.value as AgentConfig);
-  return { file, format: 'muster', config, diagnostics, locate: (path) => document.locate(path) };
+  const format = (isBroken && guessYamlFormat(source)) || 'muster';
+  return { file, format, config, diagnostics, locate: (path) => document.locate(path) };
 }
 
 /** Faults in the content are diagnostics, and are never thrown. */

@@ -3,7 +3,7 @@ import type { Diagnostic, Place } from '../../core/diagnostic.ts';
 import { MAX_NESTING, MAX_SYNTAX_ERRORS } from '../limits.ts';
 import type { KeyPath, Problem, Source } from '../source.ts';
 import { explainSyntaxError, mergeMarkersIn, oddIndentsIn } from './syntax.ts';
-import { TOO_DEEP, ValueReader, type Fault, type Spot, type Spots } from './values.ts';
+import { TOO_DEEP, ValueReader, type Fault, type Slip, type Spot, type Spots } from './values.ts';
 
 /** YAML or JSON as plain values that remember their places. */
 export interface YamlDocument {
@@ -11,7 +11,7 @@ export interface YamlDocument {
   value: unknown;
   syntaxErrors: Diagnostic[];
   /** Faults that left the file readable, such as a duplicate key. */
-  slips: { path: KeyPath; diagnostic: Diagnostic }[];
+  slips: { kind: Slip['kind']; path: KeyPath; diagnostic: Diagnostic }[];
   /** The place of a value, or else of the nearest one above it. */
   locate(path: KeyPath, atKey?: boolean): Place;
   /** A scalar as it was typed. */
@@ -90,7 +90,7 @@ export function parseYaml(source: Source, start = 0, end = source.text.length): 
   return {
     value: faults.length > 0 ? null : value,
     syntaxErrors,
-    slips: reader.slips.map((slip) => ({ path: slip.path, diagnostic: toDiagnostic(slip) })),
+    slips: reader.slips.map((slip) => ({ kind: slip.kind, path: slip.path, diagnostic: toDiagnostic(slip) })),
     locate(path, atKey = false) {
       const spots = spotsAlong(path, value, reader.spots);
       const spot = spots.at(-1);

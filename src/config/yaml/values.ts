@@ -24,6 +24,7 @@ export interface Fault {
 
 /** A fault that leaves the rest of the file readable. */
 export interface Slip extends Fault {
+  kind: keyof typeof SLIPS;
   path: KeyPath;
 }
 
@@ -34,6 +35,17 @@ export const TOO_DEEP = {
 const TOO_MANY_ALIASES = {
   message: `The file's aliases expand to more than ${MAX_ALIASED_VALUES.toLocaleString('en')} values or ${formatBytes(MAX_ALIASED_CHARACTERS)}.`,
   hint: 'Use fewer aliases, above all inside other anchors.',
+};
+const SLIPS = {
+  quotes: {
+    message: 'Curly quotes do not quote in YAML: they would become part of the value.',
+    hint: 'Use straight quotes ("). To keep the curly ones, put straight quotes around them.',
+  },
+  key: {
+    message: 'A key must be text, not a map or a list.',
+    hint: 'If these brackets are part of a text, put the whole text in quotes.',
+  },
+  duplicate: { message: 'Duplicate key', hint: 'Keep one, or merge the two.' },
 };
 /** A curly quote that opens a value and closes, if at all, only at its end. */
 const CURLY_QUOTED = /^(?:[“”„][^“”]*[“”]?|‘[^‘]*’)$/;
@@ -100,11 +112,7 @@ export class ValueReader {
   }
 
   #readScalar(node: Scalar.Parsed): unknown {
-    if (node.type === 'PLAIN' && CURLY_QUOTED.test(node.source)) {
-      this.#slip(node, 'Curly quotes do not quote in YAML: they would become part of the value.', {
-        hint: 'Use straight quotes ("). To keep the curly ones, put straight quotes around them.',
-      });
-    }
+    if (node.type === 'PLAIN' && CURLY_QUOTED.test(node.source)) this.#slip('quotes', node);
     return node.value;
   }
 
@@ -123,18 +131,11 @@ export class ValueReader {
       const keyValue = this.read(key);
       const name = isScalar(key) ? key.source : keyValue;
       if (typeof name !== 'string') {
-        this.#slip(key, 'A key must be text, not a map or a list.', {
-          hint: 'If these brackets are part of a text, put the whole text in quotes.',
-        });
+        this.#slip('key', key);
       } else if (name === '<<') {
         merged.push(...[this.#readEntry(name, value)].flat());
       } else {
-        if (entries.has(name)) {
-          this.#slip(key, `The key \`${name}\` appears twice.`, {
-            hint: 'Keep one, or merge the two.',
-            name,
-          });
-        }
+        if (entries.has(name)) this.#slip('duplicate', key, name);
         entries.set(name, this.#readEntry(name, value));
         spots.set(name, spotOf(key, value));
       }
@@ -151,9 +152,16 @@ export class ValueReader {
     return map;
   }
 
-  #slip(node: ParsedNode, message: string, { hint, name }: { hint: string; name?: string }): void {
+  #slip(kind: Slip['kind'], node: ParsedNode, name?: string): void {
+    const { message, hint } = SLIPS[kind];
     const path = name === undefined ? [...this.#path] : [...this.#path, name];
-    this.slips.push({ offset: node.range[0], message, hint, path });
+    this.slips.push({
+      kind,
+      offset: node.range[0],
+      message: name ? `${message} \`${name}\`.` : message,
+      hint,
+      path,
+    });
   }
 }
 

@@ -1,0 +1,161 @@
+import {
+  addServer,
+  allowsWorkingFolder,
+  blockPaths,
+  FILE_TOOLS,
+  filterTools,
+  forbid,
+  grant,
+  READ_ONLY_TOOLS,
+  refuseSelfApproval,
+  toolsMatching,
+  toVocabulary,
+  widenGlob,
+  type Access,
+} from '../access.ts';
+import type { Field } from '../field.ts';
+import { nameServer, readServer } from '../servers.ts';
+import { respellVariables } from '../variables.ts';
+
+/** The first name of each is the one that an export writes. */
+export const CAGENT_NAMES = {
+  read_file: ['read_file', 'read_multiple_files'],
+  list_files: ['list_directory', 'directory_tree', 'search_files'],
+  search_files: ['search_files_content'],
+  write_file: ['write_file'],
+  edit_file: ['edit_file'],
+  shell: ['shell'],
+  fetch_url: ['fetch'],
+};
+const VOCABULARY = toVocabulary(CAGENT_NAMES);
+export const CAGENT_TOOLSETS = new Map([
+  ['filesystem', FILE_TOOLS],
+  ['shell', ['shell']],
+  ['fetch', ['fetch_url']],
+]);
+/** The one argument of each of our tools that a rule can test, by cagent's names for it. */
+const ARGUMENTS = new Map([
+  ['cmd', 'command'],
+  ['command', 'command'],
+  ['path', 'path'],
+  ['paths', 'path'],
+  ['url', 'url'],
+  ['urls', 'url'],
+]);
+
+function addMcp(access: Access, toolset: Field, top: Field, isReadOnly: boolean): void {
+  const reference = toolset.get('ref').word() ?? '';
+  const shared = top.get('mcps').get(reference);
+  const definition = shared.isSet ? shared : toolset;
+  const catalogued = definition.get('ref').word();
+  if (catalogued || isReadOnly) {
+    shared.skip();
+    if (isReadOnly) return toolset.drop('Muster cannot keep this MCP server to reading, so it is withheld.');
+    return toolset.drop(
+      `The MCP server ${catalogued} needs Docker's gateway, and cannot run here.`,
+      'Give its `command` or `remote.url` instead.',
+    );
+  }
+  const remote = definition.get('remote');
+  const server = readServer(
+    remote.isSet ? remote : definition,
+    respellVariables,
+    remote.get('transport_type').word(),
+  );
+  if (!server) return;
+  definition.ignore('version');
+  const filter = [toolset, definition]
+    .map((field) => field.get('tools').rules())
+    .find((rules) => rules.length > 0);
+  const tools = filter?.flatMap((rule) => rule.word()?.split(/\s*,\s*/) ?? []);
+  const name = toolset.get('name').word() ?? (reference || nameServer(server));
+  addServer(access, toolset, name, { ...server, tools, optional: true });
+}
+
+/** Whether the toolset's own restrictions can be kept here. Those that can, are. */
+function restrict(access: Access, toolset: Field): boolean {
+  for (const unenforced of [toolset.get('sandbox'), toolset.get('allowed_domains')].filter(
+    ({ isSet }) => isSet,
+  )) {
+    toolset.drop(`Muster cannot enforce ${unenforced.label}, so this toolset is withheld.`);
+    return false;
+  }
+  const domains = toolset.get('blocked_domains');
+  forbid(
+    access,
+    domains,
+    domains.rules().map((domain) => `fetch_url:url=*${domain.word()}*`),
+  );
+  const paths = toolset.get('deny_list');
+  blockPaths(
+    access,
+    paths,
+    paths.rules().flatMap((path) => path.word() ?? []),
+  );
+  return allowsWorkingFolder(toolset.get('allow_list'));
+}
+
+/** Returns what the toolset adds to the instruction. */
+export function addToolset(access: Access, toolset: Field, top: Field, isAgentReadOnly: boolean): string[] {
+  const type = toolset.get('type').word() ?? 'untyped';
+  const builtins = CAGENT_TOOLSETS.get(type);
+  const isReadOnly = toolset.get('readonly').flag() === true || isAgentReadOnly;
+  const sizeBefore = access.tools.size + access.servers.size;
+  if (type === 'mcp') addMcp(access, toolset, top, isReadOnly);
+  else if (!builtins)
+    toolset.drop(
+      `The ${type} toolset has no counterpart in Muster, and is dropped.`,
+      /^(script|api)$/.test(type)
+        ? 'Import the agent, and define these tools in tool_library.yaml.'
+        : undefined,
+    );
+  else if (restrict(access, toolset)) {
+    const tools = filterTools(builtins, toolset.get('tools'), VOCABULARY);
+    grant(
+      access,
+      toolset,
+      `The ${type} toolset gives`,
+      tools.filter((tool) => !isReadOnly || READ_ONLY_TOOLS.includes(tool)),
+    );
+  }
+  if (access.tools.size + access.servers.size === sizeBefore) return [];
+  toolset.ignore('defer', 'toon');
+  // cagent's own advice on its tools would stand at this mark.
+  return toolset
+    .get('instruction')
+    .words()
+    .map((text) => text.replaceAll('{ORIGINAL_INSTRUCTIONS}', '').trim());
+}
+
+/** `tool`, `tool:argument=pattern` or `mcp:server:tool`. */
+function denyRules(written: string): string[] {
+  const [glob = '', ...conditions] = widenGlob(written).split(/:(?=\w+=)/);
+  const tool = glob.replace(/^mcp:([^:]*:)?/, '');
+  const onServers = [`*__${tool}`, ...conditions].join(':');
+  if (tool !== glob) return [onServers];
+  // To leave out a condition that our tool cannot test denies more, never less.
+  const ours = conditions.flatMap((condition) => {
+    const [name = '', pattern] = condition.split(/=(.*)/s);
+    return ARGUMENTS.has(name) ? [`${ARGUMENTS.get(name)}=${pattern}`] : [];
+  });
+  const names = /^(transfer_task|handoff)$/.test(glob) ? ['delegate_to_*'] : toolsMatching(glob, VOCABULARY);
+  return [...names.map((name) => [name, ...ours].join(':')), onServers];
+}
+
+export function applyPermissions(access: Access, permissions: Field): void {
+  refuseSelfApproval(permissions.get('allow'));
+  permissions
+    .get('ask')
+    .drop(
+      'Muster asks before each call that writes or executes, and never before a read.',
+      'To stop a read, move its pattern to `deny`.',
+    );
+  for (const rule of permissions.get('deny').rules()) {
+    const rules = denyRules(rule.word() ?? '');
+    forbid(
+      access,
+      rule,
+      rules.filter((one) => access.servers.size > 0 || !one.startsWith('*__')),
+    );
+  }
+}
