@@ -6,7 +6,8 @@ import { listOf, literalsOf, topicsOf } from './rules.ts';
 
 const MAX_EXAMPLES = 20;
 const ADDRESS_FIELD = /^(from|sender|to|recipient|cc|reply-to)$/i;
-const NOTHING_SPECIAL = 'Something else entirely';
+/** For the fallback. Real words would be near to somebody's topic. */
+const NOTHING_SPECIAL = 'Lorem ipsum dolor sit amet';
 
 function withField(field: string | undefined, value: string): string {
   if (!field || field.toLowerCase() === 'body') return value;
@@ -28,7 +29,7 @@ function inputFor(role: Role, roles: Role[]): string {
     const [field] = roles.flatMap((other) => (typeof other.when === 'object' && other.when.field) || []);
     return withField(field, ADDRESS_FIELD.test(field ?? '') ? 'someone@elsewhere.test' : NOTHING_SPECIAL);
   }
-  const [topic] = topicsOf(when);
+  const [topic = role.name] = topicsOf(when);
   return withField(when.field, literalsOf(when).length > 0 ? meeting(when) : `A question on ${topic}`);
 }
 

@@ -88,8 +88,8 @@ export function findRole(roles: Role[], name: string): Role | undefined {
 
 /** A destination's own name says much of what belongs there, so it joins its topics. */
 function ruleOf({ name, when }: Role): When | undefined {
+  if (typeof when !== 'object' || when.about === undefined) return when;
   const topics = topicsOf(when);
-  if (typeof when !== 'object' || topics.length === 0) return when;
   const own = plainName(name);
   return { ...when, about: topics.some((topic) => fold(topic) === fold(own)) ? topics : [own, ...topics] };
 }

@@ -52,9 +52,15 @@ export function design(
   commission: Commission,
 ): Design {
   const { name } = commission;
-  const { shape, step_by_step_logic: steps, routes_only } = analysis;
+  const { shape, step_by_step_logic: steps } = analysis;
   const tools = chooseTools(analysis.required_tools, known.tools);
   const roles = castRoles(analysis.required_sub_agents, { parent: name, steps, agents: known.agents });
+
+  // Rules pass the instruction by, so they are written only when they settle every branch.
+  const hasRules =
+    analysis.routes_only &&
+    roles.every(({ when }) => when) &&
+    roles.filter(({ when }) => when === 'otherwise').length <= 1;
 
   // A panel or a sequence calls no tool itself, so there every member gets the tools that none has claimed.
   const isGroup = shape === 'panel' || shape === 'sequence';
@@ -70,7 +76,7 @@ export function design(
     if (role.file) others[role.file] = subAgentConfig(role, name, shape, theirs);
   }
 
-  const callable = isGroup || routes_only ? [] : unclaimed.filter(({ status }) => status === 'found');
+  const callable = isGroup || hasRules ? [] : unclaimed.filter(({ status }) => status === 'found');
   const tests = deriveCases(analysis.cases, { shape, roles, callable }, shape === 'router' ? roles : []);
   const description = oneLine(analysis.agent_description);
   const head = { format: 1, name, version: '1.0.0', description } as const;
@@ -83,7 +89,7 @@ export function design(
       ...head,
       instruction: instructionOf(steps, tools),
       ...(own.length > 0 && { tools: own }),
-      ...(roles.length > 0 && { sub_agents: roles.map((role) => subAgentBlock(role, routes_only)) }),
+      ...(roles.length > 0 && { sub_agents: roles.map((role) => subAgentBlock(role, hasRules)) }),
       ...tail,
     },
   };

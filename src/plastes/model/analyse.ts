@@ -73,8 +73,7 @@ function mend(analysis: Analysis, words: string, warn: (message: string) => void
     required_tools: [...analysis.required_tools, ...placeTools],
     required_sub_agents: subAgents,
     shape: shapeOf(analysis.shape, subAgents),
-    // Rules pass the instruction by, so a single branch without one leaves all of them to the model.
-    routes_only: analysis.routes_only && isSound && subAgents.every(({ when }) => when),
+    routes_only: analysis.routes_only && isSound,
   };
 }
 
