@@ -1,23 +1,62 @@
+import { stemmer } from 'stemmer';
 import { cosine } from '../../../core/model.ts';
 import type { Embedder } from './embedder.ts';
 import { blend } from './vectors.ts';
 
-/** How near a text is to each list of topics. */
+/** The model compares sentences, and a topic is a word or two, so it is also said as people would say it. */
+const PHRASINGS = ['', 'I have a question about ', 'I need help with my '];
+/** How far the nearest topics of a list outweigh its others: a lead of 0.2 in cosine counts e times. */
+const FOCUS = 5;
+/** Added when the text has all of a topic's words. It carries names and jargon that the model does not know. */
+const SAME_WORDS = 0.1;
+const MAX_CHARACTERS = 20_000;
+const GRAMMAR_WORD =
+  /^(.|an|the|me|my|we|us|our|your?|it|they|them|their|this|that|is|are|was|be|do|have|can|to|of|in|on|at|by|for|from|with|about|and|or|what|when|where|who|how)$/;
+
+/** `lostLuggage` and `lost_luggage` as `lost luggage`. */
+function asWords(topic: string): string {
+  return topic.replace(/_|(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})/gu, ' ');
+}
+
+function stemsOf(text: string): string[] {
+  const words =
+    text
+      .slice(0, MAX_CHARACTERS)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  return words.filter((word) => !GRAMMAR_WORD.test(word)).map(stemmer);
+}
+
+/** The share of a topic's words that the text has, for the topic with the largest. */
+function wordShare(said: Set<string>, topics: string[]): number {
+  const shares = topics
+    .map(stemsOf)
+    .map((stems) => stems.filter((stem) => said.has(stem)).length / (stems.length || 1));
+  return Math.max(0, ...shares);
+}
+
+/** The cosine with a list's mean, in which the topics nearest to the message weigh most. */
+function meaningShare(message: Float32Array, topics: Float32Array[]): number {
+  const weights = topics.map((topic) => Math.exp(FOCUS * cosine(message, topic)));
+  return cosine(message, blend(topics, weights));
+}
+
+/** How near a text is to each list of topics: about 0.1 when unrelated, and at most 1. */
 export async function measureNearness(
-  embedder: Embedder,
+  embedder: Pick<Embedder, 'once' | 'remembered'>,
   text: string,
   lists: string[][],
   signal: AbortSignal,
 ): Promise<number[]> {
   const message = await embedder.once(text, signal);
+  const said = new Set(stemsOf(text));
   const scores: number[] = [];
   for (const list of lists) {
-    const topics = await embedder.remembered(
-      list.map((topic) => topic.replaceAll('_', ' ')),
-      signal,
-    );
-    const nearest = Math.max(0, ...topics.map((topic) => cosine(message, topic)));
-    scores.push((nearest + cosine(message, blend(topics))) / 2);
+    const topics = list.map(asWords);
+    const phrases = topics.flatMap((topic) => PHRASINGS.map((opening) => opening + topic));
+    const phrased = await embedder.remembered(phrases, signal);
+    const vectors = topics.map(() => blend(phrased.splice(0, PHRASINGS.length)));
+    scores.push(Math.min(1, meaningShare(message, vectors) + SAME_WORDS * wordShare(said, topics)));
   }
   return scores;
 }
