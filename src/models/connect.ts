@@ -5,7 +5,7 @@ import { suggest } from '../core/suggest.ts';
 import { expandVariables, type Environment } from '../core/variables.ts';
 import { firstSet, type Chosen } from './choose.ts';
 import { PROVIDERS, type Provider } from './providers.ts';
-import type { Connection } from './remote/wire.ts';
+import type { Connection, Key } from './remote/wire.ts';
 
 export function providerOf({ provider, name, why }: Chosen): Provider {
   const found = PROVIDERS.get(provider);
@@ -28,25 +28,38 @@ function parseEndpoint(address: string, provider: Provider, source: string): URL
   });
 }
 
-/** Where the provider is when no `base_url` says otherwise. */
-function usualEndpoint(provider: Provider, env: Environment): URL | undefined {
-  const variable = firstSet(provider.endpointVariables, env);
-  if (variable) return parseEndpoint(env[variable] ?? '', provider, variable);
-  return provider.endpoint ? new URL(provider.endpoint) : undefined;
+function isSameEndpoint(a: URL, b: URL | undefined): boolean {
+  return a.href.replace(/\/$/, '') === b?.href.replace(/\/$/, '');
 }
 
-function checkKey(key: string | undefined, source: string): string | undefined {
-  const trimmed = key?.trim() || undefined;
-  if (trimmed === undefined || /^[ -~]+$/.test(trimmed)) return trimmed;
-  throw new MusterError('usage', `The key in ${source} holds a character that no key has.`, {
-    hint: 'Copy it again, with no line break or curly quote.',
-  });
+function expandField(chosen: Chosen, field: 'base_url' | 'api_key', env: Environment): string | undefined {
+  return expandVariables(chosen[field] ?? '', env, `model.${field}`).trim() || undefined;
 }
 
-export function connect(chosen: Chosen, provider: Provider, env: Environment): Connection {
-  const expand = (field: 'base_url' | 'api_key'): string | undefined =>
-    (chosen[field] && expandVariables(chosen[field], env, `model.${field}`)) || undefined;
+/** `isForeign` is for an endpoint that an agent file chose: only a key that the file names may go there. */
+function findKey(chosen: Chosen, provider: Provider, env: Environment, isForeign: boolean): Key {
+  const given = expandField(chosen, 'api_key', env);
+  const variable = firstSet(provider.keyVariables, env) ?? provider.keyVariables[0];
+  if (!given && isForeign) {
+    const hint = `Your keys do not go to an endpoint that an agent file chose. If you trust it, give the model \`api_key: \${${variable}}\`.`;
+    return { source: variable, hint };
+  }
+  const source = given ? 'model.api_key' : variable;
+  const value = given ?? (env[variable]?.trim() || undefined);
+  if (value && /[^ -~]/.test(value)) {
+    throw new MusterError('usage', `The key in ${source} holds a character that no key has.`, {
+      hint: 'Copy it again, with no line break or curly quote.',
+    });
+  }
+  return {
+    value,
+    source,
+    hint: `${value ? 'Check' : 'Set'} ${source}, or choose another model with --model.`,
+  };
+}
 
+export function connect(chosen: Chosen, env: Environment): Connection {
+  const provider = providerOf(chosen);
   const model = chosen.name ?? provider.defaultModel;
   if (!model) {
     throw new MusterError('usage', `No model is named for ${chosen.provider}, in ${chosen.why}.`, {
@@ -55,47 +68,44 @@ export function connect(chosen: Chosen, provider: Provider, env: Environment): C
   }
   const name = `${chosen.provider}/${model}`;
 
-  const baseUrl = expand('base_url');
-  const usual = usualEndpoint(provider, env);
+  const baseUrl = expandField(chosen, 'base_url', env);
+  const variable = firstSet(provider.endpointVariables, env);
+  const usual = variable
+    ? parseEndpoint(env[variable] ?? '', provider, variable)
+    : provider.endpoint && new URL(provider.endpoint);
+  const source = baseUrl ? 'model.base_url' : variable;
   const endpoint = baseUrl ? parseEndpoint(baseUrl, provider, 'model.base_url') : usual;
-  const endpointSource = baseUrl ? 'model.base_url' : provider.endpointVariables[0];
   if (!endpoint) {
     throw new MusterError('usage', `${name} has no endpoint.`, {
-      hint: `Give the model a base_url, or set ${endpointSource}.`,
-    });
-  }
-  const isOwnEndpoint = provider.endpoint !== undefined && endpoint.host === new URL(provider.endpoint).host;
-
-  const givenKey = expand('api_key');
-  const keyVariable = firstSet(provider.keyVariables, env) ?? provider.keyVariables[0] ?? '';
-  const isForeign =
-    chosen.isFileEndpoint && endpoint.href !== usual?.href && endpoint.href !== provider.endpoint;
-  const keySource = givenKey ? 'model.api_key' : keyVariable;
-  const apiKey = checkKey(givenKey ?? (isForeign ? undefined : env[keyVariable]), keySource);
-  if (!apiKey && provider.needsKey && isOwnEndpoint && !isForeign) {
-    throw new MusterError('model_unavailable', `${name} needs a key, and ${keyVariable} is not set.`, {
-      hint: `Set ${keyVariable}, or choose another model with --model.`,
+      hint: `Give the model a base_url, or set ${provider.endpointVariables[0]}.`,
     });
   }
 
-  let keyHint = `${apiKey ? 'Check' : 'Set'} ${keySource}, or choose another model with --model.`;
-  if (isForeign && !givenKey) {
-    keyHint = `Your keys do not go to an endpoint that an agent file chose. If you trust it, give the model \`api_key: \${${keyVariable}}\`.`;
+  const isForeign = Boolean(chosen.isFileEndpoint) && !isSameEndpoint(endpoint, usual || undefined);
+  const key = findKey(chosen, provider, env, isForeign);
+  if (!key.value && provider.needsKey && !source) {
+    throw new MusterError('model_unavailable', `${name} needs a key, and ${key.source} is not set.`, {
+      hint: key.hint,
+    });
   }
+
+  const toCheck = source ? `that the server is running and that ${source} is right` : 'your network';
+  const inQuery = secretsIn(Object.fromEntries(endpoint.searchParams));
   return {
     name,
+    provider: chosen.provider,
     model,
     endpoint,
-    isOwnEndpoint,
-    apiKey,
+    isDefaultEndpoint: !source,
+    key,
     temperature: chosen.temperature,
     maxOutputTokens: chosen.max_output_tokens,
     contextTokens: chosen.context_tokens,
     env,
     hints: {
-      key: keyHint,
-      endpoint: `Check that the server is running and that ${endpointSource} is right, and HTTPS_PROXY if you need a proxy. Or choose another model with --model.`,
+      unreachable: `Check ${toCheck}, and HTTPS_PROXY if you need a proxy. Or choose another model with --model.`,
+      notFound: `Check the model's name${source ? `, and the path in ${source}, which often ends in /v1` : ''}.`,
     },
-    redact: createRedactor([apiKey ?? '', ...secretsIn(env)]),
+    redact: createRedactor([key.value ?? '', endpoint.password, ...inQuery, ...secretsIn(env)]),
   };
 }

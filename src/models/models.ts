@@ -31,9 +31,8 @@ export function createModels(workspace: Workspace, user: UserChoices = {}): Mode
 
   /** Takes no signal, as its callers share the result. It sends no request, so it has nothing to cancel. */
   async function openRemote(chosen: Chosen): Promise<Model> {
-    const provider = providerOf(chosen);
-    const connection = connect(chosen, provider, env);
-    const { openWire } = await provider.load(connection.isOwnEndpoint);
+    const connection = connect(chosen, env);
+    const { openWire } = await providerOf(chosen).load(connection.isDefaultEndpoint);
     return createRemoteModel(connection, openWire(connection));
   }
 

@@ -2,7 +2,7 @@ import type { OpenWire } from './remote/wire.ts';
 
 export interface Provider {
   /** Variables that may hold its key. The first that is set counts. */
-  keyVariables: string[];
+  keyVariables: [string, ...string[]];
   /** Whether its own endpoint refuses a call with no key. Any other endpoint may do without. */
   needsKey: boolean;
   endpointVariables: string[];
@@ -12,10 +12,25 @@ export interface Provider {
   defaultModel?: string;
   /** Completes an endpoint that is written as the provider's own tools take it. */
   completeEndpoint?(address: string): string;
-  load(isOwnEndpoint: boolean): Promise<{ openWire: OpenWire }>;
+  load(isDefaultEndpoint: boolean): Promise<{ openWire: OpenWire }>;
 }
 
 const chatCompletions = (): Promise<{ openWire: OpenWire }> => import('./remote/chat/wire.ts');
+
+/** The providers' own clients take a root address and add the version, while others take it written out. */
+function withVersion(address: string, version: string): string {
+  if (/\/v\d\w*\/?(\?|$)/.test(address)) return address;
+  return address.replace(/\/?(?=\?|$)/, `/${version}`);
+}
+
+/** OLLAMA_HOST is also what the server listens on, so it may be `0.0.0.0`, `:11434` or a bare host. */
+function ollamaRoot(address: string): string {
+  const root = address
+    .replace(/\/(v1|api)\/?$/, '')
+    .replace(/^(http:\/\/)?(0\.0\.0\.0|(?=:\d))/, (_, scheme = '') => `${scheme}127.0.0.1`);
+  if (root.includes('://')) return root;
+  return `http://${root.replace(/^[^:/]+(?=\/|$)/, '$&:11434')}`;
+}
 
 /** When several keys are set, the first provider here is the default. */
 export const PROVIDERS: ReadonlyMap<string, Provider> = new Map(
@@ -26,7 +41,25 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map(
       endpointVariables: ['OPENAI_BASE_URL'],
       endpoint: 'https://api.openai.com/v1',
       defaultModel: 'gpt-5.4-mini',
-      load: chatCompletions,
+      load: (isDefaultEndpoint) => (isDefaultEndpoint ? import('./remote/sdk/openai.ts') : chatCompletions()),
+    },
+    anthropic: {
+      keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
+      needsKey: true,
+      endpointVariables: ['ANTHROPIC_BASE_URL'],
+      endpoint: 'https://api.anthropic.com/v1',
+      defaultModel: 'claude-sonnet-5-5',
+      completeEndpoint: (address) => withVersion(address, 'v1'),
+      load: () => import('./remote/sdk/anthropic.ts'),
+    },
+    google: {
+      keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY'],
+      needsKey: true,
+      endpointVariables: ['GOOGLE_GEMINI_BASE_URL', 'GEMINI_BASE_URL'],
+      endpoint: 'https://generativelanguage.googleapis.com/v1beta',
+      defaultModel: 'gemini-flash-latest',
+      completeEndpoint: (address) => withVersion(address, 'v1beta'),
+      load: () => import('./remote/sdk/google.ts'),
     },
     openrouter: {
       keyVariables: ['OPENROUTER_API_KEY'],
@@ -35,6 +68,14 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map(
       endpoint: 'https://openrouter.ai/api/v1',
       defaultModel: 'openrouter/auto',
       load: chatCompletions,
+    },
+    ollama: {
+      keyVariables: ['OLLAMA_API_KEY'],
+      needsKey: false,
+      endpointVariables: ['OLLAMA_HOST', 'OLLAMA_BASE_URL'],
+      endpoint: 'http://127.0.0.1:11434',
+      completeEndpoint: ollamaRoot,
+      load: () => import('./remote/ollama/wire.ts'),
     },
     'openai-compatible': {
       keyVariables: ['OPENAI_COMPATIBLE_API_KEY'],

@@ -1,8 +1,9 @@
 // Node's own `fetch` ignores HTTPS_PROXY and is slow to start, so every request goes through `node:http`.
+import { setMaxListeners } from 'node:events';
 import type { Agent, IncomingMessage } from 'node:http';
 import type { LookupFunction } from 'node:net';
 import { Readable } from 'node:stream';
-import { MusterError, messageOf, systemCodeOf } from '../core/errors.ts';
+import { MusterError, systemCodeOf } from '../core/errors.ts';
 import type { Environment } from '../core/variables.ts';
 import { proxyFor } from './proxy.ts';
 import { formatBytes } from './text-file.ts';
@@ -16,12 +17,16 @@ export interface HttpOptions {
   signal?: AbortSignal;
   /** Fails when the server sends nothing for this long. Default: 300. */
   idleSeconds?: number;
+  /** Fails when there is no connection after this long. Default: 10. */
+  connectSeconds?: number;
   /** Resolves the host's name, when no proxy does. */
   lookup?: LookupFunction;
   /** The remedy to give when the server cannot be reached. */
   hint?: string;
 }
 
+const UNREACHABLE_HINT =
+  'Check the address, that the server is running, and HTTPS_PROXY if you need a proxy.';
 const MAX_REDIRECTS = 10;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** The only headers that follow a redirect to another origin, since any other may hold a secret. */
@@ -55,51 +60,90 @@ function parseHttpUrl(address: string | URL): URL {
   });
 }
 
+function unreachable(
+  url: URL,
+  error: Error,
+  proxy: string | undefined,
+  hint = UNREACHABLE_HINT,
+): MusterError {
+  const code = systemCodeOf(error) ?? '';
+  const isUntrusted = /CERT|UNABLE_TO_VERIFY/.test(code);
+  const way = proxy ? ` through the proxy ${new URL(proxy).host}` : '';
+  return new MusterError(
+    'network_failed',
+    `Could not reach ${safeUrl(url)}${way}: ${error.message || code}`,
+    {
+      hint: isUntrusted ? 'If you trust its issuer, name that certificate in NODE_EXTRA_CA_CERTS.' : hint,
+      // After a timeout the user has waited long enough.
+      retryable: !isUntrusted && code !== 'ETIMEDOUT',
+      cause: error,
+    },
+  );
+}
+
+function timedOut(what: string, seconds: number): Error {
+  return Object.assign(new Error(`no ${what} for ${seconds} seconds`), { code: 'ETIMEDOUT' });
+}
+
 /** One request, with no redirect followed. Any status resolves; the caller must read or destroy the body. */
 export async function httpRequest(address: string | URL, options: HttpOptions): Promise<IncomingMessage> {
-  const { env, method, headers, body, signal, lookup, idleSeconds = 300 } = options;
+  const { env, method, headers, body, signal, lookup, idleSeconds = 300, connectSeconds = 10 } = options;
   const url = parseHttpUrl(address);
   const secure = url.protocol === 'https:';
-  const { request } = await (secure ? import('node:https') : import('node:http'));
+  // An `import` of these reads every export, and in newer releases one of them loads all of `fetch`.
+  const { request } = secure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
   const proxy = proxyFor(url, env);
   // A pooled socket was opened without the caller's resolver, so such a request gets its own.
   const agent = proxy ? await proxyAgent(proxy, secure) : lookup ? false : undefined;
+  signal?.throwIfAborted();
 
   return new Promise((resolve, reject) => {
     let response: IncomingMessage | undefined;
-    const outgoing = request(url, { method, headers, signal, lookup, agent }, (incoming) => {
-      response = incoming;
-      resolve(incoming);
-    });
-    outgoing.setTimeout(idleSeconds * 1000, () => {
-      (response ?? outgoing).destroy(new Error(`no answer for ${idleSeconds} seconds`));
-    });
-    outgoing.on('error', (error) => {
-      if (signal?.aborted) return reject(signal.reason);
-      if (error instanceof MusterError) return reject(error);
-      const cause = messageOf(error) || systemCodeOf(error);
-      reject(
-        new MusterError(
-          'network_failed',
-          `Could not reach ${safeUrl(url)}${proxy ? ' by proxy' : ''}: ${cause}`,
-          {
-            hint:
-              options.hint ??
-              'Check the address, that the server is running, and HTTPS_PROXY if you need a proxy.',
-            retryable: true,
-            cause: error,
-          },
-        ),
-      );
-    });
-    outgoing.end(body);
+    const outgoing = request(
+      url,
+      { method, headers, lookup, agent, timeout: idleSeconds * 1000 },
+      (incoming) => {
+        response = incoming;
+        resolve(incoming);
+      },
+    );
+
+    // It rejects by itself, because a request that still waits for a proxy's socket reports nothing.
+    function fail(error: Error): void {
+      const isOurs = signal?.aborted || error instanceof MusterError;
+      if (!response)
+        reject(isOurs ? (signal?.reason ?? error) : unreachable(url, error, proxy, options.hint));
+      (response ?? outgoing).destroy(error);
+      release();
+    }
+    function release(): void {
+      clearTimeout(connecting);
+      signal?.removeEventListener('abort', abort);
+    }
+    const onConnected = (): void => clearTimeout(connecting);
+    const abort = (): void => fail(signal?.reason as Error);
+    const connecting = setTimeout(() => fail(timedOut('connection', connectSeconds)), connectSeconds * 1000);
+
+    if (signal) {
+      // One signal may serve a thousand calls at once, which Node would take for a leak.
+      setMaxListeners(0, signal);
+      signal.addEventListener('abort', abort);
+    }
+    outgoing.on('socket', (socket) =>
+      socket.connecting ? socket.once('connect', onConnected) : onConnected(),
+    );
+    outgoing.on('timeout', () => fail(timedOut('answer', idleSeconds)));
+    // Once there is a response, it reports a broken connection itself.
+    outgoing.on('error', (error) => response ?? fail(error));
+    outgoing.on('close', release).end(body);
   });
 }
 
 /** Where a response redirects to, if it does. */
 export function redirectOf(response: IncomingMessage, from: string | URL): URL | undefined {
   const { location } = response.headers;
-  return location && REDIRECTS.has(response.statusCode ?? 0) ? new URL(location, from) : undefined;
+  if (!location || !REDIRECTS.has(response.statusCode ?? 0)) return undefined;
+  return URL.canParse(location, String(from)) ? new URL(location, from) : undefined;
 }
 
 /** A GET or HEAD that follows redirects. `onHop` sees each address before it is asked, and may throw. */

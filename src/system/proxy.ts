@@ -1,4 +1,8 @@
+import { MusterError } from '../core/errors.ts';
 import type { Environment } from '../core/variables.ts';
+
+const FOR_HTTPS = ['https_proxy', 'HTTPS_PROXY', 'all_proxy', 'ALL_PROXY'];
+const FOR_HTTP = ['http_proxy', 'HTTP_PROXY', 'all_proxy', 'ALL_PROXY'];
 
 export function isLoopbackHost(hostname: string): boolean {
   return /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(hostname);
@@ -18,11 +22,16 @@ function isExempt(url: URL, noProxy: string): boolean {
 
 /** The proxy for an address, by the usual variables. Plain HTTP to this machine never takes one. */
 export function proxyFor(url: URL, env: Environment): string | undefined {
-  const setting = (name: string): string | undefined => env[name.toLowerCase()] || env[name];
   const secure = url.protocol === 'https:';
-  const proxy = setting(secure ? 'HTTPS_PROXY' : 'HTTP_PROXY') || setting('ALL_PROXY');
-  if (!proxy || (!secure && isLoopbackHost(url.hostname)) || isExempt(url, setting('NO_PROXY') ?? '')) {
-    return undefined;
-  }
-  return proxy.includes('://') ? proxy : `http://${proxy}`;
+  if (!secure && isLoopbackHost(url.hostname)) return undefined;
+  const variable = (secure ? FOR_HTTPS : FOR_HTTP).find((name) => env[name]?.trim());
+  if (!variable || isExempt(url, env.no_proxy || env.NO_PROXY || '')) return undefined;
+
+  const setting = env[variable]?.trim() ?? '';
+  const proxy = setting.includes('://') ? setting : `http://${setting}`;
+  if (/^https?:/i.test(proxy) && URL.canParse(proxy)) return proxy;
+  // The value is not shown, as it may hold a password.
+  throw new MusterError('network_failed', `${variable} is not the address of an HTTP proxy.`, {
+    hint: `Write it as http://host:port, or add ${url.hostname} to NO_PROXY. SOCKS is not supported.`,
+  });
 }

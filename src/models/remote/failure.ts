@@ -1,6 +1,6 @@
 // Turns what a provider says of a failure into an error with a code and a remedy.
 import { MusterError } from '../../core/errors.ts';
-import { isObject, tryParseJson } from '../../core/json.ts';
+import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
 import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { safeUrl } from '../../system/http.ts';
@@ -31,6 +31,12 @@ const WRONG_KEY = /API_KEY_INVALID/;
 const NO_TOOLS =
   /does not support tools|no endpoints found that support tool|tools param requires --jinja|enable-auto-tool-choice/i;
 
+const STATUS_OF_KIND = new Map<unknown, number>([
+  ['invalid_request_error', 400],
+  ['rate_limit_error', 429],
+  ['rate_limit_exceeded', 429],
+]);
+
 export const CONTEXT_HINT: string =
   'Shorten the input, or choose a model with a larger context with --model.';
 
@@ -52,7 +58,7 @@ function quote(connection: Connection, body: string): string {
 
 export function refusalError(connection: Connection, refusal: Refusal): MusterError {
   const { status, body } = refusal;
-  const { name, endpoint, hints } = connection;
+  const { name, endpoint, key, hints } = connection;
   const message = `${name} at ${safeUrl(endpoint)} answered ${status ?? 'with an error'}: ${quote(connection, body)}`;
 
   if (status === 402 || OUT_OF_CREDIT.test(body)) {
@@ -72,11 +78,13 @@ export function refusalError(connection: Connection, refusal: Refusal): MusterEr
   }
   if (NO_TOOLS.test(body)) return new MusterError('model_incapable', message, { hint: CAPABLE_MODEL_HINT });
   if (status === 401 || status === 403 || WRONG_KEY.test(body)) {
-    return new MusterError('model_unavailable', message, { hint: hints.key });
+    return new MusterError('model_unavailable', message, { hint: key.hint });
   }
-  if (status === 404) {
-    const hint = "Check the model's name and the endpoint's path, which often ends in /v1.";
-    return new MusterError('model_unavailable', message, { hint });
+  if (status === 404) return new MusterError('model_unavailable', message, { hint: hints.notFound });
+  if (status === 407) {
+    return new MusterError('network_failed', message, {
+      hint: 'Check the user and password in HTTPS_PROXY.',
+    });
   }
   if (status === undefined || status === 408 || status === 409 || (status >= 500 && status !== 501)) {
     const hint = 'Try again later, or choose another model with --model.';
@@ -92,7 +100,8 @@ export function refusalError(connection: Connection, refusal: Refusal): MusterEr
 
 /** An error that came inside a reply whose status was 200. */
 export function streamedError(connection: Connection, error: unknown): MusterError {
-  const code = isObject(error) ? Number(error.code ?? error.status) : NaN;
+  const { code: given, status: stated, type } = isObject(error) ? error : ({} as JsonObject);
+  const code = Number(given) || Number(stated) || STATUS_OF_KIND.get(given) || STATUS_OF_KIND.get(type) || 0;
   const status = code >= 400 && code < 600 ? code : undefined;
   return refusalError(connection, { status, body: JSON.stringify({ error }) });
 }
@@ -101,7 +110,10 @@ export function askedWaitOf({ cause }: MusterError): number | undefined {
   return isObject(cause) && typeof cause.waitMs === 'number' ? cause.waitMs : undefined;
 }
 
-export function brokenReply({ name, endpoint }: Connection, how: string): MusterError {
+export function brokenReply(
+  { name, endpoint }: Connection,
+  how = 'ended before it was finished',
+): MusterError {
   return new MusterError('model_failed', `The answer of ${name} at ${safeUrl(endpoint)} ${how}.`, {
     hint: 'Try again. If it goes on, check the server and any proxy on the way.',
     retryable: true,

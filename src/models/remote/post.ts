@@ -47,7 +47,7 @@ export async function post(
     body,
     signal,
     idleSeconds: IDLE_SECONDS,
-    hint: connection.hints.endpoint,
+    hint: connection.hints.unreachable,
   });
   if ((response.statusCode ?? 0) < 300) return response;
   throw await refusalOf(connection, response, url);

@@ -1,22 +1,32 @@
+import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
+import type { ToolCall } from '../../core/message.ts';
 import type { ModelReply, ModelRequest } from '../../core/model.ts';
 import type { Environment } from '../../core/variables.ts';
+
+export interface Key {
+  value?: string;
+  /** The variable or the field that it came from, or should have. */
+  source: string;
+  /** What to tell the user when it is missing or refused. */
+  hint: string;
+}
 
 /** All that it takes to call one remote model. */
 export interface Connection {
   /** `provider/model`. */
   name: string;
+  provider: string;
   /** The model's name at the provider. */
   model: string;
   endpoint: URL;
-  /** False for a gateway, or another server that speaks the provider's format. */
-  isOwnEndpoint: boolean;
-  apiKey?: string;
+  /** False when a variable or a `base_url` gave the endpoint. */
+  isDefaultEndpoint: boolean;
+  key: Key;
   temperature?: number;
   maxOutputTokens?: number;
   contextTokens?: number;
   env: Environment;
-  /** What to tell the user when the key is refused, and when the endpoint does not answer. */
-  hints: { key: string; endpoint: string };
+  hints: { unreachable: string; notFound: string };
   redact(text: string): string;
 }
 
@@ -37,6 +47,12 @@ export function urlAt(endpoint: URL, path: string): URL {
   return url;
 }
 
-export function bearer({ apiKey }: Connection): Record<string, string> {
-  return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
+export function bearer({ key }: Connection): Record<string, string> {
+  return key.value ? { authorization: `Bearer ${key.value}` } : {};
+}
+
+/** For formats that carry a past call's arguments as an object. Malformed ones have had their answer already. */
+export function argumentsOf(call: ToolCall): JsonObject {
+  const parsed = tryParseJson(call.arguments);
+  return isObject(parsed) ? parsed : {};
 }

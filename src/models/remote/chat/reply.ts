@@ -1,5 +1,5 @@
 // Builds a reply from Chat Completions chunks. A reply that was not streamed is one such chunk.
-import { asText, type JsonObject } from '../../../core/json.ts';
+import { asText, isObject, tryParseJson, type JsonObject } from '../../../core/json.ts';
 import type { ToolCall } from '../../../core/message.ts';
 import type { ModelReply, Usage } from '../../../core/model.ts';
 
@@ -28,8 +28,7 @@ export type Chunk = Loose<{
   choices: Loose<{ delta: Piece; message: Piece; finish_reason: string }>[];
   usage: Loose<{ prompt_tokens: number; completion_tokens: number }>;
   error: unknown;
-  /** Only llama-server sends these. */
-  timings: JsonObject;
+  system_fingerprint: string;
 }>;
 
 export interface Draft {
@@ -57,11 +56,17 @@ export function emptyDraft(): Draft {
   };
 }
 
+/** Some servers give every call the same index, or none. Others repeat the name or change the id mid-call. */
+function startsAnother(open: ToolCall, { id, function: called }: CallPiece): boolean {
+  if (!called?.name || !open.name) return false;
+  if (id && open.id) return id !== open.id;
+  return Boolean(called.arguments) && isObject(tryParseJson(open.arguments));
+}
+
 function addCallPiece(draft: Draft, piece: CallPiece, position: number): void {
   const index = piece.index ?? position;
   let call = draft.openCalls.get(index);
-  // Some servers give every call the same index, or none, and only a new id and name tell them apart.
-  if (!call || (piece.id && call.id && piece.id !== call.id && piece.function?.name)) {
+  if (!call || startsAnother(call, piece)) {
     call = { id: '', name: '', arguments: '' };
     draft.openCalls.set(index, call);
     draft.calls.push(call);

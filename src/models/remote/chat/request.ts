@@ -55,6 +55,8 @@ export function chatBody(connection: Connection, { system, messages, tools, sche
     response_format: schema && { type: 'json_schema', json_schema: { name: 'answer', schema } },
     temperature,
     [REASONING_MODEL.test(model) ? 'max_completion_tokens' : 'max_tokens']: maxOutputTokens,
+    // Otherwise OpenRouter drops the middle of a prompt that is too long.
+    transforms: connection.provider === 'openrouter' ? [] : undefined,
     stream: true,
     stream_options: { include_usage: true },
   });

@@ -5,6 +5,7 @@ import { createParser } from 'eventsource-parser';
 import { isObject, tryParseJson } from '../../../core/json.ts';
 import { brokenReply, streamedError } from '../failure.ts';
 import { post, readText } from '../post.ts';
+import { checkAllWasRead, droppedTools, templateTakesTools } from '../silent-loss.ts';
 import { bearer, urlAt, type Connection, type Wire } from '../wire.ts';
 import { addChunk, emptyDraft, toReply, type Chunk } from './reply.ts';
 import { chatBody } from './request.ts';
@@ -23,13 +24,14 @@ async function readEvents(response: IncomingMessage, onData: (data: string) => v
     },
   });
   // The content type is too often wrong to go by.
-  let isStream = false;
+  let isStream: boolean | undefined;
   let whole = '';
   try {
-    await readText(response, (text) => {
-      isStream ||= !whole && /^\s*[^\s{<]/.test(text);
+    await readText(response, (piece) => {
+      const text = isStream === undefined ? piece.trimStart() : piece;
+      if (text) isStream ??= !/^[{<]/.test(text);
       if (isStream) parser.feed(text);
-      else whole += whole ? text : text.trimStart();
+      else whole += text;
     });
     if (isStream) parser.feed('\n\n');
     else if (whole) onData(whole);
@@ -41,21 +43,37 @@ async function readEvents(response: IncomingMessage, onData: (data: string) => v
 export function openWire(connection: Connection): Wire {
   const url = urlAt(connection.endpoint, '/chat/completions');
   const headers = bearer(connection);
+  let takesTools: boolean | undefined;
 
   return async (request, onText, signal) => {
     const response = await post(connection, { url, headers, body: chatBody(connection, request), signal });
+    const isLlamaServer = response.headers.server === 'llama.cpp';
+    if (isLlamaServer && request.tools.length > 0) {
+      takesTools ??= await templateTakesTools(connection, signal);
+      if (takesTools === false) {
+        response.destroy();
+        throw droppedTools(connection);
+      }
+    }
+
     const draft = emptyDraft();
+    let isOllama = false;
     await readEvents(response, (data) => {
       const parsed = tryParseJson(data);
-      if (!isObject(parsed)) throw brokenReply(connection, 'is not in the Chat Completions format');
+      // What follows the finish reason is only the usage.
+      if (parsed === undefined && draft.finishReason) return;
+      if (!isObject(parsed))
+        throw brokenReply(connection, 'is cut, or is not in the Chat Completions format');
       const chunk: Chunk = parsed;
       if (chunk.error) throw streamedError(connection, chunk.error);
+      isOllama ||= chunk.system_fingerprint === 'fp_ollama';
       const text = addChunk(draft, chunk);
       if (text) onText(text);
     });
-    if (!draft.finishReason || draft.finishReason === 'error') {
-      throw brokenReply(connection, 'ended before it was finished');
-    }
-    return toReply(draft);
+    if (!draft.finishReason || draft.finishReason === 'error') throw brokenReply(connection);
+
+    const reply = toReply(draft);
+    if (!connection.isDefaultEndpoint) checkAllWasRead(connection, request, reply, isLlamaServer || isOllama);
+    return reply;
   };
 }

@@ -1,0 +1,109 @@
+// The AI SDK translates to and from a provider's format. Transport, errors and retries stay ours.
+import type { IncomingMessage } from 'node:http';
+import { APICallError, type LanguageModelV3, type LanguageModelV3CallOptions } from '@ai-sdk/provider';
+import { MusterError } from '../../../core/errors.ts';
+import { isObject, tryParseJson } from '../../../core/json.ts';
+import type { ModelRequest } from '../../../core/model.ts';
+import { safeUrl } from '../../../system/http.ts';
+import { brokenReply, refusalError, streamedError } from '../failure.ts';
+import { post, readText } from '../post.ts';
+import type { Connection, Wire } from '../wire.ts';
+import { toPrompt } from './prompt.ts';
+import { gather, toReply, type Result } from './reply.ts';
+
+export interface SdkProvider {
+  /** The SDK reads `process.env` for a setting that is absent, so both of these are always given. */
+  create(settings: { baseURL: string; apiKey: string; fetch: typeof fetch }): LanguageModelV3;
+  /** Changes to the options that suit every provider. */
+  adjust?(options: LanguageModelV3CallOptions): Partial<LanguageModelV3CallOptions>;
+  /** A last change to the request's JSON. */
+  editBody?(body: string, request: ModelRequest): string;
+}
+
+function callOptions(connection: Connection, request: ModelRequest): LanguageModelV3CallOptions {
+  const tools = request.tools.map(
+    ({ name, description, parameters }) =>
+      ({ type: 'function', name, description, inputSchema: parameters }) as const,
+  );
+  return {
+    prompt: toPrompt(request, connection.name),
+    tools: tools.length > 0 ? tools : undefined,
+    responseFormat: request.schema && { type: 'json', name: 'answer', schema: request.schema },
+    temperature: connection.temperature,
+    maxOutputTokens: connection.maxOutputTokens,
+  };
+}
+
+/** The SDK adds its path to a bare address, so the endpoint's query and password are put back here. */
+function withEndpointParts(address: string, endpoint: URL): URL {
+  const url = new URL(address);
+  for (const [name, value] of endpoint.searchParams) url.searchParams.set(name, value);
+  return Object.assign(url, { username: endpoint.username, password: endpoint.password });
+}
+
+function toWebStream(response: IncomingMessage): ReadableStream<Uint8Array> {
+  return new ReadableStream({
+    start(controller) {
+      readText(response, (text) => controller.enqueue(Buffer.from(text)))
+        .then(() => controller.close())
+        .catch((error: unknown) => controller.error(error));
+    },
+    cancel: () => void response.destroy(),
+  });
+}
+
+function fromSdkError(connection: Connection, error: unknown): MusterError {
+  if (error instanceof MusterError) return error;
+  if (!(error instanceof Error))
+    return streamedError(connection, isObject(error) ? (error.error ?? error) : error);
+  if (error.cause instanceof MusterError) return error.cause;
+  if (APICallError.isInstance(error) && error.statusCode !== 200) {
+    return refusalError(connection, { status: error.statusCode, body: error.responseBody ?? error.message });
+  }
+  // The SDK's own message would quote all of the reply.
+  return brokenReply(connection, `is cut, or is not in the provider's format (${error.name})`);
+}
+
+export function createSdkWire(connection: Connection, provider: SdkProvider): Wire {
+  const settings = { baseURL: safeUrl(connection.endpoint), apiKey: connection.key.value ?? '' };
+
+  return async (request, onText, signal) => {
+    const usual = callOptions(connection, request);
+    const options = { ...usual, ...provider.adjust?.(usual) };
+    let response: IncomingMessage | undefined;
+    /** The reply of a server that did not stream. */
+    let whole: string | undefined;
+
+    const send: typeof fetch = async (address, init) => {
+      const body = init?.body as string;
+      response = await post(connection, {
+        url: withEndpointParts(address as string, connection.endpoint),
+        headers: Object.fromEntries([...new Headers(init?.headers)].filter(([, value]) => value)),
+        body: provider.editBody?.(body, request) ?? body,
+        signal,
+      });
+      if (!response.headers['content-type']?.includes('json')) return new Response(toWebStream(response));
+      let text = '';
+      await readText(response, (more) => (text += more));
+      if (isObject(tryParseJson(text))) whole = text;
+      return new Response(whole ? '' : text);
+    };
+
+    async function readWhole(body: string): Promise<Result> {
+      const { error } = JSON.parse(body) as { error?: unknown };
+      if (error) throw streamedError(connection, error);
+      const replay = provider.create({ ...settings, fetch: async () => new Response(body) });
+      const result = await replay.doGenerate(options);
+      for (const part of result.content) if (part.type === 'text') onText(part.text);
+      return result;
+    }
+
+    try {
+      const { stream } = await provider.create({ ...settings, fetch: send }).doStream(options);
+      return toReply(connection, whole ? await readWhole(whole) : await gather(stream, onText));
+    } catch (error) {
+      response?.destroy();
+      throw fromSdkError(connection, error);
+    }
+  };
+}
