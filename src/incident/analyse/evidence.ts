@@ -1,0 +1,26 @@
+import type { Figure } from '../../core/findings.ts';
+import type { Origin } from '../store/telemetry.ts';
+
+export type EvidenceKind = 'log' | 'metric' | 'trace' | 'commit' | 'config';
+
+/** Something that changed in one service. It becomes a signal. */
+export interface Evidence {
+  kind: EvidenceKind;
+  subject: string;
+  /** A few words for a finding that rests on it. */
+  label: string;
+  /** The fact, with the figures that it rests on. */
+  text: string;
+  /** Words of the user's data that go after the text: a log line, or a commit's message. */
+  excerpt?: string;
+  origin: Origin;
+  /** From 0 to 1: how much it points to its subject as the cause. 0.5 is confident. */
+  strength: number;
+  /** The resource or mechanism that it concerns, by which changes are matched with symptoms. */
+  topic?: string;
+  /** Errors and slowness travel up to callers, so a fault further down may explain it. */
+  mayBeInherited?: boolean;
+  /** The service whose fault explains it. */
+  causedBy?: string;
+  figure?: Figure;
+}

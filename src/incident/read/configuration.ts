@@ -1,0 +1,105 @@
+import { isMap, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
+import { MusterError } from '../../core/errors.ts';
+import { shareOf } from '../collections.ts';
+import type { Setting } from '../store/telemetry.ts';
+import { readWhole, textOf } from './json.ts';
+import type { Reading, Source } from './reading.ts';
+import { ownerInPath } from './sources.ts';
+
+const MAX_LENGTH = 1024 ** 2;
+const CONFIG_NAME =
+  /\.(ya?ml|env|properties|ini|toml|conf|cfg)(\.|$)|(?<![a-z])(config\w*|settings|values)(?![a-z]).*\.json/i;
+const EARLIER = /(?<![a-z])(before|old|prev(ious)?|baseline|orig(inal)?|bak)(?![a-z])/gi;
+const LATER = /(?<![a-z])(after|new|current|now)(?![a-z])/gi;
+const ASSIGNMENT = /^\s*(?:export\s+)?([\w.-]+)\s*=\s*(.*?)\s*$/;
+const DIRECTIVE = /^\s*([\w.-]+)(?::\s*|\s+)([^{]*?);?\s*$/;
+const COMMENT = /^\s*([#;]|\/\/|$)/;
+
+export function isNamedLikeConfiguration({ parts }: Source): boolean {
+  const path = parts.slice(-2).join('/');
+  return (
+    CONFIG_NAME.test(path) ||
+    (/\.json$/i.test(path) && /(?<![a-z])(before|after|old|new)(?![a-z])/i.test(path))
+  );
+}
+
+export function looksLikeConfiguration(head: string[]): boolean {
+  const lines = head.filter((line) => !COMMENT.test(line));
+  return (
+    lines.length > 1 &&
+    shareOf(lines, (line) => /^(export )?[\w.-]+ ?= ?("[^"]*"|\S*)$|^\[[\w. -]+\]$/.test(line)) > 0.9
+  );
+}
+
+export async function readConfiguration({ source, telemetry }: Reading): Promise<void> {
+  const text = await readWhole(source.content, MAX_LENGTH);
+  const path = (source.parts.length > 1 ? source.parts.slice(1) : source.parts).join('/');
+  const isTree = /\.(ya?ml|json)\b/i.test(path) || text.trimStart().startsWith('{');
+  const settings = isTree ? treeSettings(text) : flatSettings(text);
+  if (settings.size === 0) throw new MusterError('invalid_file', 'it holds no settings.');
+  telemetry.configurations.push({
+    file: source.name,
+    identity: path
+      .replace(EARLIER, '')
+      .replace(LATER, '')
+      .replace(/[^\p{L}\p{N}]/gu, '')
+      .toLowerCase(),
+    isEarlier: source.isBaseline || path.search(EARLIER) >= 0,
+    service: ownerInPath(source),
+    settings,
+  });
+}
+
+/** The settings of YAML or JSON, each under its dotted path. */
+function treeSettings(text: string): Map<string, Setting> {
+  const settings = new Map<string, Setting>();
+  const lineCounter = new LineCounter();
+  const visit = (node: unknown, path: string[]): void => {
+    if (isScalar(node)) {
+      settings.set(path.join('.'), {
+        value: textOf(node.value),
+        line: lineCounter.linePos(node.range?.[0] ?? 0).line,
+      });
+    } else if (isMap(node)) {
+      for (const { key, value } of node.items) visit(value, [...path, String(key)]);
+    } else if (isSeq(node)) {
+      // Kubernetes lists containers and variables by name, and their order means nothing.
+      node.items.forEach((item, index) =>
+        visit(item, [...path, (isMap(item) && textOf(item.get('name'))) || String(index)]),
+      );
+    }
+  };
+  const documents = parseAllDocuments(text, { lineCounter, uniqueKeys: false });
+  for (const document of documents) {
+    const [error] = document.errors;
+    if (error)
+      throw new MusterError(
+        'invalid_file',
+        `it is not valid YAML or JSON on line ${error.linePos?.[0].line}.`,
+      );
+    const name = documents.length > 1 ? textOf(document.getIn(['metadata', 'name'])) : '';
+    if (!isScalar(document.contents)) visit(document.contents, name ? [name] : []);
+  }
+  return settings;
+}
+
+/** The settings of a file with one on each line: dotenv, properties, INI, TOML or a server's directives. */
+function flatSettings(text: string): Map<string, Setting> {
+  const settings = new Map<string, Setting>();
+  let section = '';
+  text.split('\n').forEach((line, index) => {
+    const heading = /^\s*\[+([^\]]+)\]/.exec(line)?.[1];
+    if (heading) section = `${heading}.`;
+    const setting = parseSetting(line);
+    if (setting) settings.set(section + setting.key, { value: setting.value, line: index + 1 });
+  });
+  return settings;
+}
+
+function parseSetting(line: string): { key: string; value: string } | undefined {
+  const short = line.slice(0, 1000);
+  const [, key, value] =
+    (COMMENT.test(short) ? null : (ASSIGNMENT.exec(short) ?? DIRECTIVE.exec(short))) ?? [];
+  if (key === undefined || value === undefined) return undefined;
+  return { key, value: value.replace(/\s+#.*/, '').replace(/^(["'])(.*)\1$/, '$2') };
+}

@@ -1,0 +1,92 @@
+import { MusterError, messageOf } from '../../core/errors.ts';
+import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
+import { readLines, readText, type TextSource } from '../../system/lines.ts';
+import { formatBytes } from '../../system/text-file.ts';
+import type { Reading } from './reading.ts';
+
+const MAX_DOCUMENT_LENGTH = 128 * 1024 ** 2;
+
+/** The line on which a string next stands in a document, as a key or a value. Ask in the document's order. */
+export type Locator = (text: string) => number;
+
+export interface JsonDocument {
+  value: unknown;
+  text: string;
+  locate: Locator;
+}
+
+/** A file's one JSON document, or the one on each of its lines. */
+export async function* readDocuments({
+  source,
+  head,
+  skipped,
+  signal,
+}: Reading): AsyncGenerator<JsonDocument> {
+  if (!isJsonLines(head)) {
+    const text = await readWhole(source.content, MAX_DOCUMENT_LENGTH);
+    // A line of code fence becomes an empty one, so that line numbers hold.
+    const bare = text.replace(/^```\w*$/gm, '');
+    try {
+      const value: unknown = JSON.parse(bare);
+      return yield { value, text: bare, locate: createLocator(bare) };
+    } catch (error) {
+      if (!isObject(tryParseJson(bare.trimStart().split('\n', 1)[0] ?? ''))) {
+        throw new MusterError('invalid_file', `it is not valid JSON (${messageOf(error)}).`);
+      }
+    }
+  }
+  for await (const { first, lines } of readLines(source.content)) {
+    signal.throwIfAborted();
+    for (const [index, text] of lines.entries()) {
+      const value = tryParseJson(text);
+      if (value !== undefined) yield { value, text, locate: () => first + index };
+      else if (text.trim()) skipped.add('line', 'of broken JSON', first + index);
+    }
+  }
+}
+
+export function isJsonLines(head: string[]): boolean {
+  const [first = '', second] = head.filter((line) => line.trim());
+  return second !== undefined && isObject(tryParseJson(first));
+}
+
+export async function readWhole(content: TextSource, maxLength: number): Promise<string> {
+  let text = '';
+  for await (const more of readText(content)) {
+    text += more;
+    if (text.length > maxLength) {
+      throw new MusterError(
+        'too_large',
+        `it is over ${formatBytes(maxLength)}. Split it into several files.`,
+      );
+    }
+  }
+  return text;
+}
+
+export function createLocator(document: string): Locator {
+  let [position, line] = [0, 1];
+  let nextBreak = document.indexOf('\n');
+  return (text) => {
+    // Writers differ in what they escape, so only the plain start of a string is looked for.
+    const plain = /^[ !#-%(-.0-;=?-[\]-~]*/.exec(text)?.[0] ?? '';
+    const found = nextBreak < 0 ? -1 : document.indexOf(`"${plain}${plain === text ? '"' : ''}`, position);
+    if (found < 0) return line;
+    position = found + plain.length + 2;
+    for (; nextBreak >= 0 && nextBreak < found; line++) nextBreak = document.indexOf('\n', nextBreak + 1);
+    return line;
+  };
+}
+
+/** The objects in the first of these keys that holds a list. */
+export function listAt(parent: unknown, ...keys: string[]): JsonObject[] {
+  const list = isObject(parent) ? keys.map((key) => parent[key]).find(Array.isArray) : undefined;
+  return list?.filter(isObject) ?? [];
+}
+
+/** A string, number or boolean as text, and anything else as no text. */
+export function textOf(value: unknown): string {
+  return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean'
+    ? String(value)
+    : '';
+}

@@ -1,0 +1,59 @@
+import { detached } from '../collections.ts';
+
+const MAX_SERIES = 20_000;
+const MAX_POINTS = 1_000_000;
+
+export interface Point {
+  time: number;
+  value: number;
+  isBaseline: boolean;
+  file: string;
+  line: number;
+}
+
+export interface SeriesName {
+  service: string;
+  metric: string;
+  /** What tells it from the service's other series of that metric, such as a pod or a route. */
+  labels: string;
+}
+
+export interface Series extends SeriesName {
+  points: Point[];
+}
+
+/** Holds metrics. When there are too many points, every series keeps an even share of its own. */
+export class SeriesStore {
+  readonly #series = new Map<string, Series & { seen: number }>();
+  #points = 0;
+  /** One point in this many is kept. */
+  sampling = 1;
+  hasLeftOutSeries = false;
+
+  add({ service, metric, labels }: SeriesName, point: Point): void {
+    const key = `${service}\n${metric}\n${labels}`;
+    let series = this.#series.get(key);
+    if (!series) {
+      this.hasLeftOutSeries ||= this.#series.size === MAX_SERIES;
+      if (this.hasLeftOutSeries) return;
+      series = { service, metric: detached(metric), labels: detached(labels), points: [], seen: 0 };
+      this.#series.set(detached(key), series);
+    }
+    if (series.seen++ % this.sampling !== 0) return;
+    series.points.push(point);
+    if (++this.#points > MAX_POINTS) this.#thin();
+  }
+
+  all(): Series[] {
+    return [...this.#series.values()];
+  }
+
+  #thin(): void {
+    this.sampling *= 2;
+    this.#points = 0;
+    for (const series of this.#series.values()) {
+      series.points = series.points.filter((_, index) => index % 2 === 0);
+      this.#points += series.points.length;
+    }
+  }
+}
