@@ -1,4 +1,5 @@
 import type { BuiltinTool } from '../core/tool.ts';
+import { DIFF_TOOLS } from '../tools/diff/tools.ts';
 
-/** Built-in tools that live outside `tools/`, which knows nothing of them. */
-export const EXTRA_BUILTINS: BuiltinTool[] = [];
+/** The built-in tools that serve the bundled agents. */
+export const EXTRA_BUILTINS: BuiltinTool[] = [...DIFF_TOOLS];

@@ -1,9 +1,11 @@
 import { Command } from 'commander';
 import { packageVersion } from '../system/package.ts';
 import { addCatalogCommands } from './catalog/commands.ts';
+import { lazily } from './command.ts';
 import { addFileCommands } from './files/commands.ts';
 import { addPlastesCommands } from './plastes/commands.ts';
 import { addRunCommands } from './run/commands.ts';
+import { addTestCommands } from './test/commands.ts';
 import { addToolCommands } from './tools/commands.ts';
 
 export function createProgram(): Command {
@@ -18,9 +20,14 @@ export function createProgram(): Command {
 
   addPlastesCommands(program);
   addRunCommands(program);
+  addTestCommands(program);
   addFileCommands(program);
   addCatalogCommands(program);
   addToolCommands(program);
+  program
+    .command('doctor')
+    .description('show what is set up, and how to mend what is not')
+    .action(lazily(async () => (await import('./doctor.ts')).doctor));
   return program;
 }
 

@@ -123,6 +123,6 @@ export function toMusterError(thrown: unknown): MusterError {
   return new MusterError('internal', messageOf(thrown), { cause: thrown });
 }
 
-export function errorFromData(data: ErrorData): MusterError {
-  return new MusterError(data.code, data.message, data);
+export function errorFromData(data: ErrorData, cause?: unknown): MusterError {
+  return new MusterError(data.code, data.message, { ...data, cause });
 }

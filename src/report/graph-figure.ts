@@ -1,6 +1,6 @@
 import type { Figure } from '../core/findings.ts';
 import { clip, compareText } from '../core/text.ts';
-import { markup, type Markup } from './markup.ts';
+import { markup, type Markup } from '../core/markup.ts';
 
 const [NODE_WIDTH, NODE_HEIGHT] = [170, 26];
 const [COLUMN_STEP, ROW_STEP] = [NODE_WIDTH + 50, NODE_HEIGHT + 12];

@@ -2,7 +2,7 @@ import { formatPlace } from '../core/diagnostic.ts';
 import type { PanelOutput, RankedFinding, Signal } from '../core/findings.ts';
 import { evidenceFor } from './evidence.ts';
 import { drawGraph } from './graph-figure.ts';
-import { markup, Markup } from './markup.ts';
+import { markup, Markup } from '../core/markup.ts';
 import { MEMBER_COLUMNS, memberCells } from './member-table.ts';
 import { drawSeries } from './series-figure.ts';
 

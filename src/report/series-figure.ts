@@ -1,5 +1,5 @@
 import type { Figure } from '../core/findings.ts';
-import { markup, type Markup } from './markup.ts';
+import { markup, type Markup } from '../core/markup.ts';
 
 const [WIDTH, HEIGHT] = [440, 130];
 const [LEFT, RIGHT, TOP, BOTTOM] = [52, WIDTH - 8, 14, HEIGHT - 20];

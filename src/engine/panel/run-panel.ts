@@ -1,4 +1,4 @@
-import { MusterError, type ErrorCode } from '../../core/errors.ts';
+import { errorFromData, MusterError, type ErrorCode } from '../../core/errors.ts';
 import type { Extraction, MemberReport, PanelOutput } from '../../core/findings.ts';
 import type { RunInput } from '../../core/input.ts';
 import type { PanelAgent } from '../../core/plan.ts';
@@ -97,7 +97,7 @@ export async function runPanel(
   };
 
   const stop = members.find(({ cause }) => STOPS_THE_PANEL.has(cause?.code))?.cause;
-  if (stop) throw new MusterError(stop.code, stop.message, { ...stop, cause: output });
+  if (stop) throw errorFromData(stop, output);
   checkQuorum(panel, output);
   if (panel.synthesiser && findings.length > 0)
     output.summary = await synthesise(scope, panel.synthesiser, output);

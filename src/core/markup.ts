@@ -1,4 +1,4 @@
-/** HTML or SVG that is safe to put in a page. */
+/** HTML, SVG or XML in which every outside text is escaped. */
 export class Markup {
   readonly source: string;
 

@@ -1,0 +1,45 @@
+import { readAgentFile } from '../config/agent-file.ts';
+import { invalidFile } from '../config/invalid-file.ts';
+import type { AgentConfig } from '../core/agent-config.ts';
+import type { ResolvedAgent } from '../core/plan.ts';
+import type { FinishedRun } from '../engine/run-plan.ts';
+import { openWorkspace, type WorkspaceOptions } from '../system/workspace.ts';
+import { usingApp, type AppOptions } from './app.ts';
+import { attachAll } from './attachments.ts';
+import type { RunOptions } from './run.ts';
+
+export interface MusterOptions extends WorkspaceOptions, AppOptions {}
+
+export interface CallOptions extends Pick<RunOptions, 'signal' | 'onEvent' | 'approve' | 'agree'> {
+  /** Files or folders to attach. */
+  files?: string[];
+}
+
+/** What a name or a path means. A registry's agent is installed on first use. */
+export async function resolveAgent(reference?: string, options: MusterOptions = {}): Promise<ResolvedAgent> {
+  return usingApp(openWorkspace(options), options, (app) => app.resolve(reference));
+}
+
+/** Resolves, reads and validates one agent file. The error of an invalid file holds every diagnostic. */
+export async function loadAgentConfig(reference?: string, options: MusterOptions = {}): Promise<AgentConfig> {
+  const { file, config, diagnostics } = await readAgentFile((await resolveAgent(reference, options)).path);
+  if (!config) throw invalidFile(file, diagnostics);
+  return config;
+}
+
+/**
+ * Runs an agent once. It rejects when the agent cannot be loaded; a run that fails resolves, with its
+ * `status` and `error`. Pass a result's `messages` as `history` to go on with the conversation.
+ */
+export async function runAgent(
+  agent: string | AgentConfig,
+  input: string,
+  options: MusterOptions & CallOptions & Pick<RunOptions, 'history'> = {},
+): Promise<FinishedRun> {
+  const { signal, onEvent, approve, agree, history, files = [] } = options;
+  return usingApp(openWorkspace(options), options, async (app) => {
+    const plan = await app.plan(agent);
+    const attachments = attachAll(plan, files, app.workspace);
+    return app.run(plan, { text: input, attachments }, { signal, onEvent, approve, agree, history });
+  });
+}

@@ -1,0 +1,106 @@
+import { dirname, resolve } from 'node:path';
+import { planOrThrow, type AppOptions } from '../../app/app.ts';
+import { caseRunner } from '../../app/cases.ts';
+import { MusterError } from '../../core/errors.ts';
+import { agentOf } from '../../core/plan.ts';
+import { createRedactor, secretsIn } from '../../core/secrets.ts';
+import { plural } from '../../core/text.ts';
+import { junitReport } from '../../evals/junit.ts';
+import { runCases, type CaseResult } from '../../evals/run-cases.ts';
+import { blankTape, parseTape, recordingHost, replayingHost } from '../../evals/tape.ts';
+import { statIfPresent, writeFileAtomic } from '../../system/files.ts';
+import { readTextFile } from '../../system/text-file.ts';
+import type { Cli, Outcome } from '../command.ts';
+import { approvals } from '../run/approvals.ts';
+import { asInvoked, print, styleFor } from '../terminal.ts';
+import { withApp } from '../with-app.ts';
+import { readCaseFile } from './case-file.ts';
+
+const MAX_TAPE_BYTES = 256 * 1024 ** 2;
+
+interface TestFlags extends AppOptions {
+  cases?: string;
+  repeat?: number;
+  passRate?: number;
+  junit?: string;
+  record?: string;
+  replay?: string;
+  yes?: boolean;
+}
+
+function describeCase({ name, passed, pass_rate, attempts, failures }: CaseResult): string {
+  const style = styleFor(process.stdout);
+  const stubbed = [...new Set(attempts.flatMap((attempt) => attempt.stubbed))];
+  const grader = attempts.flatMap(({ checks }) => checks).find((check) => check.graded_by)?.graded_by;
+  const remarks = [
+    attempts.length > 1 && `${Math.round(pass_rate * attempts.length)} of ${attempts.length} runs passed`,
+    stubbed.length > 0 && `stubbed: ${stubbed.join(', ')}`,
+    grader && `rubric graded by ${grader}`,
+  ].filter(Boolean);
+  const title = `${passed ? style.green('✓') : style.red('✗')} ${name}`;
+  const remark = remarks.length > 0 ? style.dim(` (${remarks.join('; ')})`) : '';
+  return [title + remark, ...failures.map((failure) => `    ${asInvoked(failure)}`)].join('\n');
+}
+
+function existingFile({ workspace }: Cli, name: string): string {
+  const path = resolve(workspace.cwd, name);
+  if (statIfPresent(path)) return path;
+  throw new MusterError('usage', `File not found: ${path}`, { hint: 'Check the path.' });
+}
+
+export function test(
+  cli: Cli,
+  reference: string | undefined,
+  casesArgument: string | undefined,
+  flags: TestFlags,
+): Promise<Outcome> {
+  const { cwd, env, reporter } = cli.workspace;
+  const redact = createRedactor(secretsIn(env));
+  const casesName = flags.cases ?? casesArgument;
+
+  return withApp(cli, flags, async (app) => {
+    const planned = await app.check(reference);
+    const plan = planOrThrow(planned);
+    const { name } = agentOf(plan);
+    const caseFile = casesName && existingFile(cli, casesName);
+    const cases = caseFile
+      ? await readCaseFile(caseFile, (text) => reporter.warn(text))
+      : planned.file.config?.tests;
+    if (!cases?.length) {
+      throw new MusterError('usage', `${casesName ?? name} has no tests.`, {
+        hint: "Add `tests` to the agent's file, or give a CSV or JSONL file of cases with --cases.",
+      });
+    }
+
+    const replayed = flags.replay && existingFile(cli, flags.replay);
+    const tape = replayed ? parseTape(readTextFile(replayed, MAX_TAPE_BYTES), replayed) : blankTape();
+    const taping = replayed ? replayingHost : flags.record ? recordingHost : undefined;
+    const options = { ...approvals(cli, flags.yes), signal: cli.signal };
+    const results = await runCases(
+      plan,
+      cases,
+      caseRunner(app, plan, options, caseFile && dirname(caseFile)),
+      {
+        repeat: flags.repeat,
+        passRate: flags.passRate,
+        allowWrites: flags.yes,
+        tape: taping && ((host, take) => taping(host, take, tape, redact)),
+        onResult: cli.json ? undefined : (result) => print(redact(describeCase(result))),
+      },
+    );
+    if (flags.record) await writeFileAtomic(resolve(cwd, flags.record), `${JSON.stringify(tape, null, 2)}\n`);
+    if (flags.junit) await writeFileAtomic(resolve(cwd, flags.junit), redact(junitReport(name, results)));
+
+    const failed = results.filter(({ passed }) => !passed).length;
+    const passed = results.length - failed;
+    const hint = 'Each failing case says what it expected and what happened.';
+    return {
+      json: { agent: name, passed, failed, tests: results },
+      text: `${passed} passed, ${failed} failed`,
+      error:
+        failed > 0
+          ? new MusterError('test_failed', `${plural(failed, 'test')} of ${name} failed.`, { hint })
+          : undefined,
+    };
+  });
+}

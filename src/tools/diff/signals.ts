@@ -1,0 +1,92 @@
+import { stripVTControlCharacters } from 'node:util';
+import { parsePatch, type StructuredPatchHunk } from 'diff';
+import { messageOf, MusterError } from '../../core/errors.ts';
+import type { Extraction, SignalDraft } from '../../core/findings.ts';
+import { asText } from '../../core/json.ts';
+import { clip } from '../../core/text.ts';
+import type { ToolRunner } from '../../core/tool.ts';
+
+const MAX_LINES_PER_SIGNAL = 8;
+const MAX_LINE_LENGTH = 400;
+/** When a change outgrows a reviewer's context, the lines around it go first and the new lines last. */
+const KINDS: Record<string, { kind: string; weight: number }> = {
+  '+': { kind: 'added', weight: 1 },
+  '-': { kind: 'removed', weight: 0.6 },
+  ' ': { kind: 'unchanged', weight: 0.3 },
+};
+
+/** Runs of lines of one kind, numbered as in the new file. Removed lines stand at the line that follows them. */
+function signalsOf(
+  file: string,
+  { newStart, newLines, lines }: Pick<StructuredPatchHunk, 'newStart' | 'newLines' | 'lines'>,
+): SignalDraft[] {
+  const signals: SignalDraft[] = [];
+  const lastLine = Math.max(1, newStart + newLines - 1);
+  let line = newStart;
+  let length = 0;
+  for (const written of lines) {
+    const traits = KINDS[written.charAt(0) || ' '];
+    if (!traits) continue;
+    const text = clip(written, MAX_LINE_LENGTH);
+    const open = signals.at(-1);
+    const isInNewFile = traits.kind !== 'removed';
+    if (open?.kind === traits.kind && length++ < MAX_LINES_PER_SIGNAL) {
+      open.text += `\n${text}`;
+      if (isInNewFile) open.source.end_line = line;
+    } else {
+      signals.push({ ...traits, text, source: { file, line: Math.max(1, Math.min(line, lastLine)) } });
+      length = 1;
+    }
+    if (isInNewFile) line++;
+  }
+  return signals;
+}
+
+function isDiff(text: string): boolean {
+  return /^(@@ -\d|diff --git )/m.test(text);
+}
+
+function readDiff(text: string, name: string): Extraction {
+  let patches;
+  try {
+    patches = parsePatch(text);
+  } catch (error) {
+    throw new MusterError('invalid_input', `${name} is not a whole unified diff: ${messageOf(error)}`);
+  }
+  const signals: SignalDraft[] = [];
+  const notes: string[] = [];
+  for (const { oldFileName, newFileName, hunks } of patches) {
+    const file = (newFileName === '/dev/null' ? oldFileName : newFileName)?.replace(/^[ab]\//, '');
+    if (hunks.length === 0 && file) notes.push(`${file} was not reviewed: its change has no lines of text.`);
+    for (const hunk of hunks) signals.push(...signalsOf(file ?? name, hunk));
+  }
+  return { signals, notes };
+}
+
+function readWholeFile(text: string, name: string): Extraction {
+  const lines = text
+    .trimEnd()
+    .split('\n')
+    .map((line) => `+${line}`);
+  return { signals: signalsOf(name, { newStart: 1, newLines: lines.length, lines }) };
+}
+
+/** A diff gives its changed lines. Any other text is reviewed whole, unless it is only the user's question. */
+export const diffSignals: ToolRunner = async ({ input }, { attachments }): Promise<Extraction> => {
+  const typed = stripVTControlCharacters(asText(input ?? ''));
+  const own =
+    isDiff(typed) || (attachments.length === 0 && typed.trim() !== '')
+      ? [{ name: 'input', text: typed }]
+      : [];
+  const parts = [...own, ...attachments].map(({ name, text }): Extraction => {
+    if (text === undefined)
+      return { signals: [], notes: [`${name} was not reviewed: it is a folder, not text, or too large.`] };
+    const plain = stripVTControlCharacters(text);
+    return isDiff(plain) ? readDiff(plain, name) : readWholeFile(plain, name);
+  });
+  const signals = parts.flatMap((part) => part.signals);
+  const notes = parts.flatMap((part) => part.notes ?? []);
+  if (signals.length === 0)
+    throw new MusterError('invalid_input', ['There are no lines to review.', ...notes].join(' '));
+  return { signals, notes };
+};
