@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { isError, type Diagnostic, type Place } from '../core/diagnostic.ts';
 import { isObject } from '../core/json.ts';
 import type { ToolDefinition } from '../core/tool.ts';
@@ -86,4 +87,15 @@ export function parseToolLibrary(text: string, file: string): ToolLibraryFile {
 /** A file that is absent or empty is a library with no tools. */
 export function readToolLibrary(file: string): ToolLibraryFile {
   return statIfPresent(file) ? toLibrary(readSource(file, MAX_TOOL_LIBRARY_BYTES)) : withoutTools(file, []);
+}
+
+/** Whether a file is meant as a tool library: by its name, or by a `tools` map with nothing of an agent beside it. */
+export function isToolLibrary(file: string): boolean {
+  if (/^tool[-_]library\b.*\.(ya?ml|json)$/i.test(basename(file))) return true;
+  if (/\.md$/i.test(file)) return false;
+  const source = readSource(file, MAX_TOOL_LIBRARY_BYTES);
+  if (!('text' in source) || /^(name|instruction|agents|llm|systemPrompt):/m.test(source.text)) return false;
+  if (/^tools *:/m.test(source.text)) return true;
+  const { value } = parseYaml(source);
+  return isObject(value) && isObject(value.tools) && !('name' in value);
 }

@@ -24,10 +24,10 @@ export function nameOfFile(file: string): string {
   return toName(GENERIC_STEMS.test(stem) ? basename(dirname(file)) : stem);
 }
 
-export function freeName(wanted: string, taken: Iterable<string>): string {
+export function freeName(wanted: string, taken: Iterable<string>, separator = '-'): string {
   const used = new Set(taken);
   let name = wanted;
-  for (let number = 2; used.has(name); number++) name = `${wanted}-${number}`;
+  for (let number = 2; used.has(name); number++) name = `${wanted}${separator}${number}`;
   return name;
 }
 

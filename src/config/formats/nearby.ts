@@ -1,5 +1,6 @@
 // Other tools name files and agents by their own rules. These find them from the file's folder.
-import { dirname, relative, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import type { McpServer } from '../../core/agent-config.ts';
 import { statIfPresent } from '../../system/files.ts';
 import type { Field } from './field.ts';
 
@@ -22,4 +23,14 @@ export function promptFile(at: Field, file: string, path: string): string[] {
   if (found) at.mapped(`${found} is added to the instruction.`);
   else at.warn(`${path} is not beside this file, so the instruction goes without it.`);
   return found ? [found] : [];
+}
+
+/** A server starts in its agent's folder. When the agent moves, each word that names a file there must follow. */
+export function moveServer(server: McpServer, folder: string, rename: (path: string) => string): McpServer {
+  if (!('command' in server)) return server;
+  const move = (word: string): string => {
+    const isPath = /[./\\]/.test(word) && !isAbsolute(word) && statIfPresent(resolve(folder, word));
+    return isPath ? rename(resolve(folder, word)) : word;
+  };
+  return { ...server, command: move(server.command), args: server.args?.map(move) };
 }
