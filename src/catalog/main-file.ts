@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isObject } from '../core/json.ts';
 import { readTextFile } from '../system/text-file.ts';
 import { isFile, namesIn, readJsonIfSound } from './folders.ts';
+import { readRecord } from './installs/installed.ts';
 
 export const DEXTO_INDEX = 'agent-registry.json';
 
@@ -35,7 +36,8 @@ function mainByDextoIndex(folder: string): string | undefined {
 }
 
 export function mainFileOf(folder: string): string | undefined {
-  const listed = mainByDextoIndex(folder);
+  const record = readRecord(folder);
+  const listed = record ? join(folder, record.main) : mainByDextoIndex(folder);
   if (listed) return listed;
   const names = namesIn(folder).filter((name) => !name.startsWith('.'));
   const named = (wanted: string): string[] => names.filter((name) => name.toLowerCase() === wanted);
@@ -46,4 +48,11 @@ export function mainFileOf(folder: string): string | undefined {
   ]
     .map((name) => join(folder, name))
     .find((file) => isFile(file) && !isToolLibrary(file));
+}
+
+/** A top-level key of an agent file, read without a parser, where a wrong guess would do no harm. */
+export function peekKey(text: string, key: 'name' | 'version'): string | undefined {
+  return new RegExp(`^(?:${key}|\\{?\\s{0,4}"${key}"): *["']?([\\w.+-]+)["']?(?:,|\\s*(#.*)?$)`, 'm').exec(
+    text,
+  )?.[1];
 }

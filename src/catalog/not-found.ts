@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../core/diagnostic.ts';
 import { MusterError } from '../core/errors.ts';
 import { byNearness, suggest } from '../core/suggest.ts';
 
@@ -19,4 +20,28 @@ export function agentNotFound(name: string, inRegistries: string[], others: stri
 
 export function fileNotFound(path: string, hint: string): MusterError {
   return new MusterError('agent_file_not_found', `Agent config file not found: ${path}`, { hint });
+}
+
+export function agentCorrupted(name: string, detail: string, diagnostics?: Diagnostic[]): MusterError {
+  return new MusterError(
+    'agent_corrupted',
+    `Registry agent '${name}' configuration is missing or corrupted.`,
+    {
+      hint: `${detail}\nRun \`muster install ${name} --force\` to repair it. \`muster rollback ${name}\` brings back what is there now.`,
+      diagnostics,
+    },
+  );
+}
+
+export function notInstalled(name: string, why = ''): MusterError {
+  return new MusterError('agent_not_found', `Agent '${name}' is not installed${why}.`, {
+    hint: `Run \`muster install ${name}\`.`,
+  });
+}
+
+export function notAmongInstalled(name: string, installed: string[]): MusterError {
+  const likely = suggest(name, installed);
+  return new MusterError('agent_not_found', `Agent '${name}' is not installed.`, {
+    hint: likely ? `Did you mean '${likely}'?` : '`muster list` shows what is.',
+  });
 }

@@ -1,16 +1,23 @@
-import { basename, dirname, join, resolve } from 'node:path';
+// The one order by which every reference is resolved. An agent that is ready costs a few small reads:
+// no index, no parser and no request. All else is behind `import()`.
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { ResolvedAgent } from '../core/plan.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { statIfPresent } from '../system/files.ts';
-import { BUNDLED_MAIN, bundledFolder, bundledNames, DEFAULT_AGENT, isReservedName } from './bundled.ts';
+import { DEFAULT_AGENT, isReservedName } from './bundled.ts';
 import { isFile, isFolder } from './folders.ts';
-import { mainFileOf, peek } from './main-file.ts';
-import { agentNotFound, fileNotFound } from './not-found.ts';
-import { findProjectAgent, listProjectAgents } from './project-agents.ts';
+import { damageOf, mainOf } from './installs/health.ts';
+import { findInstall, findPinned, installAround, type Install } from './installs/installed.ts';
+import { settle } from './installs/settle.ts';
+import { readPins } from './lockfile.ts';
+import { mainFileOf, peek, peekKey } from './main-file.ts';
+import { agentCorrupted, fileNotFound, notInstalled } from './not-found.ts';
+import { findProjectAgent } from './project-agents.ts';
 import { isPath } from './reference.ts';
 
 export interface ResolveOptions {
-  /** The folder that a relative path starts at. Default: the working folder. */
+  /** The folder of the file that holds the reference. A relative path starts there. Default: the working folder. */
   from?: string;
   autoInstall: boolean;
   /** The user's default, for when there is no reference. */
@@ -18,10 +25,9 @@ export interface ResolveOptions {
   signal?: AbortSignal;
 }
 
-/** The file's `name`, read without a parser so that `which` stays quick; else the name of the file or its folder. */
 function nameOf(file: string): string {
-  const declared = /^(?:name|\{?\s{0,4}"name"): *["']?([\w-]+)["']?,?\s*(#.*)?$/m.exec(peek(file))?.[1];
   const stem = basename(file).replace(/(\.agent)?\.\w+$/, '');
+  const declared = file.endsWith('.agent.md') ? undefined : peekKey(peek(file), 'name');
   return declared ?? (stem === 'agent' ? basename(dirname(file)) : stem);
 }
 
@@ -31,30 +37,99 @@ function resolvePath(from: string, reference: string): ResolvedAgent {
   const target = statIfPresent(asWritten) ? asWritten : resolve(from, reference.replaceAll('\\', '/'));
   if (!statIfPresent(target)) throw fileNotFound(target, `Check the path. A relative one starts at ${from}.`);
   const path = isFolder(target) ? mainFileOf(target) : target;
-  if (!path) throw fileNotFound(join(target, 'agent.yml'), 'The folder holds no agent file.');
+  if (!path || !statIfPresent(path)) {
+    throw fileNotFound(path ?? join(target, 'agent.yml'), 'The folder has no main file.');
+  }
   return { name: nameOf(path), source: 'path', path };
 }
 
-function defaultReference({ project }: Workspace, usersDefault: string | undefined): string {
-  const own = ['agent.yml', 'agent.yaml'].map((name) => join(project, name)).find(isFile);
-  return own ?? usersDefault ?? DEFAULT_AGENT;
+/** A published agent brings its sub-agents, and inside it their names mean those and no others. */
+function resolvePacked(workspace: Workspace, from: string, reference: string): ResolvedAgent | undefined {
+  const { name, folder, record } = installAround(workspace, from) ?? {};
+  if (!name || !folder || !record?.packed) return undefined;
+  const within = relative(realpathSync(folder), realpathSync(from)).replaceAll('\\', '/') || '.';
+  const packed = record.packed.find((agent) => agent.reference === reference && agent.from === within);
+  if (!packed) return undefined;
+  const path = join(folder, packed.main);
+  if (!isFile(path)) throw agentCorrupted(name, `${path} is missing.`);
+  return {
+    name: nameOf(path),
+    source: 'installed',
+    path,
+    registry: record.origin?.registry,
+    version: packed.version,
+  };
+}
+
+function resolveInstall(install: Install, source: ResolvedAgent['source']): ResolvedAgent {
+  const { name, record } = install;
+  const damage = damageOf(install);
+  if (damage) throw agentCorrupted(name, damage);
+  return {
+    name,
+    source,
+    path: mainOf(install),
+    registry: record?.origin?.registry,
+    version: record?.version,
+  };
+}
+
+async function bundledInstall(workspace: Workspace, name: string, autoInstall: boolean): Promise<Install> {
+  const install = findInstall(workspace, name);
+  if (!install && !autoInstall) throw notInstalled(name, ', and installing on first use is turned off');
+  const next = (await import('./bundled-package.ts')).bundledPackage(name);
+  const { hash, rejected, origin } = install?.record ?? {};
+  if (install && (hash === next.hash || (rejected === next.hash && !origin))) return install;
+  if (install && !install.record)
+    throw agentCorrupted(name, `${install.folder} is not the bundled agent of that name.`);
+  return (await import('./installs/follow-bundled.ts')).followBundled(workspace, next);
+}
+
+async function resolveName(
+  workspace: Workspace,
+  name: string,
+  options: ResolveOptions,
+): Promise<ResolvedAgent> {
+  const own = findProjectAgent(workspace, name);
+  if (isReservedName(name)) {
+    const install = await bundledInstall(workspace, name, options.autoInstall);
+    return { ...resolveInstall(install, 'bundled'), shadows: own?.path };
+  }
+  if (own) return { name, source: 'project', path: own.path };
+  const pin = readPins(workspace).get(name);
+  const install = findPinned(workspace, name, pin?.hash);
+  if (pin && install?.record && install.record.version !== pin.version) {
+    workspace.reporter.warn(
+      `muster.lock pins ${name} ${pin.version} with the hash of ${install.record.version}. Run \`muster install\`.`,
+    );
+  }
+  if (install) return resolveInstall(install, 'installed');
+  const { installOnFirstUse } = await import('./installs/first-use.ts');
+  return resolveInstall(await installOnFirstUse(workspace, name, pin, options), 'registry');
+}
+
+export function projectDefault({ project }: Workspace): string | undefined {
+  return ['agent.yml', 'agent.yaml'].map((name) => join(project, name)).find(isFile);
+}
+
+function defaultReference(workspace: Workspace, usersDefault: string = DEFAULT_AGENT): string {
+  // A path in the user's settings starts at their folder, like a path in any other file.
+  return (
+    projectDefault(workspace) ?? (isPath(usersDefault) ? resolve(workspace.home, usersDefault) : usersDefault)
+  );
 }
 
 export async function resolveAgent(
   workspace: Workspace,
-  reference: string | undefined,
+  given: string | undefined,
   options: ResolveOptions,
 ): Promise<ResolvedAgent> {
-  const name = reference ?? defaultReference(workspace, options.defaultAgent);
-  if (isPath(name)) return resolvePath(options.from ?? workspace.cwd, name);
-  const own = findProjectAgent(workspace, name);
-  if (isReservedName(name)) {
-    return { name, source: 'bundled', path: join(bundledFolder(name), BUNDLED_MAIN), shadows: own?.path };
-  }
-  if (own) return { ...own, source: 'project' };
-  throw agentNotFound(
-    name,
-    bundledNames(),
-    listProjectAgents(workspace).map((agent) => agent.name),
-  );
+  await settle(workspace);
+  const reference = given ?? defaultReference(workspace, options.defaultAgent);
+  const { from } = options;
+  const packed = from === undefined ? undefined : resolvePacked(workspace, from, reference);
+  if (packed) return packed;
+  return isPath(reference)
+    ? resolvePath(from ?? workspace.cwd, reference)
+    : resolveName(workspace, reference, options);
 }

@@ -1,5 +1,95 @@
-import type { Command } from 'commander';
-import { examples, lazily } from '../command.ts';
+import { Option, type Command } from 'commander';
+import { examples, lazily, positiveInteger } from '../command.ts';
+
+function onConflict(): Option {
+  return new Option(
+    '--on-conflict <side>',
+    'whose lines stay where you and the new version changed the same ones',
+  ).choices(['mine', 'theirs']);
+}
+
+function addList(parent: Command): void {
+  parent
+    .command('list')
+    .description('List the bundled, project and installed agents')
+    .addHelpText('after', examples('muster list', 'muster list --json'))
+    .action(lazily(async () => (await import('./list.ts')).list));
+}
+
+function addInstall(parent: Command): void {
+  parent
+    .command('install')
+    .description('Install agents and pin them in muster.lock; with no name, install what it pins')
+    .argument('[agents...]', 'name, or name@range')
+    .option('--registry <name>', 'take them from this registry')
+    .option('--frozen', 'fail instead of changing muster.lock')
+    .option('--repair', 'first mend a muster.lock that has merge markers')
+    .option('--force', 'put the published files back over your edits or a damaged install')
+    .addOption(onConflict())
+    .addHelpText(
+      'after',
+      examples(
+        'muster install billing-agent',
+        'muster install billing-agent@^1.2',
+        'muster install --frozen',
+      ),
+    )
+    .action(lazily(async () => (await import('./install.ts')).install));
+}
+
+function addUninstall(parent: Command): void {
+  parent
+    .command('uninstall')
+    .description('Remove installed agents and their pins')
+    .argument('<agents...>')
+    .addHelpText('after', examples('muster uninstall billing-agent'))
+    .action(lazily(async () => (await import('./install.ts')).uninstall));
+}
+
+function addUpdate(command: Command): void {
+  command
+    .description('Update installed agents, and merge your edits into the new versions')
+    .argument('[agents...]', 'absent means all')
+    .option('--dry-run', 'show the diff, and change nothing')
+    .addOption(onConflict())
+    .addHelpText(
+      'after',
+      examples('muster update --dry-run', 'muster update billing-agent --on-conflict mine'),
+    )
+    .action(lazily(async () => (await import('./update.ts')).update));
+}
+
+function addRegistryCommands(program: Command): void {
+  const registry = program
+    .command('registry')
+    .description('Manage the places that agents are installed from');
+  registry
+    .command('add')
+    .description('Add a registry')
+    .argument('<name>')
+    .argument('<address>', 'a folder, an HTTP(S) address, a git repository, or a Dexto agent-registry.json')
+    .option('--token-env <variable>', 'the variable that holds its token')
+    .addHelpText(
+      'after',
+      examples(
+        'muster registry add team ../agent-registry',
+        'muster registry add team https://agents.example.com --token-env AGENTS_TOKEN',
+        'muster registry add team git@example.com:team/agents.git#main',
+      ),
+    )
+    .action(lazily(async () => (await import('./registry.ts')).add));
+  registry
+    .command('list')
+    .description('List the added registries')
+    .addHelpText('after', examples('muster registry list'))
+    .action(lazily(async () => (await import('./registry.ts')).list));
+  registry
+    .command('remove')
+    .description('Forget a registry; what was installed from it stays')
+    .argument('<name>')
+    .addHelpText('after', examples('muster registry remove team'))
+    .action(lazily(async () => (await import('./registry.ts')).remove));
+}
 
 export function addCatalogCommands(program: Command): void {
   program
@@ -8,4 +98,40 @@ export function addCatalogCommands(program: Command): void {
     .argument('[agent]', 'a name or a path; absent means the default agent')
     .addHelpText('after', examples('muster which default-agent', 'muster which ./team/ --json'))
     .action(lazily(async () => (await import('./which.ts')).which));
+  addList(program);
+  program
+    .command('search')
+    .description('Search the bundled and added registries')
+    .argument('[words...]', 'absent means every agent')
+    .option('--registry <name>', 'search only this registry')
+    .option('--limit <n>', 'the most to show', positiveInteger, 50)
+    .addHelpText('after', examples('muster search invoices', 'muster search --registry team'))
+    .action(lazily(async () => (await import('./search.ts')).search));
+  addInstall(program);
+  addUninstall(program);
+  addUpdate(program.command('update').alias('update-agent'));
+  program
+    .command('rollback')
+    .description('Put an agent back as it was before its last update')
+    .argument('[agent]', 'absent means the one that changed last')
+    .addHelpText('after', examples('muster rollback billing-agent'))
+    .action(lazily(async () => (await import('./update.ts')).rollback));
+  program
+    .command('publish')
+    .description('Pack an agent, with all that it refers to, into a registry')
+    .argument('<agent>', 'a name or a path')
+    .requiredOption('--to <folder>', "the registry's folder, which is made if need be")
+    .option('--as <name[@version]>', "publish under this name or version instead of the file's")
+    .option('--dry-run', 'list what would be packed, and write nothing')
+    .addHelpText('after', examples('muster publish billing-agent --to ../agent-registry'))
+    .action(lazily(async () => (await import('./publish.ts')).publish));
+  addRegistryCommands(program);
+
+  const dexto = program
+    .command('agents')
+    .description("Dexto's names for list, install, uninstall and update");
+  addList(dexto);
+  addInstall(dexto);
+  addUninstall(dexto);
+  addUpdate(dexto.command('sync'));
 }

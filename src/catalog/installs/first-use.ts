@@ -1,0 +1,68 @@
+// What resolution does when a name is not ready to run. It never writes the lockfile.
+import { MusterError } from '../../core/errors.ts';
+import type { Workspace } from '../../core/workspace.ts';
+import { originOfPin, type Pin } from '../lockfile.ts';
+import { notInstalled } from '../not-found.ts';
+import type { AgentPackage } from '../package.ts';
+import { addedRegistryOf } from '../registries/added.ts';
+import { chooseRelease, fetchPackage, findListing } from '../registries/fetch.ts';
+import { withListings, type OpenListing } from '../registries/listing.ts';
+import { findPinned, type Install } from './installed.ts';
+import { folderForPin, pinnedPackage } from './pins.ts';
+import { placePackage } from './place.ts';
+import { withStaging } from './staging.ts';
+
+export interface FirstUseOptions {
+  autoInstall: boolean;
+  signal?: AbortSignal;
+}
+
+const TURNED_OFF = ', and installing on first use is turned off';
+
+async function packageFor(
+  workspace: Workspace,
+  open: OpenListing,
+  name: string,
+  pin: Pin | undefined,
+  autoInstall: boolean,
+): Promise<AgentPackage> {
+  if (!pin) {
+    const listing = await findListing(workspace, open, name);
+    if (!autoInstall) throw notInstalled(name, TURNED_OFF);
+    return fetchPackage(listing, name, chooseRelease(workspace, listing, name, '*'));
+  }
+  if (!autoInstall) throw notInstalled(name, ` at ${pin.version}, which muster.lock pins${TURNED_OFF}`);
+  // A cloned project must not make a mere `which` fetch from an address that the user never chose.
+  const openIfAdded: OpenListing = async (registry) => {
+    if (addedRegistryOf(workspace, originOfPin(workspace, pin))) return open(registry);
+    throw new MusterError(
+      'lockfile_outdated',
+      `muster.lock pins ${name} ${pin.version} from ${pin.address}, which is not one of your registries.`,
+      {
+        hint: 'If you trust that address, run `muster install`.',
+      },
+    );
+  };
+  return pinnedPackage(workspace, openIfAdded, name, pin);
+}
+
+export async function installOnFirstUse(
+  workspace: Workspace,
+  name: string,
+  pin: Pin | undefined,
+  { autoInstall, signal }: FirstUseOptions,
+): Promise<Install> {
+  const next = await withListings(workspace, signal, (open) =>
+    packageFor(workspace, open, name, pin, autoInstall),
+  );
+  return withStaging(workspace, `install '${name}'`, async (staging) => {
+    const byAnotherProcess = findPinned(workspace, name, pin?.hash);
+    if (byAnotherProcess) return byAnotherProcess;
+    const folder = folderForPin(workspace, name, next.hash);
+    await placePackage(staging, folder, next, { range: pin?.range });
+    workspace.reporter.note(
+      `Installed ${name} ${next.version} from the registry '${next.origin?.registry}'.`,
+    );
+    return { name, folder, record: next };
+  });
+}

@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { satisfies } from 'semver';
+import { MusterError } from '../../core/errors.ts';
+import type { Workspace } from '../../core/workspace.ts';
+import { statIfPresent } from '../../system/files.ts';
+import { writeArchive } from '../archive.ts';
+import { readPins } from '../lockfile.ts';
+import { notAmongInstalled } from '../not-found.ts';
+import { storedJson } from '../stored-format.ts';
+import { agentsFolder, findPinned, installedNames, PREVIOUS, PRISTINE, RECORD } from './installed.ts';
+import { writePin } from './pins.ts';
+import { recordIn } from './place.ts';
+import { withStaging } from './staging.ts';
+import { readPrevious, readPristine, rewrite, snapshot, tryReadArchive } from './working-copy.ts';
+
+export interface RollbackResult {
+  name: string;
+  from?: string;
+  to?: string;
+}
+
+function lastChanged(workspace: Workspace): string {
+  const changedAt = (name: string): number =>
+    statIfPresent(join(agentsFolder(workspace, name), PREVIOUS))?.mtimeMs ?? 0;
+  const [latest] = installedNames(workspace)
+    .map((name) => ({ name, at: changedAt(name) }))
+    .sort((a, b) => b.at - a.at);
+  if (latest?.at) return latest.name;
+  throw new MusterError('install_failed', 'No agent has been updated, so there is nothing to roll back.', {
+    hint: '`muster install <name>@<version>` installs any version.',
+  });
+}
+
+/**
+ * Puts an agent back as it was before its last change, edits included. What is there now is kept in turn,
+ * so a second rollback undoes the first. With no name, it takes the agent that changed last.
+ */
+export async function rollbackAgent(workspace: Workspace, given?: string): Promise<RollbackResult> {
+  return withStaging(workspace, 'roll back', async (staging) => {
+    const name = given ?? lastChanged(workspace);
+    const pin = readPins(workspace).get(name);
+    const install = findPinned(workspace, name, pin?.hash);
+    if (!install && !pin) throw notAmongInstalled(name, installedNames(workspace));
+    const former = install && readPrevious(install);
+    if (!install || !former) {
+      throw new MusterError('install_failed', `No earlier state of '${name}' is kept to roll back to.`, {
+        hint: `\`muster install ${name}@<version>\` installs any version.`,
+      });
+    }
+
+    const record = recordIn(former);
+    const published = [readPristine(install), tryReadArchive(former.get(PRISTINE)?.bytes), former];
+    const present = snapshot(
+      install.folder,
+      published.flatMap((files) => [...(files?.keys() ?? [])]),
+    );
+    if (record)
+      former.set(RECORD, { bytes: Buffer.from(storedJson({ ...record, rejected: install.record?.hash })) });
+    former.set(PREVIOUS, { bytes: writeArchive(present) });
+    await rewrite(staging, install.folder, present.keys(), former);
+    if (pin && record) {
+      const range = satisfies(record.version, pin.range) ? pin.range : (record.range ?? '*');
+      await writePin(workspace, staging, record, range);
+    }
+    return { name, from: install.record?.version, to: record?.version };
+  });
+}

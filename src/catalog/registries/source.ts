@@ -1,0 +1,84 @@
+// A registry's files, wherever they are. Nothing above this knows of folders, HTTP or git.
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { MusterError, messageOf } from '../../core/errors.ts';
+import type { Workspace } from '../../core/workspace.ts';
+import { isInside } from '../../system/files.ts';
+import { formatBytes } from '../../system/text-file.ts';
+import { isFile, isFolder } from '../folders.ts';
+import type { Registry } from './added.ts';
+import { kindOf } from './address.ts';
+
+export interface Source {
+  /** Set when the address names the index itself, and not its folder. */
+  index?: string;
+  /** `undefined` when there is no such file. */
+  read(path: string, maxBytes: number): Promise<Buffer | undefined>;
+  /** Where a path lies on this machine, if it is there. Absent over HTTP, which cannot list a folder. */
+  locate?(path: string): string | undefined;
+  close?(): Promise<void>;
+}
+
+export function unreachable(registry: Registry, cause: string, hint?: string): MusterError {
+  return new MusterError('registry_unreachable', `Could not read the registry '${registry.name}': ${cause}`, {
+    hint: hint ?? `Check ${registry.address} and your connection. Installed agents run without it.`,
+    retryable: true,
+  });
+}
+
+function tokenOf({ env }: Workspace, { name, token_env }: Registry): string | undefined {
+  if (!token_env || env[token_env]) return token_env && env[token_env]?.trim();
+  throw new MusterError(
+    'missing_variable',
+    `The variable ${token_env} is not set, and the registry '${name}' needs it.`,
+    {
+      hint: `Set ${token_env} to the registry's token.`,
+    },
+  );
+}
+
+function folderSource(registry: Registry, path: string): Source {
+  const [folder, index] = isFile(path) ? [dirname(path), basename(path)] : [path, undefined];
+  if (!isFolder(folder)) throw unreachable(registry, `there is no folder ${folder}.`);
+  const locate = (name: string): string | undefined => {
+    const place = join(folder, name);
+    if (!isFile(place) && !isFolder(place)) return undefined;
+    return isInside(realpathSync(folder), realpathSync(place)) ? place : undefined;
+  };
+  return {
+    index,
+    locate,
+    async read(name, maxBytes) {
+      const file = locate(name);
+      if (!file || !isFile(file)) return undefined;
+      if (statSync(file).size > maxBytes)
+        throw unreachable(registry, `${name} is over ${formatBytes(maxBytes)}.`);
+      return readFileSync(file);
+    },
+  };
+}
+
+export async function openSource(
+  workspace: Workspace,
+  registry: Registry,
+  signal?: AbortSignal,
+): Promise<Source> {
+  const kind = kindOf(registry.address);
+  if (kind === 'folder') return folderSource(registry, registry.address);
+  const token = tokenOf(workspace, registry);
+  if (token && /^(git\+)?http:\/\/(?!(localhost|127(\.\d+){3}|\[::1\])([:/]|$))/i.test(registry.address)) {
+    throw unreachable(
+      registry,
+      'its token would travel unencrypted.',
+      'Add it again with an https:// address.',
+    );
+  }
+  if (kind === 'http')
+    return (await import('./http-source.ts')).httpSource(workspace, registry, token, signal);
+  const { cloneRepository } = await import('./git-clone.ts');
+  const clone = await cloneRepository(workspace, registry.address, token, signal).catch((error: unknown) => {
+    signal?.throwIfAborted();
+    throw unreachable(registry, messageOf(error));
+  });
+  return { ...folderSource(registry, clone.folder), close: () => clone.remove() };
+}
