@@ -2,7 +2,7 @@ import type { ModelSettings } from '../../core/agent-config.ts';
 import { MusterError } from '../../core/errors.ts';
 import { CAPABLE_MODEL_HINT, type Embed, type Model } from '../../core/model.ts';
 import type { Workspace } from '../../core/workspace.ts';
-import { describeObstacle, fallBackNotice, findObstacle } from './default-model.ts';
+import { describeObstacle, fallBackNotice, findObstacle, type Memory } from './default-model.ts';
 import {
   DEFAULT_MODEL,
   DEFAULT_NAME,
@@ -29,7 +29,8 @@ function isUnavailable(error: unknown): error is MusterError {
   return error instanceof MusterError && error.code === 'model_unavailable';
 }
 
-export function createLocalModels(workspace: Workspace): LocalModels {
+/** `memory` stands in for this machine's. */
+export function createLocalModels(workspace: Workspace, memory?: Memory): LocalModels {
   const loaded = createLoadedModels(workspace);
   const warned = new Set<string>();
   /** Once the default has been ruled out, it stays so, and a run does not change its model half way. */
@@ -93,7 +94,7 @@ export function createLocalModels(workspace: Workspace): LocalModels {
       if (name === 'light') return openLight(settings);
       if (name !== undefined)
         return openFile(`local/${name}`, parseReference(name, workspace.cwd), settings, signal);
-      obstacle ??= await findObstacle(workspace, signal);
+      obstacle ??= await findObstacle(workspace, signal, memory);
       if (!obstacle) return openFile(DEFAULT_NAME, DEFAULT_MODEL, settings, signal);
       warnOnce(fallBackNotice(obstacle));
       return openLight(settings, describeObstacle(obstacle));

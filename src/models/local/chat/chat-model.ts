@@ -5,6 +5,7 @@ import type { ChatWrapper, LlamaModel } from '../runtime/llama-types.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { createContexts, type Contexts } from './contexts.ts';
 import { generate, type LoadedChat, type Turn } from './generate.ts';
+import { chooseWrapper } from './wrapper.ts';
 
 /** One GGUF file, loaded once for all its callers, who take turns. */
 export interface ChatModel {
@@ -23,11 +24,7 @@ export function createChatModel(file: string, runtime: Runtime): ChatModel {
 
   async function load(contextTokens: number | undefined, signal: AbortSignal): Promise<LoadedChat> {
     model ??= await runtime.load(file, signal);
-    // Thinking aloud takes minutes on a CPU, and a grammar leaves no room for it.
-    wrapper ??= runtime.library.resolveChatWrapper(model, {
-      warningLogs: false,
-      customWrapperSettings: { qwen: { thoughts: 'discourage' } },
-    });
+    wrapper ??= chooseWrapper(runtime.library, model);
     const contexts =
       contextsBySize.get(contextTokens) ?? (await createContexts(runtime, model, contextTokens));
     contextsBySize.set(contextTokens, contexts);

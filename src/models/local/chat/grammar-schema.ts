@@ -14,6 +14,8 @@ export interface GrammarLimits {
 const MAX_REPETITIONS = 1000;
 /** How often a definition may occur inside itself. */
 const MAX_RECURSION = 2;
+/** Definitions that refer to each other multiply when they are written out. */
+const MAX_PARTS = 2000;
 const FORMATS = new Set(['date', 'time', 'date-time']);
 const SCALARS = ['string', 'number', 'boolean', 'null'];
 const NULL: JsonSchema = { type: 'null' };
@@ -21,7 +23,9 @@ const NULL: JsonSchema = { type: 'null' };
 interface Scope {
   root: JsonSchema;
   limits: GrammarLimits;
+  /** Those that lead to this part. */
   references: string[];
+  written: { parts: number };
 }
 
 /** A schema in the dialect, and the way back from a value of it to a value of the original. */
@@ -73,7 +77,7 @@ function translateNumber(schema: JsonSchema, type: string, { maxChoices }: Gramm
 function translateArray(schema: JsonSchema, scope: Scope): GrammarSchema {
   const items = translate(schema.items, scope);
   const prefix = listOf(schema.prefixItems).map((item) => translate(item, scope));
-  const isClosed = schema.items === false || (schema.items !== undefined && items.schema === NULL);
+  const isClosed = schema.items === false || (schema.items !== undefined && items.schema.type === 'null');
   const least = Math.max(numeric(schema.minItems) ?? 0, prefix.length);
   const [minItems, maxItems] = counts(least, isClosed ? least : schema.maxItems, scope.limits.maxItems);
   const prefixItems = prefix.length > 0 ? prefix.map((item) => item.schema) : undefined;
@@ -147,6 +151,7 @@ function anyValue(limits: GrammarLimits, depth = 2): JsonSchema {
 }
 
 function translateShape(schema: JsonSchema, scope: Scope): GrammarSchema {
+  if (++scope.written.parts > MAX_PARTS) return plain(NULL);
   const { $ref, allOf, anyOf, oneOf, ...rest } = schema;
   if (typeof $ref === 'string') {
     if (scope.references.filter((seen) => seen === $ref).length > MAX_RECURSION) return plain(NULL);
@@ -190,7 +195,7 @@ function translate(value: unknown, scope: Scope): GrammarSchema {
 }
 
 export function toGrammarSchema(root: JsonSchema, limits: GrammarLimits): GrammarSchema {
-  const translated = translate(root, { root, limits, references: [] });
+  const translated = translate(root, { root, limits, references: [], written: { parts: 0 } });
   // The copy has no keys whose value is `undefined`.
   return { ...translated, schema: JSON.parse(JSON.stringify(translated.schema)) as JsonSchema };
 }

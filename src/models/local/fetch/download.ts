@@ -23,6 +23,10 @@ interface Download extends HubFile {
 
 const sizeOf = (file: string): number => statIfPresent(file)?.size ?? 0;
 
+function isDiskFault(error: unknown): boolean {
+  return /^(ENOSPC|EDQUOT|EACCES|EROFS|EIO)$/.test(systemCodeOf(error) ?? '');
+}
+
 async function ensureRoom({ part, size = 0, label }: Download): Promise<void> {
   const disk = await statfs(dirname(part)).catch(() => undefined);
   const free = disk?.blocks ? disk.bavail * disk.bsize : Infinity;
@@ -54,6 +58,11 @@ async function fetchRest(workspace: Workspace, job: Download, signal: AbortSigna
         if (size > 0 && done > size) return;
       }
       await file.sync();
+    } catch (error) {
+      // A stream that breaks ends its loop at once, with what it had received still unread.
+      const unread = response.errored ? (response.read() as Buffer | null) : null;
+      if (unread && !isDiskFault(error)) await file.appendFile(unread);
+      throw error;
     } finally {
       await file.close();
     }
@@ -70,7 +79,7 @@ async function fetchWhole(workspace: Workspace, job: Download, signal: AbortSign
       return await fetchRest(workspace, job, signal);
     } catch (error) {
       signal.throwIfAborted();
-      const isDisk = /^(ENOSPC|EDQUOT|EACCES|EROFS)$/.test(systemCodeOf(error) ?? '');
+      const isDisk = isDiskFault(error);
       if (sizeOf(job.part) > furthest) [furthest, fruitless] = [sizeOf(job.part), 0];
       if (!isDisk && fruitless < MAX_FRUITLESS_ATTEMPTS) continue;
       throw new MusterError(

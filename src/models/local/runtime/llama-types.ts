@@ -11,7 +11,11 @@ export interface LlamaLibrary {
   }): Promise<Llama>;
   resolveChatWrapper(
     model: LlamaModel,
-    options: { warningLogs: false; customWrapperSettings: { qwen: { thoughts?: 'discourage' } } },
+    options: {
+      type: 'auto' | 'chatML' | 'qwen';
+      warningLogs: false;
+      customWrapperSettings: { qwen: { thoughts: 'discourage'; variation?: '3.5' } };
+    },
   ): ChatWrapper;
   LlamaChat: new (options: { contextSequence: Sequence; chatWrapper: ChatWrapper }) => LlamaChat;
 }
@@ -30,6 +34,9 @@ export interface LlamaModel {
   readonly size: number;
   readonly trainContextSize: number;
   readonly tokenizer: object;
+  readonly fileInfo: {
+    metadata: { general?: { architecture?: string }; tokenizer?: { chat_template?: string } };
+  };
   tokenize(text: string): number[];
   createContext(options: {
     contextSize: number | { max: number };
@@ -53,7 +60,7 @@ export interface Sequence {
   readonly nextTokenIndex: number;
   /** True for recurrent and hybrid models, whose state can only be wound back to a checkpoint. */
   readonly needsCheckpoints: boolean;
-  readonly tokenMeter: { readonly usedInputTokens: number; readonly usedOutputTokens: number };
+  readonly tokenMeter: { readonly usedOutputTokens: number };
   compareContextTokens(tokens: number[]): { firstDifferentIndex: number };
   adaptStateToTokens(tokens: number[], allowShift: false): Promise<void>;
   evaluateWithoutGeneratingNewTokens(tokens: number[]): Promise<void>;
