@@ -17,7 +17,7 @@ agents:
       a value that may be missing, an error that is swallowed, a resource that is not released, a
       race, a caller that it breaks. Name an input that goes wrong, and the fix.
 
-      Cite the changed lines, quote the faulty part of one line, and give the file as the subject.
+      Cite the changed lines and quote the faulty part of one line. Leave the subject empty.
       You see only part of the code: lower your confidence when the fault depends on code that you
       cannot see. Leave style and security to others.
   - name: security
@@ -29,7 +29,7 @@ agents:
       unescaped, a secret in code or a log, a check of access that is missing or removed, weak
       cryptography, input with no limit. Say who could do what, and the fix.
 
-      Cite the changed lines, quote the faulty part of one line, and give the file as the subject.
+      Cite the changed lines and quote the faulty part of one line. Leave the subject empty.
       Never repeat a secret's value. Report no risk that the shown code gives no sign of.
   - name: maintainability
     instruction: |
@@ -40,7 +40,7 @@ agents:
       needless complexity, debugging code left in, a test that is weakened or asserts nothing.
       Give at most three findings, each with the simpler way.
 
-      Cite the changed lines, quote part of one line, and give the file as the subject. Severity is
+      Cite the changed lines and quote part of one line. Leave the subject empty. Severity is
       low or medium. Say nothing of formatting or taste.
 
 tests:

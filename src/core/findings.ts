@@ -50,6 +50,8 @@ export interface Finding {
 
 export interface RankedFinding extends Finding {
   contributing_agents: string[];
+  /** The merged findings whose labels differ from this one's. */
+  other_wordings: Pick<Finding, 'label' | 'description'>[];
 }
 
 export type MemberStatus = 'ok' | 'rejected' | 'failed' | 'timed_out' | 'cancelled';

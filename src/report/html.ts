@@ -36,6 +36,7 @@ function findingCard(finding: RankedFinding, index: number, signals: Map<string,
   return markup`<section class="card"><h2>${index + 1}. ${label}</h2>
     <p class="soft">${subject && markup`<b>${subject}</b> · `}<span class="${severity}">${severity}</span> · confidence ${confidence.toFixed(2)} · ${agents.join(', ')}</p>
     <p>${description}</p>
+    ${finding.other_wordings.map((other) => markup`<p class="soft">Also: ${other.label}. ${other.description}</p>`)}
     <div class="figures">${figures.slice(0, MAX_FIGURES_PER_FINDING)}</div>
     <details ${index === 0 && 'open'}><summary>Evidence</summary>${quotes}</details></section>`;
 }

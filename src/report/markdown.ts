@@ -22,6 +22,7 @@ function findingSection(finding: RankedFinding, rank: number, signals: Map<strin
     `## ${rank}. ${escape(label)}`,
     escape(facts.filter(Boolean).join(' · ')),
     escape(description),
+    ...finding.other_wordings.map((other) => escape(`Also: ${other.label}. ${other.description}`)),
     ...evidenceFor(finding, signals).flatMap(({ signal, place, excerpt }) => [
       escape(`${signal.id}, ${formatPlace(place)}`),
       codeBlock(excerpt),

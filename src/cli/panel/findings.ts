@@ -36,6 +36,7 @@ function formatFinding(
     style.bold(wrap(`${rank}. ${label}`)),
     paint(wrap(facts.filter(Boolean).join(' · '), INDENT)),
     wrap(description, INDENT),
+    ...finding.other_wordings.slice(0, MAX_EVIDENCE).map((other) => wrap(`Also: ${other.label}`, INDENT)),
     ...evidence
       .slice(0, MAX_EVIDENCE)
       .map(({ place, excerpt }) =>

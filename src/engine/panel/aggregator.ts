@@ -5,7 +5,9 @@ import { likeness, wordingOf, type Wording } from './wording.ts';
 
 const AGREEMENT_BONUS = 0.1;
 /** The likeness of labels that two findings need, with no common ground, with one, and with both. */
-const LIKENESS_NEEDED = [0.75, 0.5, 0];
+const LIKENESS_NEEDED = [0.75, 0.6, 0];
+/** Labels this alike, of which only one is negated, say opposite things. */
+const LIKENESS_OF_OPPOSITES = 0.5;
 /** A finding is compared with at most this many groups for each of its keys, which keeps the cost linear. */
 const MAX_GROUPS_PER_KEY = 8;
 
@@ -39,12 +41,11 @@ function compareClaims(a: Contribution, b: Contribution): number {
 /** Common ground is a subject, and a signal. The more there is, the less the words need to agree. */
 function saysTheSame({ lead, subject }: Group, claim: Claim): boolean {
   if (subject && claim.subject && subject !== claim.subject) return false;
-  if (lead.wording.negated !== claim.wording.negated) return false;
   const sameSubject = subject !== undefined && subject === claim.subject;
   const sharesSignal = claim.finding.signals.some((id) => lead.finding.signals.includes(id));
   const alike = likeness(lead.wording, claim.wording);
-  // Two things can be wrong with one line of one file, so some word must be shared in any case.
-  return alike > 0 && alike >= (LIKENESS_NEEDED[Number(sameSubject) + Number(sharesSignal)] ?? 1);
+  if (lead.wording.negated !== claim.wording.negated && alike >= LIKENESS_OF_OPPOSITES) return false;
+  return alike >= (LIKENESS_NEEDED[Number(sameSubject) + Number(sharesSignal)] ?? 1);
 }
 
 function keysOf({ wording, subject, finding }: Claim): string[] {
@@ -78,6 +79,13 @@ function groupClaims(claims: Claim[]): Group[] {
   return groups;
 }
 
+/** What the other claims said under other labels, so that a merge loses nothing. */
+function otherWordings(claims: Claim[]): RankedFinding['other_wordings'] {
+  const byLabel = new Map<string, Finding>();
+  for (const { finding } of claims) if (!byLabel.has(finding.label)) byLabel.set(finding.label, finding);
+  return Array.from(byLabel.values(), ({ label, description }) => ({ label, description })).slice(1);
+}
+
 /** `strength` is the score before its cap. It orders the findings, so that the cap cannot flatten them. */
 function merge({ lead, claims }: Group): { merged: RankedFinding; strength: number; severity: number } {
   const agents = [...new Set(claims.map(({ agent }) => agent))].sort(compareText);
@@ -94,6 +102,7 @@ function merge({ lead, claims }: Group): { merged: RankedFinding; strength: numb
     severity: SEVERITIES[severity] ?? lead.finding.severity,
     signals: [...new Set(claims.flatMap(({ finding }) => finding.signals))],
     contributing_agents: agents,
+    other_wordings: otherWordings(claims),
   };
   return { merged, strength, severity };
 }

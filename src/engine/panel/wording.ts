@@ -27,9 +27,8 @@ export function wordingOf(label: string): Wording {
   };
 }
 
-/** The share of their words that two labels have in common; 0 when only one is negated. */
+/** The share of their words that two labels have in common. */
 export function likeness(a: Wording, b: Wording): number {
-  if (a.negated !== b.negated) return 0;
   const shared = a.words.filter((word) => b.words.includes(word)).length;
   return shared / (a.words.length + b.words.length - shared);
 }
