@@ -19,7 +19,7 @@ export function findBranches(sentences: Sentence[], mentions: Phrase[]): Branch[
 
   mentions.forEach((mention, index) => {
     const { sentence } = mention;
-    const before = sentence.slice(cutBetween(mentions[index - 1], mention) ?? 0, mention.start);
+    const before = sentence.slice(cutBetween(mentions[index - 1], mention) ?? startOfFirst(mention), mention.start);
     const after = sentence.slice(mention.end, cutBetween(mention, mentions[index + 1]));
     const clauses = [[...before, ...mention.words, ...after]];
     const conditions = [before, after];
@@ -58,6 +58,16 @@ function isSameName(a: string, b: string): boolean {
   return core(a) === core(b);
 }
 
+/** Skips the introduction in `We run a shop and split mail between Sales (…)` and `Sort mail: refunds to…`. */
+function startOfFirst(mention: Phrase): number {
+  const before = mention.sentence.slice(0, mention.start);
+  if (leadsItsCondition(mention) && !has(before, 'IF/about') && !has(before, 'SEND OPEN … to')) return mention.start;
+  const colon = before.findLastIndex((word) => is(word, ':'));
+  const verb = before.findLastIndex((word, at) => is(word, 'SEND') && is(before[at - 1], 'and', 'that', 'which'));
+  const start = Math.max(colon, verb, 0);
+  return before.slice(start).some(isSpecific) && !has(before.slice(0, start), 'IF/MATCH') ? start : 0;
+}
+
 /** Where one destination's words end and the next one's begin, if they share a sentence. */
 function cutBetween(first: Phrase | undefined, second: Phrase | undefined): number | undefined {
   if (!first || first.sentence !== second?.sentence) return undefined;
@@ -65,8 +75,8 @@ function cutBetween(first: Phrase | undefined, second: Phrase | undefined): numb
   const firm = find(gap, ';', 'unless/except/but/while/whereas', ',/and otherwise/else', ', and? IF');
   if (!leadsItsCondition(first))
     return first.end + (find(gap, 'BREAK/JOIN/unless/except/otherwise/else')?.start ?? 0);
-  if (firm && firm.start > 0) return first.end + firm.start;
   if (is(gap[0], '(')) return first.end + (find(gap, ')')?.end ?? 0);
+  if (firm && firm.start > 0) return first.end + firm.start;
   const lastJoint = gap.findLastIndex((word) => is(word, ',', 'JOIN', 'otherwise', 'else'));
   if (leadsItsCondition(second)) return lastJoint < 0 ? second.start : first.end + lastJoint;
   return first.end + (find(gap, ', JOIN')?.start ?? Math.max(lastJoint, 0));
@@ -82,6 +92,7 @@ function leadsItsCondition(mention: Phrase): boolean {
     mention,
     '_ for/if/when/whenever/(/DIVIDER/ARROW/HANDLE/MODAL/BE/know/about/anything/everything/all/any',
     '_ ,? who/which',
+    '_ VERB OPEN/DET',
     'give/send DET? _ OPEN',
   );
 }

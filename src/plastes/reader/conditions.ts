@@ -11,9 +11,10 @@ export interface Rule {
 type Test = 'contains' | 'starts_with' | 'ends_with';
 
 const OTHERWISE: Pattern[] = [
-  'otherwise/else/remainder/remaining/default/defaults/fallback/catch-all/catchall/neither/leftover/leftovers/unsure/unclear/unmatched/miscellaneous',
+  'otherwise/else/remainder/remaining/default/defaults/fallback/catch-all/catchall/neither/leftover/leftovers/unsure/unmatched/miscellaneous',
   '^/the/all/any/every/for/BREAK/JOIN other/others',
   'the rest',
+  'unclear/ambiguous MESSAGE/ones/BREAK/SEND',
   'fall/falls back',
   'failing that',
   'left over',
@@ -27,7 +28,7 @@ const OTHERWISE: Pattern[] = [
 ];
 
 const FIELDS: [field: string, ...cues: Pattern[]][] = [
-  ['subject', 'subject/subjects/title/titles/titled'],
+  ['subject', 'subject/subjects/title/titles/titled/headed'],
   ['from', 'sender/senders/domain', 'from DET? ADDRESS', 'from address/field/header/line', 'from … address'],
   ['to', 'addressed/sent to ADDRESS', 'recipient'],
 ];
@@ -53,6 +54,7 @@ const ROUTING_WORDS = [
   'reach',
   'job',
   'charge',
+'care', 'notified', 'create',
 ];
 
 /** Turns each branch's words into a rule that code can decide. `preamble` is the text that is no branch's. */
@@ -121,6 +123,11 @@ function literalValues(words: Word[], context: Word[]): string[] {
   const addresses = words.filter((word) => is(word, 'ADDRESS'));
   if (addresses.length > 0 && isLiteral) return addresses.map(unquoted);
 
+  // `P1 in the subject`
+  const placed = find(words, 'OPEN in/at DET? subject/title/it/start/end/beginning');
+  const code = words.filter((word, at) => (at === placed?.start && !is(word, 'MATCH')) || (isLiteral && /^[\p{Lu}\d_-]{2,}$/u.test(word.text)));
+  if (code.length > 0 && !has(words, 'word/words/phrase/contains/has/have/with/includes')) return code.map(unquoted);
+
   const opening =
     find(words, 'word/words/phrase/keyword/keywords/prefix') ??
     find(
@@ -128,7 +135,8 @@ function literalValues(words: Word[], context: Word[]): string[] {
       'contains/contain/containing',
       'starts/start/starting/begins/begin/beginning/ends/ending with/in',
     ) ??
-    (fieldOf(words) ? find(words, 'includes/include/mentions/says/has/have/with/w/is') : undefined);
+    (fieldOf([...words, ...context]) ? find(words, 'includes/include/mentions/says') : undefined) ??
+(fieldOf(words) ? find(words, 'has/have/with/is') : undefined);
   const rest = words.slice(opening?.end ?? 0);
   if (opening ? is(rest[0], 'a', 'an') : !has(context, 'contains/keyword/keywords/starts/begins')) return [];
   const close = find(

@@ -1,44 +1,51 @@
 import { has, type Pattern, surrounds } from './pattern.ts';
-import { is, isSpecific, type Sentence } from './words.ts';
+import { is, isSpecific, type Sentence, type Word } from './words.ts';
 
 /** Where a verb tells what the agent is to do, and not what the user does or did. */
 const AGENT_VERB: Pattern[] = [
-  '^/:/,/please/and/then ADVERB? _', // Summarise…
-  'that/which/who/it/to MODAL/BE? ADVERB? _', // an agent that summarises…
-  'MODAL be/you? _', // it should summarise…, can you summarise…
-  'for/help/me/agent/bot _',
+  '^/:/,/DIVIDER/please/pls/and/then ADVERB/just? _', // Summarise…
+  'that/which/who/it MODAL/BE? ADVERB/just? _', // an agent that summarises…
+  'it/agent/bot/assistant/something/tool/you/is/job to _', // something to summarise…
+  'it/you/agent/bot/OPEN MODAL be? _', // it should summarise…
+  'MODAL you please? _',
+  'for/help/agent/bot me/us? to? _',
 ];
 
 /** The user leaves the job open, or points at something that was never said. */
 const LEFT_OPEN: Pattern[] = [
-  'NOT sure/know/decided yet? what/which/how/where',
+  'NOT really? sure/know/decided yet/exactly? what/which/where',
   'whatever/whichever/what you think/want/like/feel',
-  'whatever/whichever makes/works/seems',
-  'you know/decide/choose',
-  'what MODAL/do you suggest/recommend',
+  'whatever/whichever makes/works/seems/is/needs',
+  'you know/decide/choose/figure',
+  'what MODAL/do you',
   'we/i talked/discussed/spoke/mentioned/said/described',
-  'same as',
+  'same as/thing',
   'like/as last/before/usual/discussed',
+  'the usual',
   'up to you',
   'surprise me',
+  'details/explain/you later',
 ];
 
-/** Whether the text says what to do, and to what. */
-export function namesJob(sentences: Sentence[]): boolean {
-  if (sentences.some((sentence) => has(sentence, ...LEFT_OPEN))) return false;
-  return sentences.some(statesWork);
+export interface Job {
+  sentence: Sentence;
+  /** A verb says what is to be done. Without one, the job is a guess from the things named. */
+  isPlain: boolean;
 }
 
-export function statesWork(sentence: Sentence): boolean {
-  const specific = sentence.filter((word) => isSpecific(word) && !is(word, 'ADVERB'));
-  const hasVerb = sentence.some(
-    (word, at) =>
-      is(word, 'VERB') && isSpecific(word) && surrounds(sentence, { start: at, end: at + 1 }, ...AGENT_VERB),
+/** The sentence that best says what to do, and to what. */
+export function findJob(sentences: Sentence[]): Job | undefined {
+  const plain = sentences.find((sentence) => asksFor(sentence, (word) => is(word, 'COMPOSE')));
+  if (plain) return { sentence: plain, isPlain: true };
+  if (sentences.some((sentence) => has(sentence, ...LEFT_OPEN))) return undefined;
+  const active = sentences.find(
+    (sentence) =>
+      asksFor(sentence, (word) => is(word, 'VERB') && isSpecific(word)) ||
+      has(sentence, 'FETCH/ADD/CHANGE/REMOVE … APP/ADDRESS'),
   );
-  if (hasVerb) return specific.length > 1 || has(sentence, 'MESSAGE/PLACE/document/documents');
-  // With no telling verb, the things that are named must carry the job: `a haiku generator`.
-  const nouns = specific.filter((word) => is(word, 'NOUN', 'QUOTE'));
-  return nouns.length > 1 && !has(sentence, '^ i/we BE/run/work/own');
+  if (active) return { sentence: active, isPlain: true };
+  const likely = sentences.find(namesThings);
+  return likely && { sentence: likely, isPlain: false };
 }
 
 /** The request wants messages passed on, whether or not it says to whom. */
@@ -46,10 +53,36 @@ export function wantsRouting(sentences: Sentence[]): boolean {
   return sentences.some((sentence) =>
     has(
       sentence,
-      'route/routes/router/routing/routed/triage/triages/delegate/delegates/dispatcher',
-      'SEND/ROUTING … right/correct/appropriate/relevant/proper/different/best ROLE/place/places/one',
-      'SEND … whoever/wherever/accordingly',
-      'SEND PRONOUN where/on',
+      'router/routing/routed/triage/triages/delegate/delegates/dispatcher/switchboard',
+      'route/routes DET/PRONOUN/all/each/every? OPEN? MESSAGE/PRONOUN/to',
+      'SEND/ROUTING … right/correct/appropriate/relevant/proper/different/best/various ROLE/place/places/one/ones',
+      'SEND/ROUTING … whoever/wherever/accordingly',
+      'SEND/ROUTING … between/among/across DET? VALUE? ROLE',
+      'SEND PRONOUN where/on/along',
     ),
   );
+}
+
+/** A verb of the given kind is asked of the agent, and there is something for it to work on. */
+function asksFor(sentence: Sentence, isVerb: (word: Word) => boolean): boolean {
+  return sentence.some(
+    (word, at) =>
+      isVerb(word) &&
+      surrounds(sentence, { start: at, end: at + 1 }, ...AGENT_VERB) &&
+      sentence.some((other) => other !== word && isObject(other, word)),
+  );
+}
+
+function isObject(word: Word, verb: Word): boolean {
+  if (is(word, 'ADVERB', 'thing', 'things', 'stuff')) return false;
+  // `Summarise emails` is a job, though `emails` alone says little.
+  return isSpecific(word) || (is(verb, 'COMPOSE') && is(word, 'MESSAGE', 'document', 'documents', 'files'));
+}
+
+/** `A haiku generator`, `flashcards from my notes`; but not `We are a firm of plumbers`. */
+function namesThings(sentence: Sentence): boolean {
+  const things = sentence.filter((word) => isSpecific(word) && !is(word, 'ADVERB', 'ADJECTIVE', 'VALUE', 'DATE'));
+  if (has(sentence, 'COMPOSE') || has(sentence, 'OPEN tutor/coach')) return things.length > 1;
+  if (has(sentence, 'i/we BE/run/work/own/sell', '^ my/our OPEN OPEN? BE/says/said/wants/told')) return false;
+  return things.length > 2 || (things.length === 2 && /(?:er|or)$/.test(things.at(-1)?.text ?? ''));
 }

@@ -1,4 +1,4 @@
-import { type Span, surrounds } from './pattern.ts';
+import { type Pattern, type Span, surrounds } from './pattern.ts';
 import { is, type Sentence, unquoted, type Word } from './words.ts';
 
 /** A run of words that could be somebody's name. */
@@ -42,6 +42,10 @@ export function findPhrases(sentence: Sentence): Phrase[] {
   return phrases;
 }
 
+export function fits(phrase: Phrase, ...patterns: Pattern[]): boolean {
+  return surrounds(phrase.sentence, phrase, ...patterns);
+}
+
 /** Rules out what is never a sub-agent: a tool's place, the sender, `the right team`, a form's heading. */
 export function couldBeAgent(phrase: Phrase): boolean {
   const { words, sentence } = phrase;
@@ -50,11 +54,12 @@ export function couldBeAgent(phrase: Phrase): boolean {
   if (!is(head, 'ROLE') && (words.some((word) => is(word, 'APP')) || is(head, 'PLACE', 'PARTY')))
     return false;
   if (is(head, 'MESSAGE') && !(phrase.looksNamed && is(head, 'CAPITAL'))) return false;
-  if (surrounds(sentence, phrase, '_ PLACE BREAK/JOIN', 'MATCH with? _', 'called/named _ that/which'))
+  if (surrounds(sentence, phrase, '_ PLACE BREAK/JOIN/IF/FUNCTION', 'MATCH with? _', 'called/named _ that/which'))
     return false;
-  if (words.length === 1 && is(head, 'ROLE')) return phrase.looksNamed || is(head, 'manager', 'office');
+  if (words.length === 1 && is(head, 'ROLE')) return is(head, 'manager', 'office') || (phrase.looksNamed && is(head, 'people'));
+  if (is(head, 'ROLE') && is(words[0], 'people')) return true;
   const isEmpty = (word: Word): boolean =>
-    is(word, 'ROLE', 'HEADING', 'MATCH', 'DATE', 'VALUE') || (is(word, 'GENERIC') && !is(word, 'general'));
+    is(word, 'ROLE', 'HEADING', 'MATCH', 'DATE', 'VALUE', 'handles') || (is(word, 'GENERIC') && !is(word, 'general'));
   return !words.every(isEmpty) || (words.length > 1 && words.every((word) => is(word, 'CAPITAL')));
 }
 
@@ -64,9 +69,9 @@ export function titleCase(text: string): string {
 
 function isNameWord(sentence: Sentence, at: number): boolean {
   const word = sentence[at];
-  if (!is(word, 'OPEN')) return false;
+  if (!is(word, 'OPEN') || (at === 0 && is(sentence[1], 'CAPITAL') && is(word, 'create', 'make', 'build'))) return false;
   if (is(word, 'CAPITAL') && at > 0 && !is(sentence[at - 1], 'DIVIDER')) return true;
-  if (is(word, 'ADVERB') && /ly$/.test(word?.text ?? '') && !is(word, 'CAPITAL')) return false;
+  if (is(word, 'ADVERB') && word?.text.endsWith('ly') && !is(word, 'CAPITAL')) return false;
   if (!is(word, 'SEND', 'HANDLE', 'MATCH', 'use', 'ask', 'let', 'tell', 'means', 'notify')) return true;
   // A cue's verb is a noun in `the help desk` and in `Dispatch: late drivers`.
   const span = { start: at, end: at + 1 };
@@ -87,7 +92,8 @@ function endOfPhrase(sentence: Sentence, start: number): number {
   while (end < sentence.length) {
     const [last, word] = [sentence[end - 1], sentence[end]];
     if (isLink(sentence, start, end)) end += 2;
-    else if (is(last, 'CAPITAL') && is(word, 'CAPITAL', 'VALUE') && is(word, 'OPEN', 'VALUE', 'one')) end++;
+    else if (is(last, 'CAPITAL') && (is(word, 'CAPITAL') || /^\d$/.test(word?.text ?? ''))) end++;
+    else if (isProper && is(word, 'NOUN') && isNameWord(sentence, end) && !is(word, 'PLURAL', 'MESSAGE', 'PLACE') && surrounds(sentence, { start, end: end + 1 }, 'to/by DET? _ BREAK')) end++;
     else if (!isNameWord(sentence, end) || is(word, 'CAPITAL', 'QUOTE')) break;
     else if (is(word, 'ROLE')) end++;
     else if (isProper || is(last, 'ROLE') || (is(word, 'VERB') && is(sentence[end + 1], 'DET', 'PRONOUN')))

@@ -1,12 +1,16 @@
-import type { When } from '../../core/agent-config.ts';
+import { MusterError } from '../../core/errors.ts';
+import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import { clip } from '../../core/text.ts';
-import type { Analysis, Question, ReaderContext, Reading } from '../analysis.ts';
-import { findBranches } from './branches.ts';
-import { readRules } from './conditions.ts';
-import { findDestinations } from './destinations.ts';
-import { namesJob, wantsRouting } from './job.ts';
-import { readName } from './name.ts';
-import { readSentences, textOf } from './words.ts';
+import type { Analysis, Question, ReaderContext, Reading, RequiredSubAgent } from '../analysis.ts';
+import { findJob, type Job, wantsRouting } from './job.ts';
+import { inventName, takeName } from './name.ts';
+import { has } from './pattern.ts';
+import { readRouter } from './router.ts';
+import { type Member, readPanel, readSequence, type Team } from './team.ts';
+import { findNeeds, type Need } from './tools.ts';
+import { readSentences, type Sentence, textOf } from './words.ts';
+
+const MAX_CHARACTERS = 10_000;
 
 const WHICH_JOB: Question = {
   question: 'What should the agent do? Say what it is given and what it should give back.',
@@ -16,40 +20,79 @@ const WHICH_DESTINATIONS: Question = {
   question: 'Who should get the messages, and what does each of them handle?',
   example: 'Billing: invoices, refunds; Support: everything else',
 };
+const WHICH_MEMBERS: Question = {
+  question: 'From which points of view should the panel judge?',
+  example: 'Reviewers for security, style and speed',
+};
 
-/** Analyses an English request with no model. */
-export async function readRequest(
-  request: string,
-  answers: string[],
-  _context: ReaderContext,
-): Promise<Reading> {
+/** Analyses an English request with no model. It asks rather than guess at a job or at destinations. */
+export async function readRequest(request: string, answers: string[], context: ReaderContext): Promise<Reading> {
+  refuseTooLong([request, ...answers].join('\n'));
   const answered = answers.flatMap(readSentences);
-  const { name, sentences } = readName([...readSentences(request), ...answered]);
-  const mentions = findDestinations(sentences, (sentence) => answered.includes(sentence));
-  const branches = findBranches(sentences, mentions);
-  if (branches.length === 0 && !namesJob(answered)) {
-    if (wantsRouting(sentences)) return { questions: [WHICH_DESTINATIONS] };
-    if (!namesJob(sentences)) return { questions: [WHICH_JOB] };
+  const { name, sentences } = takeName([...readSentences(request), ...answered]);
+  const team = readPanel(sentences) ?? readSequence(sentences) ?? readRouter(sentences, answered);
+  if (team) {
+    if (team.members.length === 0) return { questions: [WHICH_MEMBERS] };
+    return { analysis: await analyse(name ?? inventName(sentences, team.shape), sentences, team, context) };
   }
-  const preamble = sentences.filter((sentence) => !mentions.some((mention) => mention.sentence === sentence));
-  const steps = sentences.map(textOf);
-  const analysis: Analysis = {
-    agent_name: name ?? (branches.length > 0 ? 'Router' : 'Assistant'),
-    agent_description: clip(steps[0] ?? '', 120),
-    step_by_step_logic: steps,
-    required_tools: [],
-    required_sub_agents: readRules(branches, preamble).map(
-      ({ branch, when }): Analysis['required_sub_agents'][0] => ({
-        name: branch.name,
-        description: `Handles messages for ${branch.name}.`,
-        expected_behavior: branch.clauses.map(textOf).join(' '),
-        when: when satisfies When,
-      }),
-    ),
-    shape: branches.length > 0 ? 'router' : 'single',
-    routes_only: branches.length > 0,
-    assumptions: [],
+
+  const needsDestinations = wantsRouting(sentences);
+  const answeredJob = findJob(answered);
+  if (needsDestinations && !answeredJob?.isPlain) return { questions: [WHICH_DESTINATIONS] };
+  const job = answeredJob ?? findJob(sentences);
+  if (!job) return { questions: [WHICH_JOB] };
+  const alone: Team = { shape: 'single', members: [], shared: sentences, assumptions: doubtsOf(job, sentences) };
+  const analysis = await analyse(name ?? inventName([job.sentence], 'single'), sentences, alone, context);
+  return { analysis: { ...analysis, agent_description: clip(textOf(job.sentence), 160) } };
+}
+
+function refuseTooLong(text: string): void {
+  if (text.length <= MAX_CHARACTERS) return;
+  throw new MusterError(
+    'usage',
+    `With no capable model, a request can have at most ${MAX_CHARACTERS.toLocaleString('en')} characters.`,
+    { hint: `Shorten it. Or: ${CAPABLE_MODEL_HINT}` },
+  );
+}
+
+function doubtsOf(job: Job, sentences: Sentence[]): string[] {
+  const mayRoute = has(sentences.flat(), 'IF/otherwise/else … SEND … to/with', 'go/goes to', 'ROLE … ROLE … ROLE', 'ARROW');
+  return [
+    ...(job.isPlain ? [] : [`The job is taken to be: "${clip(textOf(job.sentence), 160)}"`]),
+    ...(mayRoute ? [`One agent does all of this. For sub-agents, name them: "${WHICH_DESTINATIONS.example}".`] : []),
+  ];
+}
+
+async function analyse(name: string, sentences: Sentence[], team: Team, context: ReaderContext): Promise<Analysis> {
+  const { shape, members } = team;
+  const needs = await findNeeds(sentences, context.searchTools);
+  const names = members.map((member) => member.name).join(', ');
+  const summaries = { single: name, router: `Routes to ${names}.`, panel: `Gathers the opinions of ${names}.`, sequence: `Runs ${names} in turn.` };
+  // A rule hands the whole input on, so whatever else a router is asked to do falls to its sub-agents.
+  const chores = shape !== 'router' ? [] : team.shared.filter((sentence) => has(sentence, '^/and/also/then COMPOSE DET? OPEN') || needs.some(({ at }) => at && sentence.includes(at)));
+  const movesWork = shape === 'router' && (chores.length > 0 || needs.length > 0);
+  return {
+    agent_name: name,
+    agent_description: clip(summaries[shape], 160),
+    step_by_step_logic: sentences.map(textOf),
+    required_tools: [...new Map(needs.map(({ tool }) => [tool.name, tool])).values()],
+    required_sub_agents: members.map((member) => subAgent(member, chores, needs)),
+    shape,
+    routes_only: shape === 'router',
+    assumptions: [...team.assumptions, ...(movesWork ? ['Work other than routing is done by the sub-agent that gets the message.'] : [])],
     cases: [],
   };
-  return { analysis };
+}
+
+function subAgent({ name, description, clauses, when }: Member, chores: Sentence[], needs: Need[]): RequiredSubAgent {
+  const own = [...clauses, ...chores];
+  const tools = needs.filter(({ at }) => at && own.flat().includes(at)).map(({ tool }) => tool.name);
+  const quoted = own.map((clause) => `"${textOf(clause).replace(/^[,;]\s*(?:and\s+)?/, '')}"`).join(' ');
+  return {
+    name,
+    description,
+    expected_behavior: `${description} Answers as ${name}, and asks for any detail that is missing. The request says: ${quoted}`,
+    ...(when && { when }),
+    ...(tools.length > 0 && { tools }),
+  };
 }

@@ -15,7 +15,7 @@ interface Row {
 export function findRowNames(
   phrases: Phrase[],
   handedWork: Phrase[],
-  isAnswer: (sentence: Sentence) => boolean,
+  answers: Sentence[],
 ): Phrase[] {
   const sentences = new Set(phrases.map((phrase) => phrase.sentence));
   // In `Refunds: send them to Billing`, the verb has already shown the name.
@@ -24,7 +24,7 @@ export function findRowNames(
     readRows(
       sentence,
       phrases.filter((phrase) => phrase.sentence === sentence),
-      isAnswer(sentence),
+      answers.includes(sentence),
     ),
   );
   return rows.flatMap((row) => {

@@ -16,7 +16,7 @@ export const FIXED_WORDS: Record<string, string> = {
   BREAK: ', ; . ! ? ( )',
   ARROW: '-> --> => ==> → ⇒ ➜ > >>',
   DIVIDER: ': = - -- – — | \t',
-  FUNCTION: `to of in on at by for from with w/ into onto about as than over under between among via per through
+  FUNCTION: `to of in on at by for from with into onto about as than over under between among via per through
     up out off back down along across around after before within like regarding concerning re / & do does did
     has have had having 've all any each every some both either neither none other others another else otherwise
     rest such same own there here how why also just only even too very really please pls plz thanks thank ok okay
@@ -53,6 +53,18 @@ export const INFLECTED_WORDS: Record<string, string> = {
     description context tool subject body title sender condition destination keyword language length audience`,
   MATCH: `contain include mention say said start begin end word phrase keyword term string prefix suffix
     match tagged marked labelled labeled`,
+  /** Work on a text, and what it produces. */
+  COMPOSE: `write written draft summarise summarize summary translate translation rewrite reword rephrase paraphrase
+    proofread explain convert turn generate extract classify label tag rank rate score grade compare calculate
+    compute count estimate analyse analyze critique edit shorten condense simplify format outline list brainstorm
+    recommend suggest teach quiz plan describe define compose produce transcribe spot detect identify check`,
+  /** What a tool does, by its effect. */
+  FETCH: `get retrieve fetch list find look search pull read query check download obtain collect
+    gather scrape`,
+  ADD: `create add make open post send save log upload insert write store record file book schedule notify email
+    text message publish put forward append alert ping raise`,
+  CHANGE: 'update edit change modify set mark move rename close upsert',
+  REMOVE: 'delete remove archive cancel erase purge',
   /** Verbs that ask for work without saying which. */
   LIGHT: `make made build create set want need like help do handle manage deal automate process work use get got
     give go take know think thought try keep let run improve save sort look talk discuss say said mean start figure

@@ -27,7 +27,7 @@ const TOKEN = new RegExp(
 );
 const LIST_MARK = /^\s*(?:[-*•–]|#+|\(?(?:\d{1,2}|[a-z])[.)])\s+/;
 const TABLE_RULE = /^[\s|:=-]*$/;
-const TAGS = ['Verb', 'Noun', 'Adjective', 'Adverb', 'Plural', 'Gerund', 'PastTense', 'Date', 'Value'];
+const TAGS = ['Verb', 'Noun', 'Adjective', 'Adverb', 'Plural', 'PastTense', 'Date', 'Value', 'Demonym'];
 const CLOSED_CLASSES = Object.keys(FIXED_WORDS);
 const fixedClasses = classesByWord(FIXED_WORDS);
 const inflectedClasses = classesByWord(INFLECTED_WORDS);
@@ -74,6 +74,11 @@ export function baseForms(word: string): string[] {
   return stem === word ? plain : [...plain, stem, `${stem}e`, stem.replace(/(.)\1$/, '$1')];
 }
 
+/** The vocabulary's classes for a word in lower case. */
+export function classesOf(word: string): string[] {
+  return [...(fixedClasses.get(word) ?? []), ...baseForms(word).flatMap((form) => inflectedClasses.get(form) ?? [])];
+}
+
 function readWords(line: string, hasCase: boolean): Word[] {
   const tags = tagsByOffset(line);
   let end = 0;
@@ -89,11 +94,11 @@ function labelsOf(text: string, hasCase: boolean): string[] {
   if (/^https?:|@.|^[#.]./.test(text)) return ['ADDRESS', 'OPEN'];
   // `IT` and `US` are not pronouns.
   if (hasCase && /^(?:IT|US)$/.test(text)) return ['CAPITAL', 'OPEN'];
-  const lower = text.toLowerCase();
-  const labels = [lower, ...(fixedClasses.get(lower) ?? [])];
+  const lower = text === 'w/' ? 'with' : text.toLowerCase();
+  const labels = [lower, ...classesOf(lower)];
   if (/[\p{L}\d]/u.test(text) && !labels.some((label) => CLOSED_CLASSES.includes(label))) labels.push('OPEN');
   if (hasCase && /^\p{Lu}/u.test(text) && text !== 'I') labels.push('CAPITAL');
-  return [...labels, ...baseForms(lower).flatMap((form) => inflectedClasses.get(form) ?? [])];
+  return labels;
 }
 
 function tagsByOffset(line: string): Map<number, string[]> {

@@ -1,0 +1,100 @@
+import type { When } from '../../core/agent-config.ts';
+import { clip } from '../../core/text.ts';
+import type { Shape } from '../analysis.ts';
+import { readTopics } from './conditions.ts';
+import { find, has, type Pattern, splitAt, trimTo } from './pattern.ts';
+import { couldBeAgent, findPhrases, fits, type Phrase, titleCase } from './phrases.ts';
+import { is, type Sentence, textOf, type Word } from './words.ts';
+
+/** How the work is shared out. */
+export interface Team {
+  shape: Shape;
+  members: Member[];
+  /** The sentences that are about no member in particular. */
+  shared: Sentence[];
+  assumptions: string[];
+}
+
+export interface Member {
+  name: string;
+  description: string;
+  /** The parts of the request that speak of it. */
+  clauses: Word[][];
+  when?: When;
+}
+
+const PANEL: Pattern[] = [
+  'independently/independent',
+  'a/review/expert panel/jury',
+  'panel of',
+  'in parallel',
+  'VALUE/several/separate/different/multiple/their OPEN? opinions/perspectives/viewpoints/verdicts',
+  'each … own opinion/view/verdict/assessment',
+];
+const SEQUENCE: Pattern[] = ['^/a/OPEN pipeline :/that/where/with/of', 'VALUE/in stages', 'two-stage/three-stage/four-stage', 'in sequence', 'one after another/the'];
+const CHOICE: Pattern = 'if/otherwise/else/depending/unless/either/route/routes';
+const COUNTS = ['two', 'three', 'four', 'five', 'six', 'seven'];
+
+/** Independent opinions on one input. With no members, the request does not say whose. */
+export function readPanel(sentences: Sentence[]): Team | undefined {
+  const words = sentences.flat();
+  if (!has(words, ...PANEL) || has(words, 'otherwise/else/route/routes')) return undefined;
+  const team: Team = { shape: 'panel', members: [], shared: sentences, assumptions: [] };
+  const actors = sentences.flatMap(findPhrases).filter(isActor);
+  const names = new Set(actors.length > 1 ? actors.map(({ name }) => name) : listedViews(sentences));
+  const count = COUNTS.findIndex((number) => has(words, `${number} OPEN? OPEN? ROLE/opinions/judges/critics`)) + 2;
+  if (names.size < 2 && count < 2) return has(words, 'panel/jury/opinions') ? team : undefined;
+  if (names.size < 2) {
+    names.clear();
+    for (let seat = 1; seat <= count; seat++) names.add(`Reviewer ${seat}`);
+    team.assumptions.push(`The request does not say how the ${count} members differ, so they get the same brief.`);
+  }
+  team.members = [...names].map((name) => ({ name, description: `Gives its own opinion as ${name}.`, clauses: sentences }));
+  return team;
+}
+
+/** Fixed stages, each by an agent of its own. `Do this, then that` is one agent's steps, and no sequence. */
+export function readSequence(sentences: Sentence[]): Team | undefined {
+  const words = sentences.flat();
+  const isNamed = has(words, ...SEQUENCE);
+  if (!isNamed && (has(words, CHOICE) || !has(words, 'then/finally/afterwards'))) return undefined;
+  const actors = sentences.flatMap(findPhrases).filter(isActor);
+  const actorOf = (part: Word[]): Phrase | undefined => actors.find((actor) => part.some((word) => word === actor.words[0]));
+
+  const body = words.slice(isNamed ? (find(words, ':')?.end ?? 0) : 0);
+  const starts = new Set(sentences.map((sentence) => sentence[0]));
+  const parts = splitAt(
+    body.flatMap((word) => (starts.has(word) ? [{ ...word, labels: new Set([';']) }, word] : [word])),
+    (word) => is(word, 'then', 'finally', 'afterwards', ';', 'ARROW', ','),
+  ).map((part) => trimTo(part, (word) => is(word, 'OPEN', 'DET', 'PRONOUN')));
+  const members: Member[] = [];
+  for (const part of parts.filter((stage) => !has(stage, ...SEQUENCE))) {
+    const verb = part.find((word) => is(word, 'OPEN') && !is(word, 'ROLE', 'HEADING', 'VALUE', 'stage', 'second', 'third'));
+    const isByOrdinal = has(part, 'one/another/second/third/last agent');
+    const name = actorOf(part)?.name ?? ((isNamed && actors.length < 2) || isByOrdinal ? verb?.text : undefined);
+    if (name) members.push({ name: titleCase(name), description: clip(textOf(part), 120), clauses: [part] });
+    else members.at(-1)?.clauses.push(part);
+  }
+  return members.length > 1 ? { shape: 'sequence', members, shared: [], assumptions: [] } : undefined;
+}
+
+/** `a security reviewer`, `the Editor`, `a lawyer checks…`: somebody, and not something. */
+function isActor(phrase: Phrase): boolean {
+  const head = phrase.words.at(-1);
+  if (!couldBeAgent(phrase) || is(head, 'PLURAL') && !is(head, 'CAPITAL')) return false;
+  if (phrase.looksNamed && is(head, 'ROLE')) return !fits(phrase, 'create/make/build DET? _');
+  const isPerson = /(?:er|or|ist|ant|ian|ic|yst)$/i.test(phrase.name);
+  if (phrase.looksNamed) return fits(phrase, '_ HANDLE/COMPOSE/who', 'SEND/then to DET? _') || (isPerson && fits(phrase, '_ VERB/BREAK/JOIN'));
+  return isPerson && fits(phrase, '^/BREAK/JOIN/DIVIDER/first/finally/of/have/ask/from DET _ VERB/COMPOSE/who/,/and/./each');
+}
+
+/** `for security, style and speed` */
+function listedViews(sentences: Sentence[]): string[] {
+  for (const sentence of sentences.toReversed()) {
+    const each = splitAt(sentence, (word) => is(word, ',', 'and', ':')).filter((part) => has(part, '^ one/another for/on'));
+    const list = sentence.slice(find(sentence, ':/(', 'for/on OPEN OPEN? ,/and')?.start ?? sentence.length);
+    const views = each.length > 1 ? each.flatMap(readTopics) : readTopics(list.slice(1, find(list, ')/then', ', and VERB DET/PRONOUN')?.start));
+    if (views.length > 1) return views.map(titleCase);
+  }
+  return [];
+}
