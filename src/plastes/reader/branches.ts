@@ -1,3 +1,4 @@
+import type { Destinations } from './destinations.ts';
 import { find, has, surrounds } from './pattern.ts';
 import type { Phrase } from './phrases.ts';
 import { is, isSpecific, type Sentence, type Word } from './words.ts';
@@ -12,21 +13,26 @@ export interface Branch {
 }
 
 /** Shares the request's words out among the destinations. Mentions of one name make one branch. */
-export function findBranches(sentences: Sentence[], mentions: Phrase[]): Branch[] {
+export function findBranches(sentences: Sentence[], { mentions, listed }: Destinations): Branch[] {
   const branches: Branch[] = [];
   const isFree = (sentence: Sentence | undefined): sentence is Sentence =>
     sentence !== undefined && !mentions.some((mention) => mention.sentence === sentence);
 
   mentions.forEach((mention, index) => {
     const { sentence } = mention;
-    const before = sentence.slice(cutBetween(mentions[index - 1], mention) ?? startOfFirst(mention), mention.start);
-    const after = sentence.slice(mention.end, cutBetween(mention, mentions[index + 1]));
+    const before = sentence.slice(
+      cutBetween(mentions[index - 1], mention) ?? startOfFirst(mention),
+      mention.start,
+    );
+    const after = sentence.slice(mention.end, cutBetween(mention, mentions[index + 1]) ?? endOfLast(mention));
     const clauses = [[...before, ...mention.words, ...after]];
-    const conditions = [before, after];
+    const conditions = listed.includes(mention) ? [] : [before, after];
 
     const position = sentences.indexOf(sentence);
     const previous = sentences[position - 1];
-    const saysNothing = ![...before, ...after].some((word) => isSpecific(word) && !is(word, 'HANDLE'));
+    const saysNothing = ![...before, ...after].some(
+      (word) => isSpecific(word) && !is(word, 'HANDLE', 'MATCH'),
+    );
     const following = sentences.slice(position + 1);
     const borrowed: Sentence[] = [];
     if (saysNothing && has(after, '^ :? $') && before.length <= 1 && !is(previous?.at(-1), '?')) {
@@ -48,8 +54,12 @@ export function findBranches(sentences: Sentence[], mentions: Phrase[]): Branch[
 
 /** `Refunds? Billing.` and `Check for X. If so, Billing.` leave the condition in the sentence before. */
 function pointsBack(previous: Sentence, before: Word[], after: Word[]): boolean {
-  if (has([...before, ...after], 'otherwise/else/rest/NOT')) return false;
-  return is(previous.at(-1), '?') || has([...before, ...after], 'so/yes/does/those/these/them/that/they/it');
+  if (has([...before, ...after], 'otherwise/else/rest/neither/none/other/others/NOT/NON')) return false;
+  return (
+    is(previous.at(-1), '?') ||
+    (has([...before, ...after], 'so/yes/does/matches/match/those/these/them/that/they/it') &&
+      !has([...before, ...after], 'QUOTE'))
+  );
 }
 
 /** `Billing` and `Billing Desk` are one; `Sales` and `Sales Ledger` are two. */
@@ -61,11 +71,20 @@ function isSameName(a: string, b: string): boolean {
 /** Skips the introduction in `We run a shop and split mail between Sales (…)` and `Sort mail: refunds to…`. */
 function startOfFirst(mention: Phrase): number {
   const before = mention.sentence.slice(0, mention.start);
-  if (leadsItsCondition(mention) && !has(before, 'IF/about') && !has(before, 'SEND OPEN … to')) return mention.start;
+  if (leadsItsCondition(mention) && !has(before, 'IF/about') && !has(before, 'SEND OPEN … to'))
+    return mention.start;
   const colon = before.findLastIndex((word) => is(word, ':'));
-  const verb = before.findLastIndex((word, at) => is(word, 'SEND') && is(before[at - 1], 'and', 'that', 'which'));
+  const verb = before.findLastIndex(
+    (word, at) => is(word, 'SEND') && is(before[at - 1], 'and', 'that', 'which'),
+  );
   const start = Math.max(colon, verb, 0);
   return before.slice(start).some(isSpecific) && !has(before.slice(0, start), 'IF/MATCH') ? start : 0;
+}
+
+/** Leaves out a further step, as in `…to Sales, and log each one`. */
+function endOfLast({ sentence, end }: Phrase): number {
+  const step = find(sentence.slice(end), 'and/then also? ADD/COMPOSE/CHANGE DET/PRONOUN/each/every');
+  return step ? end + step.start : sentence.length;
 }
 
 /** Where one destination's words end and the next one's begin, if they share a sentence. */
@@ -74,7 +93,7 @@ function cutBetween(first: Phrase | undefined, second: Phrase | undefined): numb
   const gap = first.sentence.slice(first.end, second.start);
   const firm = find(gap, ';', 'unless/except/but/while/whereas', ',/and otherwise/else', ', and? IF');
   if (!leadsItsCondition(first))
-    return first.end + (find(gap, 'BREAK/JOIN/unless/except/otherwise/else')?.start ?? 0);
+    return first.end + (find(gap, 'BREAK/JOIN/|/unless/except/otherwise/else')?.start ?? 0);
   if (is(gap[0], '(')) return first.end + (find(gap, ')')?.end ?? 0);
   if (firm && firm.start > 0) return first.end + firm.start;
   const lastJoint = gap.findLastIndex((word) => is(word, ',', 'JOIN', 'otherwise', 'else'));
@@ -85,13 +104,24 @@ function cutBetween(first: Phrase | undefined, second: Phrase | undefined): numb
 /** `Billing for refunds` and `Billing handles refunds`, as against `refunds go to Billing`. */
 function leadsItsCondition(mention: Phrase): boolean {
   const { sentence } = mention;
-  if (surrounds(sentence, mention, 'ARROW/DIVIDER/( DET? _ BREAK'))
-    return surrounds(sentence, mention, '_ (');
+  const next = sentence.slice(mention.end);
+  if (is(next[0], '(') || has(next, '^ , who/which')) return true;
+  if (
+    surrounds(
+      sentence,
+      mention,
+      'ARROW DET? _',
+      'DIVIDER/( DET? _ BREAK',
+      "_ 's",
+      '_ BE/MODAL to? be? OPEN? PRONOUN? ./;/$',
+    )
+  )
+    return false;
   return surrounds(
     sentence,
     mention,
     '_ for/if/when/whenever/(/DIVIDER/ARROW/HANDLE/MODAL/BE/know/about/anything/everything/all/any',
-    '_ ,? who/which',
+    '_ who/which',
     '_ VERB OPEN/DET',
     'give/send DET? _ OPEN',
   );

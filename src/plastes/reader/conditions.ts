@@ -14,6 +14,7 @@ const OTHERWISE: Pattern[] = [
   'otherwise/else/remainder/remaining/default/defaults/fallback/catch-all/catchall/neither/leftover/leftovers/unsure/unmatched/miscellaneous',
   '^/the/all/any/every/for/BREAK/JOIN other/others',
   'the rest',
+  '^/BREAK/JOIN NON SEND/BE/MODAL',
   'unclear/ambiguous MESSAGE/ones/BREAK/SEND',
   'fall/falls back',
   'failing that',
@@ -29,7 +30,13 @@ const OTHERWISE: Pattern[] = [
 
 const FIELDS: [field: string, ...cues: Pattern[]][] = [
   ['subject', 'subject/subjects/title/titles/titled/headed'],
-  ['from', 'sender/senders/domain', 'from DET? ADDRESS', 'from address/field/header/line', 'from … address'],
+  [
+    'from',
+    'sender/senders/domain',
+    'from DET? ADDRESS',
+    'from address/field/header/line',
+    'from … address/ADDRESS',
+  ],
   ['to', 'addressed/sent to ADDRESS', 'recipient'],
 ];
 
@@ -54,7 +61,10 @@ const ROUTING_WORDS = [
   'reach',
   'job',
   'charge',
-'care', 'notified', 'create',
+  'care',
+  'means',
+  'notified',
+  'create',
 ];
 
 /** Turns each branch's words into a rule that code can decide. `preamble` is the text that is no branch's. */
@@ -80,12 +90,9 @@ export function readRules(branches: Branch[], preamble: Sentence[]): Rule[] {
 
 function settleDefault(rules: Rule[]): Rule[] {
   const isLiteral = ({ when }: Rule): boolean => when !== 'otherwise' && !when.about;
-  const [first, second] = rules;
   // Rules cannot say `does not contain`, but with two branches the other one can say `contains`.
-  const negated = rules.find(
-    (rule) => isLiteral(rule) && has(rule.branch.conditions.flat(), 'NOT MATCH/have/QUOTE'),
-  );
-  if (negated && first && second && rules.length === 2) {
+  const negated = rules.find((rule) => isLiteral(rule) && isNegated(rule.branch));
+  if (negated && rules.length === 2) {
     return rules.map((rule) => ({ ...rule, when: rule === negated ? 'otherwise' : negated.when }));
   }
   // Beside literal rules, one branch with no rule takes the rest.
@@ -100,6 +107,13 @@ function settleDefault(rules: Rule[]): Rule[] {
   )
     only.when = 'otherwise';
   return rules;
+}
+
+function isNegated({ clauses, conditions }: Branch): boolean {
+  // In `…to Sales unless it says X, in which case Legal`, the `unless` is where Legal's own condition begins.
+  const isException =
+    has(clauses.flat(), 'unless') && !has(clauses.flat(), 'which/that case', 'unless … then');
+  return isException || has(conditions.flat(), 'NOT DET? MATCH/have/QUOTE');
 }
 
 function readLiteral(words: Word[], context: Word[]): Condition | undefined {
@@ -125,8 +139,12 @@ function literalValues(words: Word[], context: Word[]): string[] {
 
   // `P1 in the subject`
   const placed = find(words, 'OPEN in/at DET? subject/title/it/start/end/beginning');
-  const code = words.filter((word, at) => (at === placed?.start && !is(word, 'MATCH')) || (isLiteral && /^[\p{Lu}\d_-]{2,}$/u.test(word.text)));
-  if (code.length > 0 && !has(words, 'word/words/phrase/contains/has/have/with/includes')) return code.map(unquoted);
+  const code = words.filter(
+    (word, at) =>
+      (at === placed?.start && !is(word, 'MATCH')) || (isLiteral && /^[\p{Lu}\d_-]{2,}$/u.test(word.text)),
+  );
+  if (code.length > 0 && !has(words, 'word/words/phrase/contains/has/have/with/includes'))
+    return code.map(unquoted);
 
   const opening =
     find(words, 'word/words/phrase/keyword/keywords/prefix') ??
@@ -136,7 +154,7 @@ function literalValues(words: Word[], context: Word[]): string[] {
       'starts/start/starting/begins/begin/beginning/ends/ending with/in',
     ) ??
     (fieldOf([...words, ...context]) ? find(words, 'includes/include/mentions/says') : undefined) ??
-(fieldOf(words) ? find(words, 'has/have/with/is') : undefined);
+    (fieldOf(words) ? find(words, 'has/have/with/is') : undefined);
   const rest = words.slice(opening?.end ?? 0);
   if (opening ? is(rest[0], 'a', 'an') : !has(context, 'contains/keyword/keywords/starts/begins')) return [];
   const close = find(
@@ -165,9 +183,21 @@ function testOf(words: Word[]): Test | undefined {
 export function readTopics(words: Word[]): string[] {
   // What comes before `about` or a colon only leads up to the topics.
   const lead = find(words, 'about/regarding/concerning OPEN/DET', ': OPEN', 'whether');
-  const isTopical = (word: Word): boolean => is(word, 'OPEN') && !is(word, ...ROUTING_WORDS);
+  const isTopical = (word: Word): boolean =>
+    is(word, 'OPEN') &&
+    (!is(word, ...ROUTING_WORDS) ||
+      (is(word, 'problem', 'problems', 'issues', 'tickets') &&
+        is(words[words.indexOf(word) - 1], 'ADJECTIVE', 'NOUN') &&
+        is(words[words.indexOf(word) - 1], 'OPEN')));
   const start = lead && words.slice(lead.start).some(isTopical) ? lead.start : 0;
   return splitAt(words.slice(start), (word) => is(word, 'BREAK', 'JOIN', 'DIVIDER', 'ARROW', '/'))
-    .map((item) => textOf(trimTo(item, isTopical)).replaceAll('_', ' '))
+    .map((item) =>
+      textOf(
+        trimTo(
+          item.slice(0, find(item, 'MODAL/BE be? PASTTENSE by/with/before', 'MODAL be')?.start),
+          isTopical,
+        ),
+      ).replaceAll('_', ' '),
+    )
     .filter((topic) => topic !== '');
 }

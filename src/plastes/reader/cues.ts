@@ -12,7 +12,8 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
     patterns: [
       'SEND PRONOUN/MESSAGE? FUNCTION? to DET? _', // refunds go to billing
       'HANDLE with/after/up? by DET? _', // refunds are dealt with by billing
-      'belong/belongs/sit/sits/stay/stays/land/lands with DET? _',
+      'belong/belongs/sit/sits/stay/stays/land/lands with/in DET? _',
+
       '^/BREAK/JOIN/DIVIDER DET? _ MODAL? handles/handle/deals/deal/owns/covers', // billing handles refunds
       '_ MODAL? takes/take/looks/look care/after',
       '_ BE responsible',
@@ -38,6 +39,8 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
       '^/BREAK/JOIN/DIVIDER DET? _ does/answers',
       'one/BE for DET? _ BREAK/JOIN',
       'one for _',
+      "that/it 's/is for? DET? _ BREAK",
+      'thats for? DET? _ BREAK',
     ],
   },
   {
@@ -45,6 +48,7 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
     handsOver: true,
     patterns: [
       'SEND … to/with either? DET? _',
+      'be/is/are/get/gets PASTTENSE by DET? _',
       '_ MODAL/BE? to? HANDLE', // Billing should see refunds
       'give/send/let/have/ask/tell/notify/alert/use/reach/reaches/involve DET? _',
     ],
@@ -96,8 +100,10 @@ export const TOPIC_CUES: { weight: number; patterns: Pattern[] }[] = [
       '_ OPEN? MESSAGE',
       '_ and/or/, CAPITAL MESSAGE',
       '_ in DET? HEADING/it',
+      'when/whenever/if DET? _ sends/asks/writes/says/wants/emails',
       'create/make/build/want/need me? a/an? _ that/which/who/to/for',
-      "i/we BE/run/manage/own DET? _",
+      '^ a/an _ that/which/with',
+      'i/we BE/run/manage/own DET? _',
     ],
   },
 ];
@@ -105,8 +111,10 @@ export const TOPIC_CUES: { weight: number; patterns: Pattern[] }[] = [
 /** What comes before a list of names: `between Sales, Support and Legal`. */
 export const ROSTER_CUES: Pattern[] = [
   'between/among/either DET? _',
-  'ROLE/ROUTING/destinations/options BE/DIVIDER/( DET? _',
+  'one/any of DET? _',
+  'ROLE/ROUTING/destinations/options/inboxes/categories BE/DIVIDER/( DET? _',
   'we/i have/got DET? _',
+  'with DET? _ , DET? CAPITAL',
   'SEND/ROUTING … to/into DET? _',
-  'ROLE for _',
+  'agents/sub-agents/specialists/experts/teams/departments for _',
 ];

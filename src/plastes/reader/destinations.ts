@@ -7,8 +7,12 @@ import { is, type Sentence } from './words.ts';
 export interface Destinations {
   /** Every mention of somebody that work seems to be handed to, in order. */
   mentions: Phrase[];
-  /** Whether a verb or an arrow hands work over, and the names do not merely stand there. */
-  handsOver: boolean;
+  /** Those of them that a verb or an arrow hands work to. */
+  handed: Phrase[];
+  /** Those that only stand in a list of names, so that the words around them are not their conditions. */
+  listed: Phrase[];
+  /** How many have a cue, and do not merely stand there with a capital. */
+  cued: number;
   /** Names that fell just short. */
   doubtful: Phrase[];
 }
@@ -17,28 +21,55 @@ export interface Destinations {
 export function findDestinations(sentences: Sentence[], answers: Sentence[]): Destinations {
   const all = sentences.flatMap(findPhrases);
   const phrases = all.filter(couldBeAgent);
-  const usesCapitals = phrases.filter((phrase) => phrase.looksNamed && is(phrase.words[0], 'CAPITAL')).length > 1;
+  const usesCapitals =
+    phrases.filter((phrase) => phrase.looksNamed && is(phrase.words[0], 'CAPITAL')).length > 1;
   const weights = new Map(phrases.map((phrase) => [phrase, weigh(phrase, usesCapitals)]));
   const weightOf = (phrase: Phrase): number => weights.get(phrase) ?? 0;
 
   const handed = phrases.filter((phrase) => weightOf(phrase) >= ENOUGH && isHandedWork(phrase));
-  const rows = findRowNames(all, handed, answers).filter(couldBeAgent);
-  const inProse = phrases.filter((phrase) => !rows.some((row) => row.sentence === phrase.sentence));
+  const clear = phrases.filter((phrase) => phrase.looksNamed && weightOf(phrase) > ENOUGH);
+  const rows = findRowNames(
+    all,
+    [...handed, ...clear.filter((phrase) => fits(phrase, 'OPEN to DET? _'))],
+    answers,
+  ).filter(couldBeAgent);
+  const inProse = phrases.filter(
+    (phrase) => clear.includes(phrase) || !rows.some((row) => row.sentence === phrase.sentence),
+  );
   const found = new Set([...rows, ...inProse.filter((phrase) => weightOf(phrase) >= ENOUGH)]);
-  for (const list of findLists(inProse)) {
-    if (list.some((phrase) => fits(phrase, ...ROSTER_CUES))) list.forEach((phrase) => found.add(phrase));
-  }
+  const listed = findLists(inProse)
+    .filter((list) => list.some((phrase) => fits(phrase, ...ROSTER_CUES)))
+    .flat();
+  for (const phrase of listed) found.add(phrase);
   // A name that is known from elsewhere needs less of a cue.
   const names = new Set([...found].map((phrase) => phrase.name));
   for (const phrase of inProse.filter(({ name }) => names.has(name))) {
     const isAlone = ![...found].some((other) => other.sentence === phrase.sentence);
-    if (fits(phrase, 'BE/for DET? _ BREAK') || (isAlone && weightOf(phrase) > 0)) found.add(phrase);
+    if (
+      fits(phrase, 'BE/for DET? _ BREAK') ||
+      (isAlone && weightOf(phrase) > 0) ||
+      fits(phrase, '^ DET? _ is')
+    )
+      found.add(phrase);
   }
 
   return {
-    mentions: all.filter((phrase) => found.has(phrase)),
-    handsOver: handed.length > 0 || rows.some((row) => has(row.sentence, 'ARROW') || answers.includes(row.sentence)),
-    doubtful: inProse.filter((phrase) => !names.has(phrase.name) && weightOf(phrase) === ENOUGH - 1 && phrase.looksNamed),
+    // `Sales and Legal` is no name of its own where each half is one.
+    mentions: all.filter(
+      (phrase) =>
+        found.has(phrase) &&
+        !(phrase.name.includes(' and ') && phrase.name.split(' and ').every((half) => names.has(half))),
+    ),
+    listed,
+    handed: [
+      ...handed,
+      ...rows.filter((row) => has(row.sentence, 'ARROW') || answers.includes(row.sentence)),
+    ],
+    cued: [...found].filter((phrase) => !phrase.looksNamed || rows.includes(phrase) || clear.includes(phrase))
+      .length,
+    doubtful: inProse.filter(
+      (phrase) => !names.has(phrase.name) && weightOf(phrase) === ENOUGH - 1 && phrase.looksNamed,
+    ),
   };
 }
 
@@ -51,11 +82,13 @@ function weigh(phrase: Phrase, usesCapitals: boolean): number {
 function weighLooks(phrase: Phrase, usesCapitals: boolean): number {
   const [first] = phrase.words;
   // Languages have capitals too, and quotation marks mostly hold a literal.
-  if (is(first, 'QUOTE') || phrase.words.every((word) => is(word, 'DEMONYM'))) return fits(phrase, 'to DET? _') ? 0 : -2;
+  if (is(first, 'QUOTE') || phrase.words.every((word) => is(word, 'DEMONYM')))
+    return fits(phrase, 'to DET? _') ? 0 : -2;
   if (phrase.looksNamed) return 2;
   if (fits(phrase, '^ _ if/whether') && is(first, 'VERB') && !/(?:s|ing)$/.test(phrase.name)) return 0;
   if (is(first, 'CAPITAL')) return 1;
-  return usesCapitals || fits(phrase, '( … _ … )') ? -2 : 0;
+  const bracket = phrase.sentence.slice(0, phrase.start).findLast((word) => is(word, '(', ')'));
+  return usesCapitals || is(bracket, '(') ? -2 : 0;
 }
 
 function isHandedWork(phrase: Phrase): boolean {
@@ -67,13 +100,21 @@ function findLists(phrases: Phrase[]): Phrase[][] {
   const lists: Phrase[][] = [];
   phrases.forEach((phrase, index) => {
     const previous = phrases[index - 1];
-    const gap = previous?.sentence === phrase.sentence ? phrase.sentence.slice(previous.end, phrase.start) : [];
+    const gap =
+      previous?.sentence === phrase.sentence ? phrase.sentence.slice(previous.end, phrase.start) : [];
     if (has(gap, '^ ,? and/or/, DET? $')) lists.at(-1)?.push(phrase);
     else lists.push([phrase]);
   });
   const isClosed = (last: Phrase | undefined): boolean =>
-    last !== undefined && fits(last, '_ ./$/depending/based/according/as/by', '_ , depending/based/whichever');
+    last !== undefined &&
+    fits(
+      last,
+      '_ ./$/depending/based/according/as/by',
+      '_ , depending/based/whichever',
+      '_ ,? and VERB/HANDLE/let PRONOUN/DET/each',
+    );
   // Among names with capitals, a phrase without is the start of something else.
-  const isUniform = (list: Phrase[]): boolean => new Set(list.map(({ words }) => is(words[0], 'CAPITAL'))).size === 1;
+  const isUniform = (list: Phrase[]): boolean =>
+    new Set(list.map(({ words }) => is(words[0], 'CAPITAL'))).size === 1;
   return lists.filter((list) => list.length > 1 && isClosed(list.at(-1)) && isUniform(list));
 }

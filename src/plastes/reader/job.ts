@@ -1,5 +1,7 @@
+import type { Embed } from '../../core/model.ts';
+import { measureConcreteness } from './concreteness.ts';
 import { has, type Pattern, surrounds } from './pattern.ts';
-import { is, isSpecific, type Sentence, type Word } from './words.ts';
+import { is, isSpecific, type Sentence, textOf, type Word } from './words.ts';
 
 /** Where a verb tells what the agent is to do, and not what the user does or did. */
 const AGENT_VERB: Pattern[] = [
@@ -8,7 +10,7 @@ const AGENT_VERB: Pattern[] = [
   'it/agent/bot/assistant/something/tool/you/is/job to _', // something to summarise…
   'it/you/agent/bot/OPEN MODAL be? _', // it should summarise…
   'MODAL you please? _',
-  'for/help/agent/bot me/us? to? _',
+  'help/helps/agent/bot me/us? to? _',
 ];
 
 /** The user leaves the job open, or points at something that was never said. */
@@ -19,7 +21,7 @@ const LEFT_OPEN: Pattern[] = [
   'you know/decide/choose/figure',
   'what MODAL/do you',
   'we/i talked/discussed/spoke/mentioned/said/described',
-  'same as/thing',
+  'same as/thing/for/again',
   'like/as last/before/usual/discussed',
   'the usual',
   'up to you',
@@ -33,19 +35,35 @@ export interface Job {
   isPlain: boolean;
 }
 
-/** The sentence that best says what to do, and to what. */
-export function findJob(sentences: Sentence[]): Job | undefined {
-  const plain = sentences.find((sentence) => asksFor(sentence, (word) => is(word, 'COMPOSE')));
-  if (plain) return { sentence: plain, isPlain: true };
-  if (sentences.some((sentence) => has(sentence, ...LEFT_OPEN))) return undefined;
-  const active = sentences.find(
-    (sentence) =>
-      asksFor(sentence, (word) => is(word, 'VERB') && isSpecific(word)) ||
-      has(sentence, 'FETCH/ADD/CHANGE/REMOVE … APP/ADDRESS'),
+/** How concrete a request must read, by how much its grammar has shown. */
+const NEEDED = { verb: -0.11, things: -0.045, nothing: 0.04 };
+
+/** The sentence that best says what to do, and to what. Grammar finds it, and meaning gives a second opinion. */
+export async function findJob(sentences: Sentence[], embed: Embed | undefined): Promise<Job | undefined> {
+  const isLeftOpen = sentences.some((sentence) => has(sentence, ...LEFT_OPEN));
+  const plain = sentences.find(composes) ?? (isLeftOpen ? undefined : sentences.find(acts));
+  const found = plain ?? (isLeftOpen ? undefined : sentences.find(namesThings));
+  const sentence = found ?? sentences.find((words) => words.filter(isSpecific).length > 1);
+  if (!sentence) return undefined;
+  const needed = plain ? NEEDED.verb : found ? NEEDED.things : NEEDED.nothing;
+  const concreteness = embed ? await measureConcreteness(textOf(sentences.flat()), embed) : 0;
+  return concreteness > needed ? { sentence, isPlain: plain !== undefined } : undefined;
+}
+
+function acts(sentence: Sentence): boolean {
+  return (
+    asksFor(sentence, (word) => is(word, 'VERB') && isSpecific(word)) ||
+    has(
+      sentence,
+      'FETCH/ADD/CHANGE/REMOVE … APP/ADDRESS',
+      '^ FETCH/ADD/CHANGE/REMOVE … and/then FETCH/ADD/CHANGE/REMOVE DET OPEN',
+    )
   );
-  if (active) return { sentence: active, isPlain: true };
-  const likely = sentences.find(namesThings);
-  return likely && { sentence: likely, isPlain: false };
+}
+
+/** The sentence asks for work on a text. */
+export function composes(sentence: Sentence): boolean {
+  return asksFor(sentence, (word) => is(word, 'COMPOSE'));
 }
 
 /** The request wants messages passed on, whether or not it says to whom. */
@@ -59,6 +77,7 @@ export function wantsRouting(sentences: Sentence[]): boolean {
       'SEND/ROUTING … whoever/wherever/accordingly',
       'SEND/ROUTING … between/among/across DET? VALUE? ROLE',
       'SEND PRONOUN where/on/along',
+      'SEND … to that/the/a team/department/specialist/person BREAK',
     ),
   );
 }
@@ -81,8 +100,16 @@ function isObject(word: Word, verb: Word): boolean {
 
 /** `A haiku generator`, `flashcards from my notes`; but not `We are a firm of plumbers`. */
 function namesThings(sentence: Sentence): boolean {
-  const things = sentence.filter((word) => isSpecific(word) && !is(word, 'ADVERB', 'ADJECTIVE', 'VALUE', 'DATE'));
-  if (has(sentence, 'COMPOSE') || has(sentence, 'OPEN tutor/coach')) return things.length > 1;
+  const things = sentence.filter((word) => isSpecific(word) && !is(word, 'ADVERB', 'ADJECTIVE', 'VALUE'));
+  if (
+    has(sentence, 'COMPOSE') ||
+    has(sentence, 'OPEN tutor/coach') ||
+    /(?:[stnkz]er|[ts]or)$/.test(things.at(-1)?.text ?? '')
+  )
+    return things.length > 1;
   if (has(sentence, 'i/we BE/run/work/own/sell', '^ my/our OPEN OPEN? BE/says/said/wants/told')) return false;
-  return things.length > 2 || (things.length === 2 && /(?:er|or)$/.test(things.at(-1)?.text ?? ''));
+  return (
+    things.length > 2 ||
+    (things.length === 2 && has(sentence, 'DET/for/from/into/of/my') && !has(sentence, 'help/about'))
+  );
 }

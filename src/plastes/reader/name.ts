@@ -22,7 +22,8 @@ export function takeName(sentences: Sentence[]): { name?: string; sentences: Sen
     const words = sentence.slice(naming.end - 1, end);
     const name = words.map(unquoted).join(' ');
     for (const word of words) word.labels = new Set(['OWN_NAME']);
-    const isOnlyNaming = has(sentence, 'OWN_NAME agent? ./$') && !sentence.some(isSpecific) && !has(sentence, 'ROUTING');
+    const isOnlyNaming =
+      has(sentence, 'OWN_NAME agent? ./$') && !sentence.some(isSpecific) && !has(sentence, 'ROUTING');
     return { name, sentences: sentences.filter((other) => other !== sentence || !isOnlyNaming) };
   }
   return { sentences };
@@ -32,11 +33,20 @@ export function takeName(sentences: Sentence[]): { name?: string; sentences: Sen
 export function inventName(sentences: Sentence[], shape: Shape): string {
   const words = sentences.flat().filter((word) => !is(word, 'QUOTE', 'ADDRESS', 'ADVERB', 'VALUE'));
   if (shape === 'router') {
-    const arrival = words.find((word) => is(word, 'MESSAGE') && is(word, 'NOUN') && !is(word, 'thing', 'things', 'stuff'));
-    return titleCase(`${arrival?.text.toLowerCase().replace(/ies$/, 'y').replace(/s$/, '') ?? 'message'} router`);
+    const arrival = words.find(
+      (word) => is(word, 'MESSAGE') && is(word, 'NOUN') && !is(word, 'thing', 'things', 'stuff'),
+    );
+    return titleCase(
+      `${arrival?.text.toLowerCase().replace(/ies$/, 'y').replace(/s$/, '') ?? 'message'} router`,
+    );
   }
   const telling = words
-    .slice(Math.max(words.findIndex((word) => is(word, 'COMPOSE')), 0))
+    .slice(
+      Math.max(
+        words.findIndex((word) => is(word, 'COMPOSE')),
+        0,
+      ),
+    )
     .filter((word) => (isSpecific(word) || is(word, 'MESSAGE')) && !is(word, 'panel', 'pipeline'));
   const parts = telling.slice(0, shape === 'single' ? 3 : 1).map((word) => word.text);
   return titleCase([...parts, ...(shape === 'single' ? [] : [shape])].join(' ')) || 'Assistant';

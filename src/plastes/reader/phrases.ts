@@ -1,5 +1,5 @@
 import { type Pattern, type Span, surrounds } from './pattern.ts';
-import { is, type Sentence, unquoted, type Word } from './words.ts';
+import { is, type Sentence, textOf, unquoted, type Word } from './words.ts';
 
 /** A run of words that could be somebody's name. */
 export interface Phrase extends Span {
@@ -32,10 +32,9 @@ export function findPhrases(sentence: Sentence): Phrase[] {
     const end = endOfPhrase(sentence, start);
     const words = sentence.slice(start, end);
     const looksNamed =
-      words.some(
-        (word, index) => is(word, 'CAPITAL') && (start + index > 0 || /^.\p{Lu}/u.test(word.text)),
-      ) ||
-      (words.length > 1 && is(words.at(-1), 'ROLE'));
+      words.some((word, index) => is(word, 'CAPITAL') && start + index > 0) ||
+      /^\p{Lu}\S*\p{Lu}\S*$/u.test(textOf(words)) ||
+      (words.length > 1 && is(words.at(-1), 'ROLE') && !is(words.at(-1), 'people', 'person'));
     phrases.push({ sentence, start, end, words, name: nameOf(words), looksNamed });
     start = end - 1;
   }
@@ -48,19 +47,22 @@ export function fits(phrase: Phrase, ...patterns: Pattern[]): boolean {
 
 /** Rules out what is never a sub-agent: a tool's place, the sender, `the right team`, a form's heading. */
 export function couldBeAgent(phrase: Phrase): boolean {
-  const { words, sentence } = phrase;
+  const { words } = phrase;
   const head = words.at(-1);
+  const isTitle = phrase.looksNamed && is(head, 'CAPITAL');
   if (words.length > MAX_NAME_WORDS || words.some((word) => is(word, 'ADDRESS'))) return false;
-  if (!is(head, 'ROLE') && (words.some((word) => is(word, 'APP')) || is(head, 'PLACE', 'PARTY')))
+  if (fits(phrase, '_ PLACE BREAK/JOIN/IF/FUNCTION', 'MATCH with? _')) return false;
+  if (words.some((word) => is(word, 'APP')) && !is(head, 'team', 'agent', 'specialist', 'expert'))
     return false;
-  if (is(head, 'MESSAGE') && !(phrase.looksNamed && is(head, 'CAPITAL'))) return false;
-  if (surrounds(sentence, phrase, '_ PLACE BREAK/JOIN/IF/FUNCTION', 'MATCH with? _', 'called/named _ that/which'))
-    return false;
-  if (words.length === 1 && is(head, 'ROLE')) return is(head, 'manager', 'office') || (phrase.looksNamed && is(head, 'people'));
-  if (is(head, 'ROLE') && is(words[0], 'people')) return true;
+  if (is(head, 'PLACE', 'PARTY')) return isTitle && is(head, 'board');
+  if (is(head, 'MESSAGE') && !isTitle) return false;
+  if (words.length === 1 && is(head, 'ROLE'))
+    return is(head, 'manager', 'office') || (isTitle && is(head, 'people'));
+  if (words.length === 1 && is(head, 'HEADING', 'MATCH', 'handles')) return false;
+  if (isTitle) return !/^(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?$/.test(phrase.name);
   const isEmpty = (word: Word): boolean =>
-    is(word, 'ROLE', 'HEADING', 'MATCH', 'DATE', 'VALUE', 'handles') || (is(word, 'GENERIC') && !is(word, 'general'));
-  return !words.every(isEmpty) || (words.length > 1 && words.every((word) => is(word, 'CAPITAL')));
+    is(word, 'ROLE', 'MATCH', 'VALUE', 'GENERIC') && !is(word, 'general', 'people');
+  return !words.every(isEmpty) && !(words.length === 2 && is(words[0], 'GENERIC') && is(head, 'people'));
 }
 
 export function titleCase(text: string): string {
@@ -69,12 +71,26 @@ export function titleCase(text: string): string {
 
 function isNameWord(sentence: Sentence, at: number): boolean {
   const word = sentence[at];
-  if (!is(word, 'OPEN') || (at === 0 && is(sentence[1], 'CAPITAL') && is(word, 'create', 'make', 'build'))) return false;
+  const span = { start: at, end: at + 1 };
+  if (
+    is(word, 'it') &&
+    surrounds(
+      sentence,
+      span,
+      'to/for/thats/ARROW DET? _ ROLE/OPEN BREAK/JOIN',
+      'go/goes to _ BREAK',
+      'ARROW _ BREAK',
+    )
+  )
+    return true;
+  if (!is(word, 'OPEN') || is(word, 'create', 'make')) return false;
   if (is(word, 'CAPITAL') && at > 0 && !is(sentence[at - 1], 'DIVIDER')) return true;
   if (is(word, 'ADVERB') && word?.text.endsWith('ly') && !is(word, 'CAPITAL')) return false;
-  if (!is(word, 'SEND', 'HANDLE', 'MATCH', 'use', 'ask', 'let', 'tell', 'means', 'notify')) return true;
+  if (!is(word, 'SEND', 'HANDLE', 'MATCH', 'use', 'ask', 'let', 'tell', 'means', 'notify', 'reach'))
+    return true;
   // A cue's verb is a noun in `the help desk` and in `Dispatch: late drivers`.
-  const span = { start: at, end: at + 1 };
+  if (is(word, 'CAPITAL') && surrounds(sentence, span, '^/DIVIDER _ IF/for/(/BREAK'))
+    return !is(word, 'see', 'look', 'go');
   return (
     surrounds(
       sentence,
@@ -92,11 +108,27 @@ function endOfPhrase(sentence: Sentence, start: number): number {
   while (end < sentence.length) {
     const [last, word] = [sentence[end - 1], sentence[end]];
     if (isLink(sentence, start, end)) end += 2;
-    else if (is(last, 'CAPITAL') && (is(word, 'CAPITAL') || /^\d$/.test(word?.text ?? ''))) end++;
-    else if (isProper && is(word, 'NOUN') && isNameWord(sentence, end) && !is(word, 'PLURAL', 'MESSAGE', 'PLACE') && surrounds(sentence, { start, end: end + 1 }, 'to/by DET? _ BREAK')) end++;
+    else if (
+      is(last, 'CAPITAL') &&
+      (is(word, 'CAPITAL') || /^\d$/.test(word?.text ?? '')) &&
+      !is(word, 'IF', 'JOIN', 'else')
+    )
+      end++;
+    else if (
+      isProper &&
+      is(word, 'NOUN') &&
+      isNameWord(sentence, end) &&
+      !is(word, 'PLURAL', 'MESSAGE', 'PLACE') &&
+      surrounds(sentence, { start, end: end + 1 }, 'to/by DET? _ BREAK')
+    )
+      end++;
     else if (!isNameWord(sentence, end) || is(word, 'CAPITAL', 'QUOTE')) break;
     else if (is(word, 'ROLE')) end++;
-    else if (isProper || is(last, 'ROLE') || (is(word, 'VERB') && is(sentence[end + 1], 'DET', 'PRONOUN')))
+    else if (
+      isProper ||
+      (is(last, 'ROLE') && end > start + 1) ||
+      (is(word, 'VERB') && is(sentence[end + 1], 'DET', 'PRONOUN'))
+    )
       break;
     else end++;
   }

@@ -26,7 +26,11 @@ const WHICH_MEMBERS: Question = {
 };
 
 /** Analyses an English request with no model. It asks rather than guess at a job or at destinations. */
-export async function readRequest(request: string, answers: string[], context: ReaderContext): Promise<Reading> {
+export async function readRequest(
+  request: string,
+  answers: string[],
+  context: ReaderContext,
+): Promise<Reading> {
   refuseTooLong([request, ...answers].join('\n'));
   const answered = answers.flatMap(readSentences);
   const { name, sentences } = takeName([...readSentences(request), ...answered]);
@@ -37,11 +41,16 @@ export async function readRequest(request: string, answers: string[], context: R
   }
 
   const needsDestinations = wantsRouting(sentences);
-  const answeredJob = findJob(answered);
+  const answeredJob = await findJob(answered, context.embed);
   if (needsDestinations && !answeredJob?.isPlain) return { questions: [WHICH_DESTINATIONS] };
-  const job = answeredJob ?? findJob(sentences);
+  const job = answeredJob ?? (await findJob(sentences, context.embed));
   if (!job) return { questions: [WHICH_JOB] };
-  const alone: Team = { shape: 'single', members: [], shared: sentences, assumptions: doubtsOf(job, sentences) };
+  const alone: Team = {
+    shape: 'single',
+    members: [],
+    shared: sentences,
+    assumptions: doubtsOf(job, sentences),
+  };
   const analysis = await analyse(name ?? inventName([job.sentence], 'single'), sentences, alone, context);
   return { analysis: { ...analysis, agent_description: clip(textOf(job.sentence), 160) } };
 }
@@ -56,20 +65,45 @@ function refuseTooLong(text: string): void {
 }
 
 function doubtsOf(job: Job, sentences: Sentence[]): string[] {
-  const mayRoute = has(sentences.flat(), 'IF/otherwise/else … SEND … to/with', 'go/goes to', 'ROLE … ROLE … ROLE', 'ARROW');
+  const mayRoute = has(
+    sentences.flat(),
+    'IF/otherwise/else … SEND … to/with',
+    'go/goes to',
+    'ROLE … ROLE … ROLE',
+    'ARROW',
+  );
   return [
     ...(job.isPlain ? [] : [`The job is taken to be: "${clip(textOf(job.sentence), 160)}"`]),
-    ...(mayRoute ? [`One agent does all of this. For sub-agents, name them: "${WHICH_DESTINATIONS.example}".`] : []),
+    ...(mayRoute
+      ? [`One agent does all of this. For sub-agents, name them: "${WHICH_DESTINATIONS.example}".`]
+      : []),
   ];
 }
 
-async function analyse(name: string, sentences: Sentence[], team: Team, context: ReaderContext): Promise<Analysis> {
+async function analyse(
+  name: string,
+  sentences: Sentence[],
+  team: Team,
+  context: ReaderContext,
+): Promise<Analysis> {
   const { shape, members } = team;
-  const needs = await findNeeds(sentences, context.searchTools);
+  const needs = await findNeeds(sentences, context);
   const names = members.map((member) => member.name).join(', ');
-  const summaries = { single: name, router: `Routes to ${names}.`, panel: `Gathers the opinions of ${names}.`, sequence: `Runs ${names} in turn.` };
+  const summaries = {
+    single: name,
+    router: `Routes to ${names}.`,
+    panel: `Gathers the opinions of ${names}.`,
+    sequence: `Runs ${names} in turn.`,
+  };
   // A rule hands the whole input on, so whatever else a router is asked to do falls to its sub-agents.
-  const chores = shape !== 'router' ? [] : team.shared.filter((sentence) => has(sentence, '^/and/also/then COMPOSE DET? OPEN') || needs.some(({ at }) => at && sentence.includes(at)));
+  const chores =
+    shape !== 'router'
+      ? []
+      : team.shared.filter(
+          (sentence) =>
+            has(sentence, '^/and/also/then COMPOSE DET? OPEN') ||
+            needs.some(({ verb }) => sentence.includes(verb)),
+        );
   const movesWork = shape === 'router' && (chores.length > 0 || needs.length > 0);
   return {
     agent_name: name,
@@ -79,14 +113,21 @@ async function analyse(name: string, sentences: Sentence[], team: Team, context:
     required_sub_agents: members.map((member) => subAgent(member, chores, needs)),
     shape,
     routes_only: shape === 'router',
-    assumptions: [...team.assumptions, ...(movesWork ? ['Work other than routing is done by the sub-agent that gets the message.'] : [])],
+    assumptions: [
+      ...team.assumptions,
+      ...(movesWork ? ['Work other than routing is done by the sub-agent that gets the message.'] : []),
+    ],
     cases: [],
   };
 }
 
-function subAgent({ name, description, clauses, when }: Member, chores: Sentence[], needs: Need[]): RequiredSubAgent {
+function subAgent(
+  { name, description, clauses, when }: Member,
+  chores: Sentence[],
+  needs: Need[],
+): RequiredSubAgent {
   const own = [...clauses, ...chores];
-  const tools = needs.filter(({ at }) => at && own.flat().includes(at)).map(({ tool }) => tool.name);
+  const tools = needs.filter(({ verb }) => own.flat().includes(verb)).map(({ tool }) => tool.name);
   const quoted = own.map((clause) => `"${textOf(clause).replace(/^[,;]\s*(?:and\s+)?/, '')}"`).join(' ');
   return {
     name,

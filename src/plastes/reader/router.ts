@@ -2,44 +2,78 @@ import type { When } from '../../core/agent-config.ts';
 import { clip } from '../../core/text.ts';
 import { findBranches } from './branches.ts';
 import { readRules, type Rule } from './conditions.ts';
-import { findDestinations } from './destinations.ts';
-import { wantsRouting } from './job.ts';
-import { has } from './pattern.ts';
+import { type Destinations, findDestinations } from './destinations.ts';
+import { composes, wantsRouting } from './job.ts';
+import { has, type Pattern } from './pattern.ts';
+import type { Phrase } from './phrases.ts';
 import type { Team } from './team.ts';
 import { type Sentence, textOf } from './words.ts';
 
 /** The request as a router, if it hands different messages to different sub-agents. */
 export function readRouter(sentences: Sentence[], answers: Sentence[]): Team | undefined {
-  const { mentions, handsOver, doubtful } = findDestinations(sentences, answers);
-  const branches = findBranches(sentences, mentions);
-  const spoken = new Set(branches.flatMap(({ clauses }) => clauses.flat()));
-  const shared = sentences.filter((sentence) => !sentence.some((word) => spoken.has(word)));
-  const rules = readRules(branches, shared);
-  if (!isRouting(sentences, rules, handsOver)) return undefined;
+  const found = findDestinations(sentences, answers);
+  const { rules, shared, dropped } = settle(sentences, found);
+  if (!isRouting(sentences, shared, rules, found)) return undefined;
   return {
     shape: 'router',
     shared,
     members: rules.map(({ branch, when }) => ({ ...branch, when, description: describe(branch.name, when) })),
     assumptions: [
       ...rules.flatMap(doubtsOf),
-      ...doubtful.map(({ words }) => `"${textOf(words)}" is not read as a sub-agent.`),
+      ...[...found.doubtful, ...dropped].map(({ words }) => `"${textOf(words)}" is not read as a sub-agent.`),
       ...(rules.some(({ when }) => when === 'otherwise') ? [] : [noDefault(rules)]),
     ],
   };
 }
 
+/** Reads the rules. Among destinations that each have a condition, a weakly cued name with none is a mistake. */
+function settle(
+  sentences: Sentence[],
+  found: Destinations,
+): { rules: Rule[]; shared: Sentence[]; dropped: Phrase[] } {
+  const branches = findBranches(sentences, found);
+  const spoken = new Set(branches.flatMap(({ clauses }) => clauses.flat()));
+  const shared = sentences
+    .map((sentence) => sentence.filter((word) => !spoken.has(word)))
+    .filter((rest) => rest.length > 0);
+  const rules = readRules(branches, shared);
+  const bare = rules.filter(isByNameAlone).map(({ branch }) => branch.name);
+  const stray = found.mentions.find(
+    (mention) => bare.includes(mention.name) && !mention.looksNamed && !found.handed.includes(mention),
+  );
+  if (!stray || rules.length - bare.length < 2) return { rules, shared, dropped: [] };
+  const rest = settle(sentences, {
+    ...found,
+    mentions: found.mentions.filter((mention) => mention !== stray),
+  });
+  return { ...rest, dropped: [stray, ...rest.dropped] };
+}
+
 /** Names alone do not make a router: something must choose among them. */
-function isRouting(sentences: Sentence[], rules: Rule[], handsOver: boolean): boolean {
-  const says = (...patterns: string[]): boolean => sentences.some((sentence) => has(sentence, ...patterns));
+function isRouting(sentences: Sentence[], shared: Sentence[], rules: Rule[], found: Destinations): boolean {
+  const says = (...patterns: Pattern[]): boolean => sentences.some((sentence) => has(sentence, ...patterns));
   const decided = rules.filter((rule) => !isByNameAlone(rule)).length;
+  const handsOver = found.handed.length > 0;
   const sorts = wantsRouting(sentences) || says('ROUTING');
+  const hasOwnJob =
+    shared.some(composes) ||
+    composes(sentences[0]?.slice(0, 4) ?? []) ||
+    says('input/output/tone/format/goal :');
   if (rules.length < 2) {
-    const chooses = rules.some(({ branch }) => has(branch.clauses.flat(), 'IF/about/anything/ROUTING/go/goes/DIVIDER'));
-    return handsOver && decided === 1 && chooses && (sorts || !says('COMPOSE') || says('IF … SEND'));
+    const chooses = rules.some(({ branch }) =>
+      has(branch.clauses.flat(), 'IF/about/anything/ROUTING/go/goes/DIVIDER'),
+    );
+    return handsOver && decided === 1 && chooses && (sorts || !hasOwnJob || says('IF … SEND'));
   }
-  if (decided < 2) return sorts || (handsOver && says('or/either/depending/based/whichever'));
-  if (handsOver) return sorts || !says('COMPOSE') || says('IF/otherwise/else/about/go/goes/rest');
-  return sorts || !says('COMPOSE/HEADING :', '^/that/which/and COMPOSE');
+  if (sorts) return true;
+  if (decided < 2)
+    return (
+      says('specialists/agents/experts') ||
+      ((handsOver || says('ROLE … ROLE')) && says('or/either/depending/based/whichever'))
+    );
+  if (handsOver) return !hasOwnJob || says('IF/otherwise/else/about/go/goes/rest');
+  const hasExactRule = rules.some(({ when }) => when === 'otherwise' || !when.about);
+  return hasExactRule || (!hasOwnJob && (rules.length > 2 || found.cued > (says('MESSAGE') ? 0 : 1)));
 }
 
 function isByNameAlone({ when }: Rule): boolean {
@@ -49,13 +83,22 @@ function isByNameAlone({ when }: Rule): boolean {
 function doubtsOf(rule: Rule): string[] {
   const { name, conditions } = rule.branch;
   const words = conditions.flat();
-  if (isByNameAlone(rule)) return [`The request does not say what ${name} handles, so its name stands for its topic.`];
+  if (isByNameAlone(rule))
+    return [`The request does not say what ${name} handles, so its name stands for its topic.`];
   if (rule.when === 'otherwise') return [];
-  if (has(words, 'over/under/above/below/than/exceeds/least/>/< £/€/VALUE/OPEN VALUE/BREAK', 'over/under/above/below/than/exceeds VALUE')) {
+  if (
+    has(
+      words,
+      'over/under/above/below/than/exceeds/least/>/< £/€/VALUE/OPEN VALUE/BREAK',
+      'over/under/above/below/than/exceeds VALUE',
+    )
+  ) {
     return [`A rule cannot compare numbers, so ${name} is chosen by its words alone.`];
   }
   if (has(words, 'NOT/except/unless', 'QUOTE and DET? QUOTE/HEADING')) {
-    return [`A rule cannot hold "not" or "and", so ${name} is chosen when any one part of its condition fits.`];
+    return [
+      `A rule cannot hold "not" or "and", so ${name} is chosen when any one part of its condition fits.`,
+    ];
   }
   return [];
 }

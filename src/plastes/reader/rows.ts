@@ -1,4 +1,4 @@
-import { surrounds } from './pattern.ts';
+import { has, surrounds } from './pattern.ts';
 import type { Phrase } from './phrases.ts';
 import { is, type Sentence } from './words.ts';
 
@@ -12,11 +12,7 @@ interface Row {
 }
 
 /** The names in lists and tables. Either side may hold them, so rows with the same mark vote on which. */
-export function findRowNames(
-  phrases: Phrase[],
-  handedWork: Phrase[],
-  answers: Sentence[],
-): Phrase[] {
+export function findRowNames(phrases: Phrase[], handedWork: Phrase[], answers: Sentence[]): Phrase[] {
   const sentences = new Set(phrases.map((phrase) => phrase.sentence));
   // In `Refunds: send them to Billing`, the verb has already shown the name.
   for (const phrase of handedWork) sentences.delete(phrase.sentence);
@@ -45,7 +41,7 @@ export function findRowNames(
 
 function readRows(sentence: Sentence, phrases: Phrase[], isAnswer: boolean): Row[] {
   return sentence.flatMap((word, at) => {
-    if (!is(word, 'DIVIDER', 'ARROW')) return [];
+    if (!is(word, has(sentence, 'ARROW') ? 'ARROW' : 'DIVIDER')) return [];
     const left = phrases.find(
       (phrase) => phrase.end === at && surrounds(sentence, phrase, '^/BREAK/DIVIDER to/for? DET? _'),
     );

@@ -31,8 +31,14 @@ const PANEL: Pattern[] = [
   'VALUE/several/separate/different/multiple/their OPEN? opinions/perspectives/viewpoints/verdicts',
   'each … own opinion/view/verdict/assessment',
 ];
-const SEQUENCE: Pattern[] = ['^/a/OPEN pipeline :/that/where/with/of', 'VALUE/in stages', 'two-stage/three-stage/four-stage', 'in sequence', 'one after another/the'];
-const CHOICE: Pattern = 'if/otherwise/else/depending/unless/either/route/routes';
+const SEQUENCE: Pattern[] = [
+  '^/a/OPEN pipeline :/that/where/with/of',
+  'VALUE/in stages',
+  'two-stage/three-stage/four-stage',
+  'in sequence',
+  'one after another/the',
+];
+const CHOICE: Pattern = 'if/otherwise/else/depending/unless/either/whether/route/routes/rest/there/?';
 const COUNTS = ['two', 'three', 'four', 'five', 'six', 'seven'];
 
 /** Independent opinions on one input. With no members, the request does not say whose. */
@@ -42,14 +48,21 @@ export function readPanel(sentences: Sentence[]): Team | undefined {
   const team: Team = { shape: 'panel', members: [], shared: sentences, assumptions: [] };
   const actors = sentences.flatMap(findPhrases).filter(isActor);
   const names = new Set(actors.length > 1 ? actors.map(({ name }) => name) : listedViews(sentences));
-  const count = COUNTS.findIndex((number) => has(words, `${number} OPEN? OPEN? ROLE/opinions/judges/critics`)) + 2;
+  const count =
+    COUNTS.findIndex((number) => has(words, `${number} OPEN? OPEN? ROLE/opinions/judges/critics`)) + 2;
   if (names.size < 2 && count < 2) return has(words, 'panel/jury/opinions') ? team : undefined;
   if (names.size < 2) {
     names.clear();
     for (let seat = 1; seat <= count; seat++) names.add(`Reviewer ${seat}`);
-    team.assumptions.push(`The request does not say how the ${count} members differ, so they get the same brief.`);
+    team.assumptions.push(
+      `The request does not say how the ${count} members differ, so they get the same brief.`,
+    );
   }
-  team.members = [...names].map((name) => ({ name, description: `Gives its own opinion as ${name}.`, clauses: sentences }));
+  team.members = [...names].map((name) => ({
+    name,
+    description: `Gives its own opinion as ${name}.`,
+    clauses: sentences,
+  }));
   return team;
 }
 
@@ -59,7 +72,8 @@ export function readSequence(sentences: Sentence[]): Team | undefined {
   const isNamed = has(words, ...SEQUENCE);
   if (!isNamed && (has(words, CHOICE) || !has(words, 'then/finally/afterwards'))) return undefined;
   const actors = sentences.flatMap(findPhrases).filter(isActor);
-  const actorOf = (part: Word[]): Phrase | undefined => actors.find((actor) => part.some((word) => word === actor.words[0]));
+  const actorOf = (part: Word[]): Phrase | undefined =>
+    actors.find((actor) => part.some((word) => word === actor.words[0]));
 
   const body = words.slice(isNamed ? (find(words, ':')?.end ?? 0) : 0);
   const starts = new Set(sentences.map((sentence) => sentence[0]));
@@ -69,9 +83,12 @@ export function readSequence(sentences: Sentence[]): Team | undefined {
   ).map((part) => trimTo(part, (word) => is(word, 'OPEN', 'DET', 'PRONOUN')));
   const members: Member[] = [];
   for (const part of parts.filter((stage) => !has(stage, ...SEQUENCE))) {
-    const verb = part.find((word) => is(word, 'OPEN') && !is(word, 'ROLE', 'HEADING', 'VALUE', 'stage', 'second', 'third'));
+    const verb = part.find(
+      (word) => is(word, 'OPEN') && !is(word, 'ROLE', 'HEADING', 'VALUE', 'stage', 'second', 'third'),
+    );
     const isByOrdinal = has(part, 'one/another/second/third/last agent');
-    const name = actorOf(part)?.name ?? ((isNamed && actors.length < 2) || isByOrdinal ? verb?.text : undefined);
+    const name =
+      actorOf(part)?.name ?? ((isNamed && actors.length < 2) || isByOrdinal ? verb?.text : undefined);
     if (name) members.push({ name: titleCase(name), description: clip(textOf(part), 120), clauses: [part] });
     else members.at(-1)?.clauses.push(part);
   }
@@ -81,19 +98,31 @@ export function readSequence(sentences: Sentence[]): Team | undefined {
 /** `a security reviewer`, `the Editor`, `a lawyer checks…`: somebody, and not something. */
 function isActor(phrase: Phrase): boolean {
   const head = phrase.words.at(-1);
-  if (!couldBeAgent(phrase) || is(head, 'PLURAL') && !is(head, 'CAPITAL')) return false;
+  if (!couldBeAgent(phrase) || (is(head, 'PLURAL') && !is(head, 'CAPITAL'))) return false;
   if (phrase.looksNamed && is(head, 'ROLE')) return !fits(phrase, 'create/make/build DET? _');
   const isPerson = /(?:er|or|ist|ant|ian|ic|yst)$/i.test(phrase.name);
-  if (phrase.looksNamed) return fits(phrase, '_ HANDLE/COMPOSE/who', 'SEND/then to DET? _') || (isPerson && fits(phrase, '_ VERB/BREAK/JOIN'));
-  return isPerson && fits(phrase, '^/BREAK/JOIN/DIVIDER/first/finally/of/have/ask/from DET _ VERB/COMPOSE/who/,/and/./each');
+  if (phrase.looksNamed)
+    return (
+      fits(phrase, '_ HANDLE/COMPOSE/who', 'SEND/then to DET? _') ||
+      (isPerson && fits(phrase, '_ VERB/BREAK/JOIN'))
+    );
+  return (
+    isPerson &&
+    fits(phrase, '^/BREAK/JOIN/DIVIDER/first/finally/of/have/ask/from DET _ VERB/COMPOSE/who/,/and/./each')
+  );
 }
 
 /** `for security, style and speed` */
 function listedViews(sentences: Sentence[]): string[] {
   for (const sentence of sentences.toReversed()) {
-    const each = splitAt(sentence, (word) => is(word, ',', 'and', ':')).filter((part) => has(part, '^ one/another for/on'));
+    const each = splitAt(sentence, (word) => is(word, ',', 'and', ':')).filter((part) =>
+      has(part, '^ one/another for/on'),
+    );
     const list = sentence.slice(find(sentence, ':/(', 'for/on OPEN OPEN? ,/and')?.start ?? sentence.length);
-    const views = each.length > 1 ? each.flatMap(readTopics) : readTopics(list.slice(1, find(list, ')/then', ', and VERB DET/PRONOUN')?.start));
+    const views =
+      each.length > 1
+        ? each.flatMap(readTopics)
+        : readTopics(list.slice(1, find(list, ')/then', ', and VERB DET/PRONOUN')?.start));
     if (views.length > 1) return views.map(titleCase);
   }
   return [];

@@ -1,118 +1,165 @@
+import { cosine, type Embed } from '../../core/model.ts';
 import type { Tool } from '../../core/tool.ts';
-import type { RequiredTool, SearchTools } from '../analysis.ts';
-import { splitWords } from '../names.ts';
-import { find, has, type Pattern, surrounds, trimTo } from './pattern.ts';
-import { baseForms, classesOf, is, type Sentence, textOf, type Word } from './words.ts';
-
-/** Something that the request wants done, which may take a tool. */
-interface Action {
-  effect: string | undefined;
-  words: Word[];
-  /** What the verb acts on. */
-  object: Word[];
-}
+import { wordsOf } from '../../tools/word-rank.ts';
+import type { ReaderContext, RequiredTool, SearchTools } from '../analysis.ts';
+import { type Action, EFFECTS, findActions } from './actions.ts';
+import { classesOf, is, type Sentence, textOf, type Word } from './words.ts';
 
 export interface Need {
   tool: RequiredTool;
-  /** The word of the request where the need begins. */
-  at: Word | undefined;
+  /** The verb in the request that needs it. */
+  verb: Word;
 }
 
-const EFFECTS = ['REMOVE', 'CHANGE', 'FETCH', 'ADD'];
-const CANDIDATES = 40;
-/** Where a verb begins a clause of its own. */
-const COMMAND: Pattern[] = ['^/BREAK/JOIN/DIVIDER/MODAL/to/that/which/please/also/first/next/finally/else/otherwise ADVERB? _', 'OPEN/it _ DET/all'];
-/** Things are read without a verb: `for each lead in the CRM`. */
-const IMPLIED_FETCH: Pattern[] = ['_ each/every/all', '_ me all'];
-/** The action reaches outside the conversation. */
-const OUTSIDE: Pattern[] = ['APP/ADDRESS', 'to/in/into/from/on/at/via DET? OPEN? OPEN? PLACE', '^ FETCH/REMOVE/CHANGE DET? OPEN? PLACE', '^ send/sends DET? OPEN? email/sms/text/notification', '^ email/emails/text/texts/notify/notifies/ping DET/me/them/it'];
+const CANDIDATES = 60;
+const SAME_MEANING = 0.55;
 
 /** The tools that the request's actions need: a known one where one fits, or else a new one. */
-export async function findNeeds(sentences: Sentence[], searchTools: SearchTools): Promise<Need[]> {
+export async function findNeeds(
+  sentences: Sentence[],
+  { searchTools, embed }: ReaderContext,
+): Promise<Need[]> {
   const request = sentences.flat();
+  const actions = sentences.flatMap(findActions);
+  if (actions.length === 0) return [];
+  const apps = await findApps(request, searchTools);
   const needs: Need[] = [];
-  for (const action of sentences.flatMap(findActions)) {
-    const isOutside = has(action.words, ...OUTSIDE);
-    const known = await chooseKnown(action, request, searchTools);
-    // The agent is handed its input, so a built-in tool is for when the request points somewhere else.
-    const tool = known && (known.library || isOutside) ? known : isOutside && action.effect ? propose(action) : undefined;
-    if (tool) needs.push({ tool: { name: tool.name, description: tool.description }, at: action.words[0] });
+  for (const action of actions) {
+    const implied = action.words.some((word) => apps.includes(word)) ? [] : apps;
+    const found = await searchTools(textOf([action.verb, ...action.words, ...implied]), CANDIDATES);
+    const candidates = found
+      .map(({ tool }) => tool)
+      // The agent is handed its input and writes its own answer, so those take no tool.
+      .filter(
+        (tool) =>
+          action.isOutside || (tool.library && (apps.length > 0 || !is(action.verb, 'write', 'make'))),
+      )
+      .filter(
+        (tool) =>
+          hasEffect(tool, action) &&
+          isInApps(
+            tool,
+            apps.filter((app) => action.words.includes(app)),
+          ),
+      );
+    const [known] = candidates
+      .map((tool, rank) => ({ tool, fit: fitOf(tool, action, request, apps), rank }))
+      .filter(({ fit }) => fit > 0)
+      .sort((a, b) => b.fit - a.fit - (b.rank - a.rank) / CANDIDATES);
+    const tool =
+      known?.tool ??
+      (embed && (await nearestInMeaning(candidates, action, embed))) ??
+      (action.isOutside && is(action.verb, 'OPEN') ? propose(action) : undefined);
+    if (tool) needs.push({ tool: { name: tool.name, description: tool.description }, verb: action.verb });
   }
   return needs;
 }
 
-function findActions(sentence: Sentence): Action[] {
-  const starts = sentence.flatMap((word, at) => {
-    const span = { start: at, end: at + 1 };
-    if (is(word, 'for', 'give') && surrounds(sentence, span, ...IMPLIED_FETCH)) return { at, effect: 'FETCH' };
-    const effect = EFFECTS.find((name) => is(word, name));
-    const isVerb = (effect !== undefined || (is(word, 'VERB') && is(word, 'OPEN'))) && surrounds(sentence, span, ...COMMAND);
-    return isVerb || is(word, 'IF') ? { at, effect } : [];
-  });
-  return starts
-    .map(({ at, effect }, index) => {
-      const words = sentence.slice(at, starts[index + 1]?.at);
-      const rest = trimTo(words.slice(1), (word) => is(word, 'OPEN'));
-      return { effect, words, object: rest.slice(0, find(rest, 'FUNCTION/BREAK/PRONOUN/using')?.start) };
-    })
-    .filter(({ words }) => !is(words[0], 'IF'));
-}
-
-async function chooseKnown(action: Action, request: Word[], searchTools: SearchTools): Promise<Tool | undefined> {
-  // An app is often named once, for all that follows.
-  const apps = has(action.words, 'APP') ? [] : request.filter((word) => is(word, 'APP'));
-  const found = await searchTools(textOf([...action.words, ...apps]), CANDIDATES);
-  const fitting = found
-    .map(({ tool }, rank) => ({ tool, fit: fitOf(tool, action, request) - rank / CANDIDATES }))
-    .filter(({ fit }) => fit > 0);
-  return fitting.sort((a, b) => b.fit - a.fit)[0]?.tool;
-}
-
-/** Search finds tools on the same subject. This tells apart the one that does the same thing to the same object. */
-function fitOf(tool: Tool, action: Action, request: Word[]): number {
-  const name = [...new Set(splitWords(tool.name))].filter((word) => !/\d/.test(word) || word.length > 1);
-  const description = splitWords(tool.description);
-  const effect = effectOf(description.slice(0, 1)) ?? effectOf(name);
-  const isSameVerb = shares([...name, ...description.slice(0, 1)], action.words.slice(0, 1)) > 0;
-  if (!isSameVerb && (effect === undefined || effect !== action.effect)) return 0;
-
-  const all = [...name, ...description];
-  const apps = action.words.filter((word) => is(word, 'APP'));
-  if (apps.length > 0 && shares(all, apps) === 0) return 0;
-  const things = name.filter((word) => !classesOf(word).includes('FUNCTION') && !isVerbOf(word, description));
-  const inClause = shares(things, action.words.slice(1));
-  const inRequest = shares(things, request);
-  if (inClause === 0 || inRequest < Math.min(2, things.length)) return 0;
-  return 1 + inClause + inRequest + 2 * shares(things, action.object.slice(-1)) - 0.5 * (things.length - inRequest);
-}
-
-function isVerbOf(word: string, description: string[]): boolean {
-  const [verb = ''] = description;
-  return baseForms(verb).some((form) => word.startsWith(form)) || ['create', 'get', 'list'].includes(word);
-}
-
-function effectOf(words: string[]): string | undefined {
-  return words.flatMap(classesOf).find((name) => EFFECTS.includes(name));
-}
-
-/** How many of a tool's words are among the request's, in any inflection. */
-function shares(toolWords: string[], words: Word[]): number {
-  const forms = new Set(words.flatMap((word) => splitWords(word.text)).flatMap(baseForms));
-  return toolWords.filter((word) => baseForms(word).some((form) => forms.has(form))).length;
-}
-
-function propose({ words, object }: Action): RequiredTool {
-  const place = words.slice(1).filter((word) => is(word, 'APP', 'PLACE', 'ADDRESS'));
-  const kinds = place.map((word) => (is(word, 'ADDRESS') ? kindOfAddress(word.text) : word.text));
-  const verb = is(words[0], 'OPEN') ? (words[0]?.text ?? '') : 'get';
-  const parts = [verb, ...object.filter((word) => !is(word, 'ADDRESS')).slice(-1).map(({ text }) => text), ...kinds.slice(0, 2)];
-  return {
-    name: [...new Set(parts.flatMap(splitWords))].join('_'),
-    description: textOf(trimTo(words, (word) => is(word, 'OPEN', 'for'))),
+/** The well-known apps in a request, and any other word that begins the names of several tools. */
+async function findApps(request: Word[], searchTools: SearchTools): Promise<Word[]> {
+  const found = await searchTools(textOf(request), 2 * CANDIDATES);
+  const names = found.map(({ tool }) => wordsOf(tool.name));
+  const isPrefix = (word: Word): boolean => {
+    const [stem = ''] = wordsOf(word.text);
+    // A maker's name may come first, as in `Acme Books`.
+    const depth = is(word, 'CAPITAL') && !is(word, 'MESSAGE', 'PLACE') ? 2 : 1;
+    return names.filter((name) => name.slice(0, depth).includes(stem)).length > 2;
   };
+  return request.filter(
+    (word) => is(word, 'APP') || (is(word, 'OPEN') && !is(word, ...EFFECTS) && isPrefix(word)),
+  );
 }
 
-function kindOfAddress(address: string): string {
-  if (address.startsWith('#')) return 'channel';
-  return address.includes('@') ? 'email' : 'url';
+function verbOf(tool: Tool): string {
+  return tool.description.toLowerCase().split(' ')[0] ?? '';
+}
+
+/** Search finds tools on the same subject. Only some of them do the same thing to it. */
+function hasEffect(tool: Tool, action: Action): boolean {
+  const words = [verbOf(tool), ...tool.name.toLowerCase().split(/[^a-z]+/)];
+  const effect = words.flatMap(classesOf).find((name) => EFFECTS.includes(name));
+  return (
+    shared(wordsOf(verbOf(tool)), [action.verb]) > 0 || (effect !== undefined && effect === action.effect)
+  );
+}
+
+function isInApps(tool: Tool, apps: Word[]): boolean {
+  return apps.length === 0 || shared(wordsOf(`${tool.name} ${tool.description}`), apps) > 0;
+}
+
+/** For an object that goes by another word: a `meeting` may be a tool's `event`. */
+async function nearestInMeaning(candidates: Tool[], action: Action, embed: Embed): Promise<Tool | undefined> {
+  const few = candidates.slice(0, 5);
+  if (few.length === 0) return undefined;
+  const [clause, ...vectors] = await embed([
+    textOf([action.verb, ...action.words]),
+    ...few.map((tool) => tool.description),
+  ]);
+  const nearness = vectors.map((vector) => (clause ? cosine(clause, vector) : 0));
+  const best = Math.max(...nearness);
+  return best >= SAME_MEANING ? few[nearness.indexOf(best)] : undefined;
+}
+
+/** How well a tool's words fit the action's. Zero when it does not act on the same thing. */
+function fitOf(tool: Tool, action: Action, request: Word[], apps: Word[]): number {
+  const verb = verbOf(tool);
+  const isSameVerb = shared(wordsOf(verb), [action.verb]) > 0;
+  const named = subjectOf(tool.name, verb);
+  const all = [...new Set([...named, ...subjectOf(tool.description, verb)])];
+  // An app is often named once, for all that follows.
+  const own = apps.filter((app) => action.words.includes(app));
+  const earlier = apps.filter((app) => request.indexOf(app) < request.indexOf(action.verb));
+  const isInApp = shared(all, own.length > 0 ? own : apps) > 0;
+
+  const things = action.words.filter((word) => !apps.includes(word));
+  if (
+    shared(all, things) === 0 &&
+    !(own.length > 0 && all.includes('messag') && is(action.verb, 'send', 'post', 'notify', 'ping', 'alert'))
+  )
+    return 0;
+
+  const object = action.object && !apps.includes(action.object) ? [action.object] : [];
+  if (!isInApp && shared(named, object) === 0 && shared(named, request) < Math.min(2, named.length)) return 0;
+  const unmentioned = named.length - shared(named, request);
+  return Math.max(
+    0.1,
+    4 +
+      (isInApp ? 3 : 0) +
+      Math.min(1, shared(all, earlier.slice(-1))) / 2 +
+      (isSameVerb ? 0.5 : 0) +
+      shared(named, action.words) +
+      shared(all, action.words) / 2 +
+      1.5 * Math.min(1, shared(named, object)) +
+      Math.min(1, shared(all, object)) -
+      0.75 * unmentioned,
+  );
+}
+
+/** The stems that say what a tool is about: not its verb, nor a version number. */
+function subjectOf(text: string, verb: string): string[] {
+  const [verbStem = verb] = wordsOf(verb);
+  return [...new Set(wordsOf(text))].filter(
+    (stem) => /^\D/.test(stem) && !stem.startsWith(verbStem) && stem !== 'all',
+  );
+}
+
+/** How many of the stems are among the words. */
+function shared(stems: string[], words: Word[]): number {
+  const theirs = wordsOf(textOf(words));
+  return stems.filter((stem) => theirs.includes(stem)).length;
+}
+
+/** `Add it to the Orders sheet` gives `add_sheet`, which the user then reviews. */
+function propose({ verb, words, object }: Action): RequiredTool {
+  const places = words.filter((word) => is(word, 'APP', 'PLACE', 'ADDRESS')).slice(0, 2);
+  const parts = [verb, ...(object && !places.includes(object) ? [object] : []), ...places].map(({ text }) => {
+    if (text.startsWith('#')) return 'channel';
+    if (text.includes('@')) return 'email';
+    return text.includes('/') ? 'url' : text.toLowerCase();
+  });
+  const clause = textOf([verb, ...words.slice(0, words.findLastIndex((word) => is(word, 'OPEN')) + 1)]);
+  return {
+    name: [...new Set(parts)].join('_'),
+    description: `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`,
+  };
 }

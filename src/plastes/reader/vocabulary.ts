@@ -22,21 +22,14 @@ export const FIXED_WORDS: Record<string, string> = {
     rest such same own there here how why also just only even too very really please pls plz thanks thank ok okay
     yes hi hello hey etc e.g i.e eg first next finally last now always still instead straight away directly
     immediately asap right more most much many lot lots few several well because since though although however
-    depending based according accordingly nothing im ive id two three four five six seven eight nine ten`,
+    depending based according accordingly nothing im ive id thats theres two three four five six seven eight nine ten`,
 };
 
-/** Matched in any regular inflection. */
-export const INFLECTED_WORDS: Record<string, string> = {
-  SEND: `go went gone send sent route forward pass hand give given gave delegate assign escalate transfer direct
-    redirect refer dispatch belong land put point connect push bounce kick shoot flag leave left stay sit end head
-    move divert steer triage allocate funnel chuck throw punt deliver fall default`,
-  HANDLE: `handle take taken took deal dealt get got receive own cover look answer manage pick see do does done
-    responsible treat review run field respond resolve reply work help specialise specialize sort want need`,
-  ROUTING: `route router routing triage delegate dispatch dispatcher forward escalate sort split distribute
-    switchboard assign redirect divide handoff sub-agent subagent department`,
+/** Matched in the singular and the plural. */
+export const NOUNS: Record<string, string> = {
   /** What a name may end in. */
   ROLE: `team department dept desk agent sub-agent subagent bot assistant specialist expert office officer staff
-    crew squad unit group manager coordinator advisor adviser tutor person folk guy people queue reviewer`,
+    crew squad unit group manager coordinator advisor adviser tutor person folk guy people queue reviewer committee`,
   /** What arrives. */
   MESSAGE: `message msg email e-mail mail ticket request question query enquiry inquiry issue problem case text
     inbox mailbox correspondence thing stuff item matter topic incoming inbound kind type`,
@@ -51,18 +44,29 @@ export const INFLECTED_WORDS: Record<string, string> = {
   /** The headings of a form, as in `Output: a table`. */
   HEADING: `name input output goal task job purpose role tone style format rule step note example instruction
     description context tool subject body title sender condition destination keyword language length audience`,
+};
+
+/** Matched in any regular inflection. */
+export const INFLECTED_WORDS: Record<string, string> = {
+  SEND: `go went gone send sent route forward pass hand give given gave delegate assign escalate transfer direct
+    redirect refer dispatch belong land put point connect push bounce kick shoot flag leave left stay sit end head
+    move divert steer triage allocate funnel chuck throw punt deliver fall default`,
+  HANDLE: `handle take taken took deal dealt get got receive own cover look answer manage pick see do does done
+    responsible treat review run field respond resolve reply work help specialise specialize sort want need`,
+  ROUTING: `route router routing triage delegate dispatch dispatcher forward escalate sort split distribute
+    switchboard assign redirect divide handoff sub-agent subagent department`,
   MATCH: `contain include mention say said start begin end word phrase keyword term string prefix suffix
     match tagged marked labelled labeled`,
   /** Work on a text, and what it produces. */
   COMPOSE: `write written draft summarise summarize summary translate translation rewrite reword rephrase paraphrase
     proofread explain convert turn generate extract classify label tag rank rate score grade compare calculate
     compute count estimate analyse analyze critique edit shorten condense simplify format outline list brainstorm
-    recommend suggest teach quiz plan describe define compose produce transcribe spot detect identify check`,
+    recommend suggest teach quiz plan describe define compose produce transcribe spot detect identify check fix correct`,
   /** What a tool does, by its effect. */
   FETCH: `get retrieve fetch list find look search pull read query check download obtain collect
     gather scrape`,
   ADD: `create add make open post send save log upload insert write store record file book schedule notify email
-    text message publish put forward append alert ping raise`,
+    text message publish put forward append alert ping raise enter start`,
   CHANGE: 'update edit change modify set mark move rename close upsert',
   REMOVE: 'delete remove archive cancel erase purge',
   /** Verbs that ask for work without saying which. */
@@ -74,6 +78,6 @@ export const INFLECTED_WORDS: Record<string, string> = {
   GENERIC: `agent bot ai assistant chatbot tool system helper automation workflow app solution business company
     firm work job task data information info file document time day week month year everything detail way
     good better best great nice smart fast quick simple easy useful helpful professional reliable efficient
-    new old usual normal general basic proper right correct appropriate relevant different various important
-    necessary possible able sure whole bit idea life boss colleague situation place productive content smth`,
+    new old usual normal general basic proper right correct appropriate relevant different various kind important
+    necessary possible able sure whole bit idea life boss colleague situation place productive content smth insight result`,
 };

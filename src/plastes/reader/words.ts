@@ -1,5 +1,5 @@
 import nlp from 'compromise/two';
-import { FIXED_WORDS, INFLECTED_WORDS } from './vocabulary.ts';
+import { FIXED_WORDS, INFLECTED_WORDS, NOUNS } from './vocabulary.ts';
 
 export interface Word {
   text: string;
@@ -27,9 +27,10 @@ const TOKEN = new RegExp(
 );
 const LIST_MARK = /^\s*(?:[-*•–]|#+|\(?(?:\d{1,2}|[a-z])[.)])\s+/;
 const TABLE_RULE = /^[\s|:=-]*$/;
-const TAGS = ['Verb', 'Noun', 'Adjective', 'Adverb', 'Plural', 'PastTense', 'Date', 'Value', 'Demonym'];
+const TAGS = ['Verb', 'Noun', 'Adjective', 'Adverb', 'Plural', 'PastTense', 'Value', 'Demonym'];
 const CLOSED_CLASSES = Object.keys(FIXED_WORDS);
 const fixedClasses = classesByWord(FIXED_WORDS);
+const nounClasses = classesByWord(NOUNS);
 const inflectedClasses = classesByWord(INFLECTED_WORDS);
 
 /** Cuts text into sentences of labelled words. A line, a list item and a table row each end a sentence. */
@@ -43,6 +44,7 @@ export function readSentences(text: string): Sentence[] {
   return plain
     .split(/\r\n?|\n/)
     .filter((line) => !TABLE_RULE.test(line))
+    .map((line, index, lines) => (isHeading(line, lines[index + 1] ?? '') ? `${line.trimEnd()}:` : line))
     .map((line) => line.replace(LIST_MARK, '').replace(/^\s*\||\|\s*$/g, ''))
     .flatMap((line) => splitSentences(readWords(line.trim(), hasCase)));
 }
@@ -68,7 +70,7 @@ export function isSpecific(word: Word): boolean {
 }
 
 /** The word, and what it may be an inflection of. */
-export function baseForms(word: string): string[] {
+function baseForms(word: string): string[] {
   const stem = word.replace(/(?:ed|ing|es)$/, '');
   const plain = [word, word.replace(/s$/, ''), word.replace(/ie[sd]$/, 'y')];
   return stem === word ? plain : [...plain, stem, `${stem}e`, stem.replace(/(.)\1$/, '$1')];
@@ -76,7 +78,19 @@ export function baseForms(word: string): string[] {
 
 /** The vocabulary's classes for a word in lower case. */
 export function classesOf(word: string): string[] {
-  return [...(fixedClasses.get(word) ?? []), ...baseForms(word).flatMap((form) => inflectedClasses.get(form) ?? [])];
+  const forms = baseForms(word);
+  return [
+    ...(fixedClasses.get(word) ?? []),
+    ...(word.endsWith('s') ? forms : [word]).flatMap((form) => nounClasses.get(form) ?? []),
+    ...forms.flatMap((form) => inflectedClasses.get(form) ?? []),
+  ];
+}
+
+/** A few words over a list are its heading, with or without a colon. */
+function isHeading(line: string, next: string): boolean {
+  const depth = (text: string): number =>
+    LIST_MARK.test(text) && !text.startsWith('#') ? 1 + text.search(/\S/) : 0;
+  return /^\W*[\p{L}& ]{2,40}$/u.test(line) && (line.startsWith('#') || depth(next) > depth(line));
 }
 
 function readWords(line: string, hasCase: boolean): Word[] {
@@ -97,7 +111,10 @@ function labelsOf(text: string, hasCase: boolean): string[] {
   const lower = text === 'w/' ? 'with' : text.toLowerCase();
   const labels = [lower, ...classesOf(lower)];
   if (/[\p{L}\d]/u.test(text) && !labels.some((label) => CLOSED_CLASSES.includes(label))) labels.push('OPEN');
-  if (hasCase && /^\p{Lu}/u.test(text) && text !== 'I') labels.push('CAPITAL');
+  // Capitals on `IF` and `CONTAINS` are emphasis.
+  const isEmphasis = text === text.toUpperCase() && (!labels.includes('OPEN') || labels.includes('MATCH'));
+  if (hasCase && /^\p{Lu}/u.test(text) && !isEmphasis) labels.push('CAPITAL');
+  if (lower.startsWith('non-')) labels.push('NON');
   return labels;
 }
 
