@@ -6,6 +6,7 @@ export {
   type CallOptions,
   type MusterOptions,
 } from './app/library.ts';
+export { generateAgent, type GenerateAgentOptions } from './app/plastes.ts';
 export { Runtime, type Member, type MemberContext, type RuntimeOptions } from './app/runtime.ts';
 export { isPath } from './catalog/reference.ts';
 export type { AgentConfig } from './core/agent-config.ts';

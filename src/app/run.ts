@@ -1,3 +1,4 @@
+import { ensureConsent } from '../catalog/consent.ts';
 import { MusterError } from '../core/errors.ts';
 import type { RunEvent } from '../core/events.ts';
 import type { Host } from '../core/host.ts';
@@ -28,13 +29,19 @@ function newRunId(): string {
   return `${Date.now().toString(36)}-${Math.random().toString(36).slice(2, 10).padEnd(8, '0')}`;
 }
 
+function nobodyToAsk(question: string): Promise<never> {
+  const hint = 'Run it in a terminal to be asked, or pass --yes to agree.';
+  return Promise.reject(new MusterError('needs_approval', question, { hint }));
+}
+
 export async function runLocally(
   app: App,
   plan: Plan,
   input: RunInput,
   options: RunOptions,
 ): Promise<FinishedRun> {
-  const { signal, onEvent, approve, history, start, wrapHost: wrap } = options;
+  const { signal, onEvent, approve, history, start, wrapHost: wrap, agree = nobodyToAsk } = options;
+  await ensureConsent(app.workspace, plan, agree);
 
   const scope = new CancelScope();
   const cancel = (): void =>

@@ -9,13 +9,19 @@ import { packageRoot } from '../../src/system/package.ts';
 
 const root = packageRoot();
 const pages = ['docs', 'registry', 'examples']
-  .flatMap((folder) => (readdirSync(join(root, folder), { recursive: true }) as string[]).map((file) => join(folder, file)))
+  .flatMap((folder) =>
+    (readdirSync(join(root, folder), { recursive: true }) as string[]).map((file) => join(folder, file)),
+  )
   .filter((file) => file.endsWith('.md'))
   .concat('README.md')
   .map((file) => ({ file, text: readFileSync(join(root, file), 'utf8') }));
 
 const blocks = pages.flatMap(({ file, text }) =>
-  Array.from(text.matchAll(/^```ya?ml\n([\s\S]*?)^```/gm), ([, yaml], index) => ({ file, number: index + 1, yaml })),
+  Array.from(text.matchAll(/^```ya?ml\n([\s\S]*?)^```/gm), ([, yaml], index) => ({
+    file,
+    number: index + 1,
+    yaml,
+  })),
 );
 
 async function errorsIn(yaml: string) {
@@ -30,11 +36,13 @@ test.each(blocks)('YAML block $number of $file is valid', async ({ yaml }) => {
 
 test('every link between pages leads to a file, and the README lists every page', () => {
   const broken = pages.flatMap(({ file, text }) =>
-    Array.from(text.replace(/```[\s\S]*?```/g, '').matchAll(/\]\((?!https?:|#)([^)#]+)/g), ([, target]) => join(dirname(file), target)).filter(
-      (target) => !existsSync(join(root, target)),
-    ),
+    Array.from(text.replace(/```[\s\S]*?```/g, '').matchAll(/\]\((?!https?:|#)([^)#]+)/g), ([, target]) =>
+      join(dirname(file), target),
+    ).filter((target) => !existsSync(join(root, target))),
   );
   const readme = pages.at(-1)!.text;
-  const unlisted = readdirSync(join(root, 'docs')).filter((page) => page.endsWith('.md') && !readme.includes(`docs/${page}`));
+  const unlisted = readdirSync(join(root, 'docs')).filter(
+    (page) => page.endsWith('.md') && !readme.includes(`docs/${page}`),
+  );
   expect([...broken, ...unlisted]).toEqual([]);
 });

@@ -21,7 +21,9 @@ function importsOf(file: string) {
 
 test('each folder imports only what the architecture page allows', () => {
   const allowed = allowedImports();
-  const files = (readdirSync(SOURCE, { recursive: true }) as string[]).filter((file) => file.includes(sep) && /(?<!\.test)\.ts$/.test(file));
+  const files = (readdirSync(SOURCE, { recursive: true }) as string[]).filter(
+    (file) => file.includes(sep) && /(?<!\.test)\.ts$/.test(file),
+  );
   const breaches = files.flatMap((file) => {
     const [folder] = file.split(sep);
     const may = allowed.get(folder) ?? [];
