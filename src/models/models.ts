@@ -10,7 +10,7 @@ import { createRemoteModel } from './remote/remote-model.ts';
 export interface Models {
   /** The model for an agent. `choices` are the agents' own, from the root down to that agent. */
   open(choices: ModelChoice[], signal: AbortSignal): Promise<Model>;
-  /** Whether the user has picked a model: by flag, variable, settings or a key. */
+  /** Whether the user has picked a model that can decide: by flag, variable, settings or a key. */
   isChosen(): boolean;
   /** The model of an agent that names none. Nothing is downloaded or asked. */
   describeDefault(): { name: string; why: string };
@@ -47,7 +47,10 @@ export function createModels(workspace: Workspace, user: UserChoices = {}): Mode
       remoteModels.set(key, model);
       return model;
     },
-    isChosen: () => chooseModel([], user, env).why !== NOTHING_CHOSEN,
+    isChosen() {
+      const { provider, name, why } = chooseModel([], user, env);
+      return why !== NOTHING_CHOSEN && `${provider}/${name}` !== 'local/light';
+    },
     describeDefault() {
       const { provider, name = PROVIDERS.get(provider)?.defaultModel, why } = chooseModel([], user, env);
       return { name: name ? `${provider}/${name}` : provider, why };

@@ -21,6 +21,8 @@ export interface HttpOptions {
   connectSeconds?: number;
   /** Resolves the host's name, when no proxy does. */
   lookup?: LookupFunction;
+  /** Whether it may be sent again when a kept connection turns out to be closed. Default: for GET and HEAD. */
+  isRepeatable?: boolean;
   /** The remedy to give when the server cannot be reached. */
   hint?: string;
 }
@@ -87,18 +89,23 @@ function timedOut(what: string, seconds: number): Error {
 
 /** One request, with no redirect followed. Any status resolves; the caller must read or destroy the body. */
 export async function httpRequest(address: string | URL, options: HttpOptions): Promise<IncomingMessage> {
+  // A pooled socket was opened without the caller's resolver, so such a request gets its own.
+  return send(parseHttpUrl(address), options, !options.lookup);
+}
+
+async function send(url: URL, options: HttpOptions, mayReuse: boolean): Promise<IncomingMessage> {
   const { env, method, headers, body, signal, lookup, idleSeconds = 300, connectSeconds = 10 } = options;
-  const url = parseHttpUrl(address);
+  const isRepeatable = mayReuse && (options.isRepeatable ?? /^(GET|HEAD)$/i.test(method ?? 'GET'));
   const secure = url.protocol === 'https:';
   // An `import` of these reads every export, and in newer releases one of them loads all of `fetch`.
   const { request } = secure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
   const proxy = proxyFor(url, env);
-  // A pooled socket was opened without the caller's resolver, so such a request gets its own.
-  const agent = proxy ? await proxyAgent(proxy, secure) : lookup ? false : undefined;
+  const agent = proxy ? await proxyAgent(proxy, secure) : mayReuse ? undefined : false;
   signal?.throwIfAborted();
 
   return new Promise((resolve, reject) => {
     let response: IncomingMessage | undefined;
+    let hasFailed = false;
     const outgoing = request(
       url,
       { method, headers, lookup, agent, timeout: idleSeconds * 1000 },
@@ -110,6 +117,7 @@ export async function httpRequest(address: string | URL, options: HttpOptions): 
 
     // It rejects by itself, because a request that still waits for a proxy's socket reports nothing.
     function fail(error: Error): void {
+      hasFailed = true;
       const isOurs = signal?.aborted || error instanceof MusterError;
       if (!response)
         reject(isOurs ? (signal?.reason ?? error) : unreachable(url, error, proxy, options.hint));
@@ -133,8 +141,13 @@ export async function httpRequest(address: string | URL, options: HttpOptions): 
       socket.connecting ? socket.once('connect', onConnected) : onConnected(),
     );
     outgoing.on('timeout', () => fail(timedOut('answer', idleSeconds)));
-    // Once there is a response, it reports a broken connection itself.
-    outgoing.on('error', (error) => response ?? fail(error));
+    outgoing.on('error', (error) => {
+      // Once there is a response, it reports a broken connection itself.
+      if (response || hasFailed) return;
+      // Some servers, llama-server among them, close a connection that they offered to keep.
+      if (isRepeatable && outgoing.reusedSocket) resolve(send(url, options, false));
+      else fail(error);
+    });
     outgoing.on('close', release).end(body);
   });
 }

@@ -94,3 +94,10 @@ test('the steps of a run share one connection', async () => {
   for (let step = 0; step < 3; step++) await ask(model);
   expect(connections).toBe(1);
 });
+
+test('a kept connection that the server has closed costs no retry', async () => {
+  const fine = events([said('Fine.')]);
+  const { model } = await chatModel(fine, (response) => response.destroy(), fine);
+  await ask(model);
+  expect(await ask(model)).toMatchObject({ shown: 'Fine.', retries: [] });
+});

@@ -125,7 +125,7 @@ test("a gateway's page of HTML and an error inside a stream are quoted and tried
   );
   const { retries, shown } = await ask(model);
   expect(retries).toEqual([
-    expect.stringContaining('502: Bad gateway.'),
+    expect.stringContaining('502: Bad gateway ('),
     expect.stringContaining('Upstream died'),
   ]);
   expect(shown).toBe('Fine.');

@@ -89,3 +89,10 @@ test('createFetch sends and answers as fetch does', async () => {
   expect(requests).toMatchObject([{ headers: { 'x-team': 'a' }, body: { n: 1 } }]);
   expect((await createFetch(env)(url)).body).toBeNull();
 });
+
+test('a request that may have had effects is not sent again when its connection closes', async () => {
+  const { url, requests } = await serve(json('Fine.'), (response) => response.destroy());
+  await once((await httpRequest(url, { env })).resume(), 'close');
+  expect((await failureOf(httpRequest(url, { env, method: 'POST' }))).code).toBe('network_failed');
+  expect(requests).toHaveLength(2);
+});

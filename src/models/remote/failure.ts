@@ -37,8 +37,7 @@ const STATUS_OF_KIND = new Map<unknown, number>([
   ['rate_limit_exceeded', 429],
 ]);
 
-export const CONTEXT_HINT: string =
-  'Shorten the input, or choose a model with a larger context with --model.';
+const CONTEXT_HINT = 'Shorten the input, or choose a model with a larger context with --model.';
 
 function messageIn(value: unknown): string | undefined {
   if (typeof value === 'string') return value;
@@ -106,6 +105,7 @@ export function streamedError(connection: Connection, error: unknown): MusterErr
   return refusalError(connection, { status, body: JSON.stringify({ error }) });
 }
 
+/** The wait travels as the error's cause, which is never shown or stored. */
 export function askedWaitOf({ cause }: MusterError): number | undefined {
   return isObject(cause) && typeof cause.waitMs === 'number' ? cause.waitMs : undefined;
 }

@@ -46,6 +46,7 @@ export async function post(
     headers: { 'content-type': 'application/json', 'user-agent': 'muster', ...headers },
     body,
     signal,
+    isRepeatable: true,
     idleSeconds: IDLE_SECONDS,
     hint: connection.hints.unreachable,
   });

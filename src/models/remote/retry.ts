@@ -9,7 +9,7 @@ interface Gate {
   successes: number;
 }
 
-export const MAX_WAIT_MS: number = 60_000;
+const MAX_WAIT_MS = 60_000;
 /** The wait before each retry, when the provider asks for none. */
 const FAULT_WAITS_MS = [250, 500, 1000];
 const RATE_LIMIT_WAITS_MS = [1000, 2000, 4000, 8000];
@@ -76,7 +76,7 @@ export async function withRetries<T>(
       const wait = waitAfter(error);
       if (wait === undefined) throw error;
       retryAt = performance.now() + wait;
-      onRetry(`${error.message.replace(/\.$/, '')}. Trying again in ${(wait / 1000).toFixed(1)} s.`);
+      onRetry(`${error.message.replace(/\.$/, '')} (waiting ${(wait / 1000).toFixed(1)} s)`);
     }
   }
 }
