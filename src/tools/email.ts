@@ -1,6 +1,6 @@
 import PostalMime, { type Address, type Email } from 'postal-mime';
 import { MusterError } from '../core/errors.ts';
-import type { JsonObject } from '../core/json.ts';
+import { asText, type JsonObject } from '../core/json.ts';
 import type { ToolContext, ToolRunner } from '../core/tool.ts';
 import { decodeText, encodingOf } from '../system/text-file.ts';
 import { readTextBytes } from './builtin/files.ts';
@@ -19,17 +19,21 @@ function asMessage(pasted: string): string {
   return lines.join('\n');
 }
 
-function attachedEmail({ attachments }: ToolContext): string {
+function attachedEmail({ attachments }: ToolContext): string | undefined {
   const emails = attachments.filter(({ name }) => /\.eml$/i.test(name));
   const [only, another] = emails.length > 0 ? emails : attachments;
-  if (only && !another) return only.name;
-  throw new MusterError('invalid_input', 'Give the email as text, or the path of an .eml file.');
+  return another ? undefined : only?.name;
 }
 
 async function parse(args: JsonObject, context: ToolContext): Promise<Email> {
-  const { path, text } = args as { path?: string; text?: string };
-  if (text && !path) return PostalMime.parse(asMessage(text));
-  const name = path || attachedEmail(context);
+  // As a `prefetch` tool, it is given the run's `input`.
+  const { path, text, input } = args as { path?: string; text?: string; input?: unknown };
+  const name = path || (text ? undefined : attachedEmail(context));
+  if (!name) {
+    const pasted = text || asText(input);
+    if (pasted) return PostalMime.parse(asMessage(pasted));
+    throw new MusterError('invalid_input', 'Give the email as text, or the path of an .eml file.');
+  }
   const bytes = await readTextBytes(readablePath(name, context), name);
   const decoded = decodeText(bytes);
   // A message that names its own character set is left for the parser to decode.

@@ -12,7 +12,7 @@ import { readTextFile } from '../system/text-file.ts';
 import { fileErrors } from './catalog.ts';
 import { withChanges, withEntries, type Changes } from './library-text.ts';
 
-type Edit = (text: string, library: ToolLibraryFile) => { text: string; names: string[] };
+type Edit = (text: string, library: ToolLibraryFile) => { text: string; names: string[] } | undefined;
 
 function checkEdit(before: ToolLibraryFile, after: ToolLibraryFile, names: string[]): void {
   const errors = [...fileErrors(after), ...names.flatMap((name) => after.brokenTools.get(name) ?? [])];
@@ -24,42 +24,39 @@ function checkEdit(before: ToolLibraryFile, after: ToolLibraryFile, names: strin
   });
 }
 
-/** Gives the names of the entries that the edit added or changed. */
-async function editLibrary(file: string, edit: Edit): Promise<string[]> {
+/** Gives the entries that the edit added or changed, as they are now read. */
+async function editLibrary(file: string, edit: Edit): Promise<Map<string, ToolDefinition | undefined>> {
   // Two projects may link to one library, and must then take the same lock.
   return withLock(await realpath(file).catch(() => file), async () => {
     const exists = statIfPresent(file) !== undefined;
     const text = exists ? readTextFile(file, MAX_TOOL_LIBRARY_BYTES) : '';
-    const library = parseToolLibrary(text, file);
-    if (fileErrors(library).length > 0) throw invalidFile(file, library.diagnostics);
+    const before = parseToolLibrary(text, file);
+    if (fileErrors(before).length > 0) throw invalidFile(file, before.diagnostics);
 
-    const edited = edit(text.replace(/(?<=[^\n])$/, '\n'), library);
-    if (edited.names.length === 0) return [];
-    checkEdit(library, parseToolLibrary(edited.text, file), edited.names);
+    const edited = edit(text.replace(/(?<=[^\n])$/, '\n'), before);
+    if (!edited) return new Map();
+    const after = parseToolLibrary(edited.text, file);
+    checkEdit(before, after, edited.names);
     const usesCrlf = exists && readFileSync(file).includes('\r');
     await writeFileAtomic(file, usesCrlf ? edited.text.replaceAll('\n', '\r\n') : edited.text);
-    return edited.names;
+    return new Map(edited.names.map((name) => [name, after.tools[name]]));
   });
 }
 
 /** Adds entries at the end, and keeps comments and order. A name that the file already has is left untouched. */
-export async function addTools(
-  file: string,
-  tools: Record<string, ToolDefinition>,
-): Promise<{ added: string[] }> {
+export async function addTools(file: string, tools: Record<string, ToolDefinition>): Promise<{ added: string[] }> {
   const added = await editLibrary(file, (text, library) => {
-    const fresh = Object.entries(tools).filter(
-      ([name]) => !library.tools[name] && !library.brokenTools.has(name),
-    );
+    const fresh = Object.entries(tools).filter(([name]) => !library.tools[name] && !library.brokenTools.has(name));
+    if (fresh.length === 0) return undefined;
     return { text: withEntries(text, Object.fromEntries(fresh)), names: fresh.map(([name]) => name) };
   });
-  return { added };
+  return { added: [...added.keys()] };
 }
 
-export async function updateTool(file: string, name: string, changes: Changes): Promise<void> {
-  await editLibrary(file, (text, library) => {
-    if (!library.tools[name])
-      throw new MusterError('tool_unavailable', `${file} no longer has the tool ${name}.`);
-    return { text: withChanges(text, name, changes), names: [name] };
-  });
+/** Changes some keys of an entry, and gives the whole of it. */
+export async function updateTool(file: string, name: string, changes: Changes): Promise<ToolDefinition> {
+  const changed = await editLibrary(file, (text, library) => library.tools[name] && { text: withChanges(text, name, changes), names: [name] });
+  const definition = changed.get(name);
+  if (definition) return definition;
+  throw new MusterError('tool_unavailable', `${file} no longer has the tool ${name}.`, { hint: 'See `muster tools list`.' });
 }

@@ -121,7 +121,8 @@ export const searchFiles: ToolRunner = async (args, context) => {
   let unread = 0;
   for await (const { path, name } of filesUnder(query.path ?? '.', query.glob, context)) {
     context.signal.throwIfAborted();
-    const bytes = await readTextBytes(path, name).catch(() => void unread++);
+    const bytes = await readTextBytes(path, name).catch(() => undefined);
+    if (!bytes) unread++;
     const lines = bytes ? decodeText(bytes).split('\n') : [];
     for (const index of matching(lines, (line) => pattern.test(line)).slice(0, MAX_MATCHES + 1)) {
       matches.push(`${name}:${index + 1}: ${clip(lines[index] ?? '', MAX_LINE_CHARACTERS)}`);

@@ -1,0 +1,42 @@
+import { asText } from '../../core/json.ts';
+import { createRedactor } from '../../core/secrets.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { displayPath } from '../../system/files.ts';
+import type { ToolUsage } from '../../tools/review/flagged.ts';
+import { listOf } from '../../tools/sources/openapi-schema.ts';
+import { parametersOf } from '../../tools/template.ts';
+import { table } from '../terminal.ts';
+import { toolJson } from './display.ts';
+
+const MAX_DESCRIPTION = 200;
+
+function runsOf({ tool }: ToolUsage): string {
+  const { command, http, mcp, module } = tool.library.definition;
+  if (mcp) return `${mcp.tool ?? tool.name} of ${'url' in mcp ? mcp.url : [mcp.command, ...(mcp.args ?? [])].join(' ')}`;
+  if (http) return `${http.method ?? ''} ${http.url}`.trim();
+  return command?.join(' ') ?? module ?? 'nothing yet';
+}
+
+export function usersOf({ usedBy }: ToolUsage): string {
+  return [...new Set(usedBy.map(({ name }) => name))].join(', ') || 'no agent';
+}
+
+/** All that a reviewer needs to know of a tool. */
+export function describeUsage(usage: ToolUsage, cwd: string): string {
+  const { name, description, parameters, ready, library } = usage.tool;
+  const required = listOf(parameters.required);
+  const takes = Object.entries(parametersOf(parameters)).map(
+    ([parameter, { type = 'any' }]) => `${parameter}${required.includes(parameter) ? '' : '?'}: ${asText(type)}`,
+  );
+  const facts = table([
+    ['  used by', usersOf(usage)],
+    ['  takes', takes.join(', ') || 'no arguments'],
+    ['  runs', createRedactor()(runsOf(usage))],
+    ['  library', displayPath(cwd, library.file)],
+  ]);
+  return `${name} (${ready ? 'ready' : 'needs review'})\n  ${clip(oneLine(description), MAX_DESCRIPTION)}\n${facts}`;
+}
+
+export function usageJson({ tool, usedBy }: ToolUsage): object {
+  return { ...toolJson(tool), parameters: tool.parameters, used_by: usedBy };
+}

@@ -1,0 +1,67 @@
+// Finds the tools that cannot run yet, and the agents that are waiting for them.
+import { readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readAgentFile } from '../../config/agent-file.ts';
+import { TOOL_LIBRARY_NAME } from '../../config/tool-library.ts';
+import type { AgentConfig } from '../../core/agent-config.ts';
+import { MusterError } from '../../core/errors.ts';
+import type { Tool } from '../../core/tool.ts';
+import type { Workspace } from '../../core/workspace.ts';
+import { statIfPresent } from '../../system/files.ts';
+import type { ToolCatalog } from '../catalog.ts';
+
+export type LibraryTool = Tool & Required<Pick<Tool, 'library'>>;
+
+export interface ToolUsage {
+  tool: LibraryTool;
+  usedBy: { name: string; file: string }[];
+}
+
+const MAX_DEPTH = 4;
+
+function agentFilesIn(folder: string, depth = 0): string[] {
+  if (depth > MAX_DEPTH || !statIfPresent(folder)?.isDirectory()) return [];
+  return readdirSync(folder)
+    .filter((name) => !name.startsWith('.') && name !== 'node_modules' && name !== TOOL_LIBRARY_NAME)
+    .sort()
+    .flatMap((name) => (/\.(ya?ml|json|md)$/i.test(name) ? [join(folder, name)] : agentFilesIn(join(folder, name), depth + 1)));
+}
+
+function toolNamesOf(config: AgentConfig): string[] {
+  if (config.kind === 'sequence') return [];
+  if (config.kind !== 'panel') return [...(config.tools ?? []), ...(config.prefetch ?? [])];
+  const members = config.members.flatMap((member) => (typeof member === 'string' ? [] : (member.tool ?? [])));
+  return [...(config.signals ?? []), ...members];
+}
+
+function withInnerAgents(config: AgentConfig): AgentConfig[] {
+  return [config, ...(config.agents ?? []).flatMap(withInnerAgents)];
+}
+
+/** Every library tool that the project or one of its agents can see, the most used first. */
+export async function toolUsage(workspace: Workspace, catalog: ToolCatalog): Promise<ToolUsage[]> {
+  const usages = new Map<string, ToolUsage>();
+  const usageOf = (tool: Tool | undefined): ToolUsage | undefined => {
+    if (!tool?.library) return undefined;
+    const key = `${tool.name} ${tool.library.file}`;
+    if (!usages.has(key)) usages.set(key, { tool: { ...tool, library: tool.library }, usedBy: [] });
+    return usages.get(key);
+  };
+  catalog.all().forEach(usageOf);
+
+  for (const file of [workspace.project, workspace.home].flatMap((root) => agentFilesIn(join(root, 'agents')))) {
+    try {
+      const { config } = await readAgentFile(file);
+      for (const agent of config ? withInnerAgents(config) : []) {
+        for (const name of new Set(toolNamesOf(agent))) {
+          usageOf(catalog.find(name, dirname(file)))?.usedBy.push({ name: agent.name, file });
+        }
+      }
+    } catch (error) {
+      // One agent with a broken library of its own must not stop the review of the others.
+      if (!(error instanceof MusterError)) throw error;
+      workspace.reporter.warn(error.message);
+    }
+  }
+  return [...usages.values()].sort((a, b) => b.usedBy.length - a.usedBy.length);
+}
