@@ -44,9 +44,14 @@ async function editLibrary(file: string, edit: Edit): Promise<Map<string, ToolDe
 }
 
 /** Adds entries at the end, and keeps comments and order. A name that the file already has is left untouched. */
-export async function addTools(file: string, tools: Record<string, ToolDefinition>): Promise<{ added: string[] }> {
+export async function addTools(
+  file: string,
+  tools: Record<string, ToolDefinition>,
+): Promise<{ added: string[] }> {
   const added = await editLibrary(file, (text, library) => {
-    const fresh = Object.entries(tools).filter(([name]) => !library.tools[name] && !library.brokenTools.has(name));
+    const fresh = Object.entries(tools).filter(
+      ([name]) => !library.tools[name] && !library.brokenTools.has(name),
+    );
     if (fresh.length === 0) return undefined;
     return { text: withEntries(text, Object.fromEntries(fresh)), names: fresh.map(([name]) => name) };
   });
@@ -55,8 +60,13 @@ export async function addTools(file: string, tools: Record<string, ToolDefinitio
 
 /** Changes some keys of an entry, and gives the whole of it. */
 export async function updateTool(file: string, name: string, changes: Changes): Promise<ToolDefinition> {
-  const changed = await editLibrary(file, (text, library) => library.tools[name] && { text: withChanges(text, name, changes), names: [name] });
+  const changed = await editLibrary(
+    file,
+    (text, library) => library.tools[name] && { text: withChanges(text, name, changes), names: [name] },
+  );
   const definition = changed.get(name);
   if (definition) return definition;
-  throw new MusterError('tool_unavailable', `${file} no longer has the tool ${name}.`, { hint: 'See `muster tools list`.' });
+  throw new MusterError('tool_unavailable', `${file} no longer has the tool ${name}.`, {
+    hint: 'See `muster tools list`.',
+  });
 }

@@ -16,7 +16,11 @@ interface Profile {
 const MIN_OVERLAP = 0.6;
 
 function targetOf(name: string, { command, http, mcp, module }: ToolDefinition): string | undefined {
-  if (mcp) return JSON.stringify(['url' in mcp ? mcp.url : [mcp.command, mcp.args ?? [], mcp.env ?? {}], mcp.tool ?? name]);
+  if (mcp)
+    return JSON.stringify([
+      'url' in mcp ? mcp.url : [mcp.command, mcp.args ?? [], mcp.env ?? {}],
+      mcp.tool ?? name,
+    ]);
   if (!http) return JSON.stringify(command ?? module);
   const url = http.url.replace(/^\$\{\w+:-([^}]*)\}/, '$1').replace(/(?<!\$)\{[^{}]*\}/g, '{}');
   return `${http.method?.toUpperCase() ?? (http.body === undefined ? 'GET' : 'POST')} ${url}`;
@@ -35,7 +39,11 @@ const keyOf = (words: Set<string>): string => [...words].sort().join(' ');
 
 /** Twins have one of these in common, which spares comparing every pair. */
 function keysOf({ name, description, target }: Profile): string[] {
-  return [...(target ? [`target ${target}`] : []), `description ${keyOf(description)}`, `name ${keyOf(name)}`];
+  return [
+    ...(target ? [`target ${target}`] : []),
+    `description ${keyOf(description)}`,
+    `name ${keyOf(name)}`,
+  ];
 }
 
 function namesMore(one: Profile, other: Profile): boolean {

@@ -2,7 +2,7 @@
 import { stemmer } from 'stemmer';
 
 /** A score for each text, in the order in which they were indexed. It is 0 for one that shares no word. */
-export type WordRanker = (query: string) => Float64Array;
+export type WordRanker = (words: string[]) => Float64Array;
 
 /** The usual constants: how soon a repeated word stops counting, and how much a text's length matters. */
 const K1 = 1.2;
@@ -43,8 +43,8 @@ export function wordsOf(text: string, known = new Map<string, string[]>()): stri
   return words;
 }
 
-/** Takes each text as its words, from `wordsOf`. */
-export function indexWords(texts: string[][]): (words: Iterable<string>) => Float64Array {
+/** Texts and queries are both given as their words, from `wordsOf`. */
+export function createWordRanker(texts: string[][]): WordRanker {
   const occurrences = new Map<string, number[]>();
   let totalLength = 0;
   for (const [index, words] of texts.entries()) {
@@ -70,12 +70,6 @@ export function indexWords(texts: string[][]): (words: Iterable<string>) => Floa
     }
     return scores;
   };
-}
-
-export function createWordRanker(texts: string[]): WordRanker {
-  const known = new Map<string, string[]>();
-  const score = indexWords(texts.map((text) => wordsOf(text, known)));
-  return (query) => score(wordsOf(query));
 }
 
 /** The indexes of the scores above 0, best first. A tie goes to the earlier. */

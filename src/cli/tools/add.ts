@@ -25,7 +25,10 @@ const LINES_SHOWN = 12;
 
 function section(title: string, lines: string[]): string[] {
   if (lines.length === 0) return [];
-  const more = lines.length > LINES_SHOWN ? [`and ${(lines.length - LINES_SHOWN).toLocaleString('en')} more; --json gives them all`] : [];
+  const more =
+    lines.length > LINES_SHOWN
+      ? [`and ${(lines.length - LINES_SHOWN).toLocaleString('en')} more; --json gives them all`]
+      : [];
   return [title, ...[...lines.slice(0, LINES_SHOWN), ...more].map((line) => `  ${line}`)];
 }
 
@@ -49,7 +52,10 @@ export function add(cli: Cli, options: AddOptions): Promise<Outcome> {
 
     const written = new Set(added);
     const overtaken = [...entries.keys()].filter((name) => !written.has(name));
-    const skipped = [...additions.skipped, ...overtaken.map((name) => ({ name, reason: 'its name is taken' }))];
+    const skipped = [
+      ...additions.skipped,
+      ...overtaken.map((name) => ({ name, reason: 'its name is taken' })),
+    ];
     const bound = Array.from(bindings.keys(), ({ name }) => name);
     const variables = requiredVariables([...entries.values(), ...bindings.values()]);
     const needsReview = bound.length > 0 || (source.kind === 'list' && added.length > 0);
@@ -57,9 +63,17 @@ export function add(cli: Cli, options: AddOptions): Promise<Outcome> {
       `${options.dryRun ? 'Would add' : 'Added'} ${plural(added.length, 'tool')} to ${displayPath(workspace.cwd, file)}.`,
       ...section('', added).slice(1),
       ...section('These were waiting for a way to run, and now have one:', bound),
-      ...section(`Skipped ${skipped.length}:`, skipped.map(({ name, reason }) => `${name}: ${reason}`)),
-      ...section('Set these variables before a run:', variables.filter((name) => !workspace.env[name])),
-      ...(needsReview ? [asInvoked('A tool that needs review does not run. Next: `muster tools review`.')] : []),
+      ...section(
+        `Skipped ${skipped.length}:`,
+        skipped.map(({ name, reason }) => `${name}: ${reason}`),
+      ),
+      ...section(
+        'Set these variables before a run:',
+        variables.filter((name) => !workspace.env[name]),
+      ),
+      ...(needsReview
+        ? [asInvoked('A tool that needs review does not run. Next: `muster tools review`.')]
+        : []),
     ];
     return { json: { file, source: source.kind, added, bound, skipped, variables }, text: lines.join('\n') };
   });

@@ -27,7 +27,7 @@ async function askConnection(isRemote: boolean, signal: AbortSignal): Promise<Bi
     ? 'A header, such as Authorization: Bearer ${TOKEN} (Enter for no more)'
     : 'A variable that it needs, as NAME or NAME=value (Enter for no more)';
   const lines: string[] = [];
-  for (let line; (line = (await askText(question, signal)).trim()); ) lines.push(line);
+  for (let line; (line = (await askText(question, signal)).trim());) lines.push(line);
   return lines.length === 0 ? {} : { [isRemote ? 'header' : 'env']: lines };
 }
 
@@ -37,8 +37,18 @@ function bindTo(way: 'command' | 'http' | 'mcp' | 'module', question: string): S
     if (!typed) return tool;
     const connection = way === 'module' ? {} : await askConnection(way === 'http' || isUrl(typed), signal);
     const choose: ChooseTool = (candidates) =>
-      askChoice('Which of its tools?', byNearness(tool.name, candidates.map(({ name }) => name)), signal);
-    return saveChanges(tool, await bindingChanges(tool, { [way]: typed, ...connection }, { workspace, signal, choose }));
+      askChoice(
+        'Which of its tools?',
+        byNearness(
+          tool.name,
+          candidates.map(({ name }) => name),
+        ),
+        signal,
+      );
+    return saveChanges(
+      tool,
+      await bindingChanges(tool, { [way]: typed, ...connection }, { workspace, signal, choose }),
+    );
   };
 }
 
@@ -50,7 +60,9 @@ const tryIt: Step = async ({ workspace, signal }, tool) => {
   }
   const { text, isError } = await tryTool(tool, args, workspace, signal);
   const style = styleFor(process.stderr);
-  log(`\n${isError ? style.red('It failed:') : style.green('It answered:')}\n${clip(text, SHOWN_CHARACTERS)}`);
+  log(
+    `\n${isError ? style.red('It failed:') : style.green('It answered:')}\n${clip(text, SHOWN_CHARACTERS)}`,
+  );
   return tool;
 };
 
@@ -61,7 +73,10 @@ const approve: Step = async ({ signal }, tool) => {
 
 const BINDINGS: Record<string, Step> = {
   'Bind it to a command': bindTo('command', 'The command, such as: node ./lookup.js {id}'),
-  'Bind it to an HTTP call': bindTo('http', 'The method and URL, such as: POST https://example.com/orders/{id}'),
+  'Bind it to an HTTP call': bindTo(
+    'http',
+    'The method and URL, such as: POST https://example.com/orders/{id}',
+  ),
   'Bind it to an MCP tool': bindTo('mcp', "The server's command line or URL"),
   'Bind it to a JavaScript module': bindTo('module', "The module's file"),
 };
@@ -90,7 +105,15 @@ export async function reviewInTerminal(cli: Cli, usages: ToolUsage[]): Promise<O
   const open = [...usages];
   const pick = async (): Promise<ToolUsage | undefined> => {
     const labels = open.map((usage) => `${usage.tool.name} (used by ${usersOf(usage)})`);
-    return open[labels.indexOf(await askChoice(`${plural(open.length, 'tool')} to review. Which one?`, [...labels, DONE], cli.signal))];
+    return open[
+      labels.indexOf(
+        await askChoice(
+          `${plural(open.length, 'tool')} to review. Which one?`,
+          [...labels, DONE],
+          cli.signal,
+        ),
+      )
+    ];
   };
   const approved: string[] = [];
   do {

@@ -18,22 +18,34 @@ interface ReviewOptions extends Binding {
 }
 
 /** Each option that only makes sense beside one of some others. */
-const NEEDS = { method: ['http'], body: ['http'], tool: ['mcp'], header: ['http', 'mcp'], env: ['command', 'mcp', 'module'] };
+const NEEDS = {
+  method: ['http'],
+  body: ['http'],
+  tool: ['mcp'],
+  header: ['http', 'mcp'],
+  env: ['command', 'mcp', 'module'],
+};
 
 function checkOptions(name: string | undefined, options: ReviewOptions): void {
   if (name === undefined && Object.keys(options).length > 0) {
-    throw new MusterError('usage', 'Name the tool to review.', { hint: '`muster tools review` shows those that need it.' });
+    throw new MusterError('usage', 'Name the tool to review.', {
+      hint: '`muster tools review` shows those that need it.',
+    });
   }
   for (const [option, ways] of Object.entries(NEEDS)) {
     if (!(option in options) || ways.some((way) => way in options)) continue;
-    throw new MusterError('usage', `--${option} has no effect alone.`, { hint: `Give it together with --${ways.join(' or --')}.` });
+    throw new MusterError('usage', `--${option} has no effect alone.`, {
+      hint: `Give it together with --${ways.join(' or --')}.`,
+    });
   }
 }
 
 function parseArguments(json: string): JsonObject {
   const args = tryParseJson(json);
   if (isObject(args)) return args;
-  throw new MusterError('usage', '--try takes a JSON object.', { hint: `Write it as --try '{"id":"7"}', or --try '{}'.` });
+  throw new MusterError('usage', '--try takes a JSON object.', {
+    hint: `Write it as --try '{"id":"7"}', or --try '{}'.`,
+  });
 }
 
 /** Several libraries may hold the name. One that needs review comes first, then the one nearest to the user. */
@@ -43,11 +55,20 @@ function usageNamed(name: string, usages: ToolUsage[], cwd: string): ToolUsage {
   const candidates = flagged.length > 0 ? flagged : named;
   const [found] = [...candidates.filter(({ tool }) => dirname(tool.library.file) === cwd), ...candidates];
   if (found) return found;
-  const meant = suggest(name, usages.map(({ tool }) => tool.name));
-  throw new MusterError('usage', `No tool library has a tool ${name}.`, { hint: meant ? `Did you mean ${meant}?` : 'See `muster tools list`.' });
+  const meant = suggest(
+    name,
+    usages.map(({ tool }) => tool.name),
+  );
+  throw new MusterError('usage', `No tool library has a tool ${name}.`, {
+    hint: meant ? `Did you mean ${meant}?` : 'See `muster tools list`.',
+  });
 }
 
-async function reviewByFlags({ workspace, signal }: Cli, usage: ToolUsage, options: ReviewOptions): Promise<Outcome> {
+async function reviewByFlags(
+  { workspace, signal }: Cli,
+  usage: ToolUsage,
+  options: ReviewOptions,
+): Promise<Outcome> {
   let { tool } = usage;
   const args = options.try === undefined ? undefined : parseArguments(options.try);
   if ((options.command ?? options.http ?? options.mcp ?? options.module) !== undefined) {
@@ -63,12 +84,21 @@ async function reviewByFlags({ workspace, signal }: Cli, usage: ToolUsage, optio
   const text = describeUsage(reviewed, workspace.cwd);
   if (!result?.isError) return { json, text: result ? `${text}\n\n${result.text}` : text };
   const hint = `Mend it and try again.${tool.ready ? '' : ' Until it is approved, no agent runs it.'}`;
-  return { json, text, error: new MusterError('tool_failed', `${tool.name} failed: ${result.text}`, { hint }) };
+  return {
+    json,
+    text,
+    error: new MusterError('tool_failed', `${tool.name} failed: ${result.text}`, { hint }),
+  };
 }
 
 function showFlagged(flagged: ToolUsage[], cwd: string): Outcome {
-  const next = asInvoked('Bind, try and approve them in a terminal, or by flags: `muster tools review --help`.');
-  const text = flagged.length === 0 ? 'No tool needs review.' : [...flagged.map((usage) => describeUsage(usage, cwd)), next].join('\n\n');
+  const next = asInvoked(
+    'Bind, try and approve them in a terminal, or by flags: `muster tools review --help`.',
+  );
+  const text =
+    flagged.length === 0
+      ? 'No tool needs review.'
+      : [...flagged.map((usage) => describeUsage(usage, cwd)), next].join('\n\n');
   return { json: flagged.map(usageJson), text };
 }
 

@@ -12,7 +12,8 @@ const MAX_DESCRIPTION = 200;
 
 function runsOf({ tool }: ToolUsage): string {
   const { command, http, mcp, module } = tool.library.definition;
-  if (mcp) return `${mcp.tool ?? tool.name} of ${'url' in mcp ? mcp.url : [mcp.command, ...(mcp.args ?? [])].join(' ')}`;
+  if (mcp)
+    return `${mcp.tool ?? tool.name} of ${'url' in mcp ? mcp.url : [mcp.command, ...(mcp.args ?? [])].join(' ')}`;
   if (http) return `${http.method ?? ''} ${http.url}`.trim();
   return command?.join(' ') ?? module ?? 'nothing yet';
 }
@@ -26,7 +27,8 @@ export function describeUsage(usage: ToolUsage, cwd: string): string {
   const { name, description, parameters, ready, library } = usage.tool;
   const required = listOf(parameters.required);
   const takes = Object.entries(parametersOf(parameters)).map(
-    ([parameter, { type = 'any' }]) => `${parameter}${required.includes(parameter) ? '' : '?'}: ${asText(type)}`,
+    ([parameter, { type = 'any' }]) =>
+      `${parameter}${required.includes(parameter) ? '' : '?'}: ${asText(type)}`,
   );
   const facts = table([
     ['  used by', usersOf(usage)],

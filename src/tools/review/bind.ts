@@ -7,7 +7,13 @@ import type { Workspace } from '../../core/workspace.ts';
 import type { Changes } from '../library-text.ts';
 import { listOf } from '../sources/openapi-schema.ts';
 import type { Candidate } from '../sources/source.ts';
-import { forLibrary, parseHeaders, parseVariables, refuseSecrets, splitCommandLine } from '../sources/typed.ts';
+import {
+  forLibrary,
+  parseHeaders,
+  parseVariables,
+  refuseSecrets,
+  splitCommandLine,
+} from '../sources/typed.ts';
 import { parametersOf } from '../template.ts';
 import type { LibraryTool } from './flagged.ts';
 
@@ -26,10 +32,20 @@ export interface Binding {
 export type ChooseTool = (candidates: Candidate[]) => Promise<string>;
 
 /** A new way to run replaces the old one, and has not been reviewed. */
-const UNBOUND: Changes = { command: undefined, http: undefined, mcp: undefined, module: undefined, env: undefined, read_only: undefined };
+const UNBOUND: Changes = {
+  command: undefined,
+  http: undefined,
+  mcp: undefined,
+  module: undefined,
+  env: undefined,
+  read_only: undefined,
+};
 
 function placeholdersIn(settings: unknown): string[] {
-  return Array.from(JSON.stringify(settings).matchAll(/(?<!\$)\{([A-Za-z_][\w-]*)\}/g), ([, name = '']) => name);
+  return Array.from(
+    JSON.stringify(settings).matchAll(/(?<!\$)\{([A-Za-z_][\w-]*)\}/g),
+    ([, name = '']) => name,
+  );
 }
 
 /** A placeholder that the tool does not declare becomes a required text. */
@@ -38,18 +54,32 @@ function withPlaceholders({ parameters }: LibraryTool, settings: unknown): { par
   const added = [...new Set(placeholdersIn(settings))].filter((name) => !Object.hasOwn(declared, name));
   if (added.length === 0) return {};
   const properties = { ...declared, ...Object.fromEntries(added.map((name) => [name, { type: 'string' }])) };
-  return { parameters: { ...parameters, type: 'object', properties, required: [...listOf(parameters.required), ...added] } };
+  return {
+    parameters: {
+      ...parameters,
+      type: 'object',
+      properties,
+      required: [...listOf(parameters.required), ...added],
+    },
+  };
 }
 
 /** Parameters that the user gave no place go into the query, or into the body when the method has one. */
 function httpCallOf(tool: LibraryTool, typed: string, binding: Binding): HttpCall {
   const [, leading, url = ''] = /^\s*(?:([A-Za-z]+)\s+)?(.*?)\s*$/s.exec(typed) ?? [];
   if (!/^(https?:\/\/|\$\{)/i.test(url)) {
-    throw new MusterError('usage', `"${url}" is not an http:// or https:// URL.`, { hint: 'Write it as: POST https://example.com/orders/{id}' });
+    throw new MusterError('usage', `"${url}" is not an http:// or https:// URL.`, {
+      hint: 'Write it as: POST https://example.com/orders/{id}',
+    });
   }
   const method = (binding.method ?? leading ?? (binding.body ? 'POST' : 'GET')).toUpperCase();
   const json = tryParseJson(binding.body ?? '');
-  const call = { method, url, headers: parseHeaders(binding.header), body: isObject(json) ? json : binding.body };
+  const call = {
+    method,
+    url,
+    headers: parseHeaders(binding.header),
+    body: isObject(json) ? json : binding.body,
+  };
   const placed = placeholdersIn(call);
   const rest = Object.keys(parametersOf(tool.parameters)).filter((name) => !placed.includes(name));
   if (rest.length === 0 || binding.body) return call;

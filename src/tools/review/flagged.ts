@@ -24,7 +24,9 @@ function agentFilesIn(folder: string, depth = 0): string[] {
   return readdirSync(folder)
     .filter((name) => !name.startsWith('.') && name !== 'node_modules' && name !== TOOL_LIBRARY_NAME)
     .sort()
-    .flatMap((name) => (/\.(ya?ml|json|md)$/i.test(name) ? [join(folder, name)] : agentFilesIn(join(folder, name), depth + 1)));
+    .flatMap((name) =>
+      /\.(ya?ml|json|md)$/i.test(name) ? [join(folder, name)] : agentFilesIn(join(folder, name), depth + 1),
+    );
 }
 
 function toolNamesOf(config: AgentConfig): string[] {
@@ -49,7 +51,9 @@ export async function toolUsage(workspace: Workspace, catalog: ToolCatalog): Pro
   };
   catalog.all().forEach(usageOf);
 
-  for (const file of [workspace.project, workspace.home].flatMap((root) => agentFilesIn(join(root, 'agents')))) {
+  for (const file of [workspace.project, workspace.home].flatMap((root) =>
+    agentFilesIn(join(root, 'agents')),
+  )) {
     try {
       const { config } = await readAgentFile(file);
       for (const agent of config ? withInnerAgents(config) : []) {

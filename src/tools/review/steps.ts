@@ -25,7 +25,12 @@ export async function saveChanges({ name, library }: LibraryTool, changes: Chang
 }
 
 /** Runs the tool for real, once. */
-export async function tryTool(tool: LibraryTool, args: JsonObject, workspace: Workspace, signal: AbortSignal): Promise<ToolResult> {
+export async function tryTool(
+  tool: LibraryTool,
+  args: JsonObject,
+  workspace: Workspace,
+  signal: AbortSignal,
+): Promise<ToolResult> {
   requireBound(tool);
   const problems = schemaProblems(tool.parameters, args);
   if (problems.length > 0) {

@@ -25,14 +25,18 @@ function isPlaceholder({ library }: Tool): boolean {
 }
 
 function parameterProblem({ definition }: Candidate): string | undefined {
-  return jsonSchemaProblems(definition.parameters, ['parameters']).find(({ severity }) => severity !== 'warning')?.message;
+  return jsonSchemaProblems(definition.parameters, ['parameters']).find(
+    ({ severity }) => severity !== 'warning',
+  )?.message;
 }
 
 /** Tools of one source are never each other's twins: its author has said that they differ. */
 export function planAdditions(source: ToolSource, existing: Tool[], prefix = ''): Additions {
   const additions: Additions = { entries: new Map(), bindings: new Map(), skipped: [...source.unusable] };
   const findTwin = createTwinFinder(existing);
-  const known = new Map(existing.map((tool) => [tool.library?.definition.metadata?.original_name ?? tool.name, tool]));
+  const known = new Map(
+    existing.map((tool) => [tool.library?.definition.metadata?.original_name ?? tool.name, tool]),
+  );
   const taken = new Set(existing.map(({ name }) => name));
 
   for (const candidate of source.candidates) {
@@ -48,14 +52,21 @@ export function planAdditions(source: ToolSource, existing: Tool[], prefix = '')
     } else if (twin && canRun && isPlaceholder(twin) && !additions.bindings.has(twin)) {
       additions.bindings.set(twin, definition);
     } else if (twin && !additions.bindings.has(twin)) {
-      additions.skipped.push({ name: wanted, reason: twin.name === wanted ? 'it is there already' : `it is there as ${twin.name}`, twin: twin.name });
+      additions.skipped.push({
+        name: wanted,
+        reason: twin.name === wanted ? 'it is there already' : `it is there as ${twin.name}`,
+        twin: twin.name,
+      });
     } else if (!canRun && taken.has(wanted)) {
       additions.skipped.push({ name: wanted, reason: 'its name is used twice' });
     } else {
       const free = taken.has(wanted) ? `${source.kind}_${wanted}` : wanted;
       const name = isValidName(free) && !taken.has(free) ? free : safeName(free, taken);
       taken.add(name);
-      additions.entries.set(name, name === wanted ? definition : { ...definition, metadata: { original_name: wanted } });
+      additions.entries.set(
+        name,
+        name === wanted ? definition : { ...definition, metadata: { original_name: wanted } },
+      );
     }
   }
   return additions;
@@ -65,7 +76,8 @@ export function planAdditions(source: ToolSource, existing: Tool[], prefix = '')
 export async function applyAdditions(file: string, { entries, bindings }: Additions): Promise<string[]> {
   const { added } = await addTools(file, Object.fromEntries(entries));
   for (const [{ name, library }, { parameters, http, mcp, read_only }] of bindings) {
-    if (library) await updateTool(library.file, name, { parameters, http, mcp, read_only, status: 'needs_review' });
+    if (library)
+      await updateTool(library.file, name, { parameters, http, mcp, read_only, status: 'needs_review' });
   }
   return added;
 }

@@ -18,5 +18,9 @@ function candidateOf(item: unknown, position: number, origin: string): Candidate
 
 /** A list only describes its tools, so each needs review before it can run. */
 export function toolsOfList(items: unknown[], origin: string): ToolSource {
-  return { kind: 'list', candidates: items.map((item, index) => candidateOf(item, index + 1, origin)), unusable: [] };
+  return {
+    kind: 'list',
+    candidates: items.map((item, index) => candidateOf(item, index + 1, origin)),
+    unusable: [],
+  };
 }

@@ -24,7 +24,11 @@ export interface SourceOptions extends ServerOptions {
 const DOCUMENT_NAME = /\.(json|ya?ml)$/i;
 const ANSWER_SECONDS = 30;
 
-function toolsOfDocument(document: unknown, origin: string, { baseUrl }: SourceOptions): ToolSource | undefined {
+function toolsOfDocument(
+  document: unknown,
+  origin: string,
+  { baseUrl }: SourceOptions,
+): ToolSource | undefined {
   if (isOpenApi(document)) return toolsOfOpenApi(document, origin, baseUrl);
   const items = isObject(document) ? document.tools : document;
   return Array.isArray(items) ? toolsOfList(items, origin) : undefined;
@@ -37,9 +41,20 @@ function notASource(origin: string, why = 'is neither an OpenAPI document nor a 
 }
 
 /** `undefined` when the address serves no document, and may be an MCP server's. */
-async function fetchSource(typed: string, { env }: Workspace, options: SourceOptions): Promise<ToolSource | undefined> {
-  const { url, headers } = mapTexts({ url: typed, headers: parseHeaders(options.header) }, (text) => expandVariables(text, env, '--from'));
-  const response = await httpFollow(url, { env, headers, signal: options.signal, idleSeconds: ANSWER_SECONDS });
+async function fetchSource(
+  typed: string,
+  { env }: Workspace,
+  options: SourceOptions,
+): Promise<ToolSource | undefined> {
+  const { url, headers } = mapTexts({ url: typed, headers: parseHeaders(options.header) }, (text) =>
+    expandVariables(text, env, '--from'),
+  );
+  const response = await httpFollow(url, {
+    env,
+    headers,
+    signal: options.signal,
+    idleSeconds: ANSWER_SECONDS,
+  });
   const origin = safeUrl(url);
   const mustBeDocument = DOCUMENT_NAME.test(origin);
   if (!isSuccess(response) || /event-stream|html/.test(response.headers['content-type'] ?? '')) {
@@ -47,7 +62,8 @@ async function fetchSource(typed: string, { env }: Workspace, options: SourceOpt
     return mustBeDocument ? notASource(origin, `gave no document (${statusOf(response)})`) : undefined;
   }
   const text = decodeText(await readBody(response, MAX_DOCUMENT_BYTES));
-  if (mustBeDocument) return toolsOfDocument(parseDocument(text, origin), origin, options) ?? notASource(origin);
+  if (mustBeDocument)
+    return toolsOfDocument(parseDocument(text, origin), origin, options) ?? notASource(origin);
   // An MCP server may greet a browser with anything, even a list of its tools.
   const document = /openapi|swagger/.test(text) ? parseDocument(text, origin) : undefined;
   return isOpenApi(document) ? toolsOfOpenApi(document, origin, options.baseUrl) : undefined;
@@ -64,8 +80,14 @@ function readSource(typed: string, { cwd }: Workspace, options: SourceOptions): 
 }
 
 /** The tools of a file, a URL or a command line, whichever it is. */
-export async function openSource(typed: string, workspace: Workspace, options: SourceOptions): Promise<ToolSource> {
+export async function openSource(
+  typed: string,
+  workspace: Workspace,
+  options: SourceOptions,
+): Promise<ToolSource> {
   refuseSecrets({ baseUrl: options.baseUrl });
-  const source = isUrl(typed) ? await fetchSource(typed, workspace, options) : readSource(typed, workspace, options);
+  const source = isUrl(typed)
+    ? await fetchSource(typed, workspace, options)
+    : readSource(typed, workspace, options);
   return source ?? (await import('./server.ts')).toolsOfServer(typed, workspace, options);
 }

@@ -19,7 +19,11 @@ export interface Inputs {
 
 const FORM = 'application/x-www-form-urlencoded';
 /** In order of preference. */
-const BODY_TYPES = [/^application\/([\w.-]+\+)?json\b/, /^application\/x-www-form-urlencoded\b/, /^(text\/\w+|application\/xml)\b/];
+const BODY_TYPES = [
+  /^application\/([\w.-]+\+)?json\b/,
+  /^application\/x-www-form-urlencoded\b/,
+  /^(text\/\w+|application\/xml)\b/,
+];
 /** OpenAPI says that parameters of these names are to be ignored. */
 const RESERVED_HEADERS = /^(accept|content-type|authorization)$/i;
 
@@ -39,7 +43,12 @@ class InputsBuilder {
     return `{${name}}`;
   }
 
-  private declareFields(schema: JsonSchema, place: string, isRequired: boolean, keyOf: (field: string) => string = String): Placeholders {
+  private declareFields(
+    schema: JsonSchema,
+    place: string,
+    isRequired: boolean,
+    keyOf: (field: string) => string = String,
+  ): Placeholders {
     const required = isRequired ? listOf(schema.required) : [];
     return Object.fromEntries(
       Object.entries(parametersOf(schema)).map(([field, property]) => [
@@ -59,10 +68,16 @@ class InputsBuilder {
 
     // In Swagger 2 a parameter is its own schema.
     let schema = toJsonSchema(node.schema ?? node, origin, this.follow);
-    if (textOf(node.description)) schema = { ...schema, ...toJsonSchema({ description: node.description }, origin, this.follow) };
-    const repeats = node.schema ? place === 'query' && node.explode !== false : node.collectionFormat === 'multi';
+    if (textOf(node.description))
+      schema = { ...schema, ...toJsonSchema({ description: node.description }, origin, this.follow) };
+    const repeats = node.schema
+      ? place === 'query' && node.explode !== false
+      : node.collectionFormat === 'multi';
     if (schema.type === 'array' && !repeats) {
-      schema = { type: 'string', description: `${textOf(schema.description)} Separate values with commas.`.trim() };
+      schema = {
+        type: 'string',
+        description: `${textOf(schema.description)} Separate values with commas.`.trim(),
+      };
     }
     const { inputs } = this;
     if (place === 'query' && schema.properties) {
@@ -70,11 +85,15 @@ class InputsBuilder {
       Object.assign(inputs.query, this.declareFields(schema, place, isRequired, keyOf));
     } else if (place === 'formData') {
       inputs.headers['Content-Type'] = FORM;
-      inputs.body = { ...(mapOf(inputs.body) as Placeholders), [name]: this.declare(name, place, schema, isRequired) };
+      inputs.body = {
+        ...(mapOf(inputs.body) as Placeholders),
+        [name]: this.declare(name, place, schema, isRequired),
+      };
     } else if (place === 'cookie') {
       if (isRequired) throw new MusterError('invalid_file', `it needs the cookie ${name}`);
     } else {
-      const placeholders = place === 'path' ? inputs.path : place === 'header' ? inputs.headers : inputs.query;
+      const placeholders =
+        place === 'path' ? inputs.path : place === 'header' ? inputs.headers : inputs.query;
       placeholders[name] = this.declare(name, place, schema, isRequired);
     }
   }
@@ -93,25 +112,36 @@ class InputsBuilder {
   /** The fields of a plain object become parameters of their own, which models fill more reliably. */
   private addContent(type: string, { node, origin }: Located, isRequired: boolean): void {
     const isText = !type.endsWith('json') && type !== FORM;
-    const schema = isText ? { type: 'string', description: `The body, as ${type}.` } : toJsonSchema(node.schema, origin, this.follow);
+    const schema = isText
+      ? { type: 'string', description: `The body, as ${type}.` }
+      : toJsonSchema(node.schema, origin, this.follow);
     const isPlain = schema.properties && !schema.anyOf && !schema.additionalProperties;
     this.inputs.headers['Content-Type'] = type;
-    this.inputs.body = isPlain ? this.declareFields(schema, 'body', isRequired) : this.declare('body', 'request', schema, isRequired);
+    this.inputs.body = isPlain
+      ? this.declareFields(schema, 'body', isRequired)
+      : this.declare('body', 'request', schema, isRequired);
   }
 
   finish(): Inputs {
     const { required } = this;
     const properties = Object.fromEntries(this.properties);
-    return { ...this.inputs, parameters: { type: 'object', properties, ...(required.length > 0 && { required }) } };
+    return {
+      ...this.inputs,
+      parameters: { type: 'object', properties, ...(required.length > 0 && { required }) },
+    };
   }
 }
 
 /** Throws, with the reason, for an operation that an HTTP tool cannot perform. */
 export function inputsOf(path: string, item: Located, operation: Located, follow: Follow): Inputs {
   const builder = new InputsBuilder(follow);
-  const declared = [item, operation].flatMap(({ node, origin }) => listOf(node.parameters).map((parameter) => follow(parameter, origin)));
+  const declared = [item, operation].flatMap(({ node, origin }) =>
+    listOf(node.parameters).map((parameter) => follow(parameter, origin)),
+  );
   // An operation's own parameter replaces the path's of the same name and place.
-  const distinct = new Map(declared.map((parameter) => [JSON.stringify([parameter.node.in, parameter.node.name]), parameter]));
+  const distinct = new Map(
+    declared.map((parameter) => [JSON.stringify([parameter.node.in, parameter.node.name]), parameter]),
+  );
   for (const parameter of distinct.values()) builder.addParameter(parameter);
   for (const [, name = ''] of path.matchAll(/\{([^{}]+)\}/g)) {
     builder.inputs.path[name] ??= builder.declare(name, 'path', { type: 'string' }, true);

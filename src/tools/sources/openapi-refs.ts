@@ -41,7 +41,8 @@ export function createFollow(root: JsonObject, rootOrigin: string): Follow {
     if (hops === MAX_HOPS) throw broken(reference, 'goes round in a circle');
 
     const [path = '', pointer = ''] = reference.split('#');
-    if (path && (isUrl(path) || isUrl(origin))) throw broken(reference, 'is remote; bundle the document first');
+    if (path && (isUrl(path) || isUrl(origin)))
+      throw broken(reference, 'is remote; bundle the document first');
     const file = path ? resolve(dirname(origin), decodeURIComponent(path)) : origin;
     if (!documents.has(file)) documents.set(file, readDocument(file));
     const target = pointAt(documents.get(file), pointer);

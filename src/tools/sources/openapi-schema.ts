@@ -30,7 +30,8 @@ function plainKeywords(node: JsonObject): JsonSchema {
   if (notes.length > 0) schema.description = notes.join(' ');
   if (Array.isArray(node.enum)) schema.enum = node.enum;
   if (node.const !== undefined) schema.enum = [node.const];
-  if (textOf(node.pattern) && regexProblems(node.pattern, [], 'u').length === 0) schema.pattern = node.pattern;
+  if (textOf(node.pattern) && regexProblems(node.pattern, [], 'u').length === 0)
+    schema.pattern = node.pattern;
   for (const bound of BOUNDS) if (typeof node[bound] === 'number') schema[bound] = node[bound];
   return schema;
 }
@@ -60,9 +61,11 @@ export function toJsonSchema(root: unknown, rootOrigin: string, follow: Follow):
 
     const all = Object.entries(mapOf(node.properties));
     const sent = all.filter(([, property]) => follow(property, origin).node.readOnly !== true);
-    const isSent = (name: unknown): boolean => sent.some(([key]) => key === name) || !all.some(([key]) => key === name);
+    const isSent = (name: unknown): boolean =>
+      sent.some(([key]) => key === name) || !all.some(([key]) => key === name);
     const required = listOf(node.required).filter(isSent);
-    if (sent.length > 0) schema.properties = Object.fromEntries(sent.map(([name, property]) => [name, below(property)]));
+    if (sent.length > 0)
+      schema.properties = Object.fromEntries(sent.map(([name, property]) => [name, below(property)]));
     if (required.length > 0) schema.required = required;
     if (isObject(node.items)) schema.items = below(node.items);
     if (node.additionalProperties) schema.additionalProperties = below(node.additionalProperties);

@@ -21,7 +21,11 @@ const METHODS = ['get', 'put', 'post', 'delete', 'patch', 'head', 'options'];
 const MAX_DESCRIPTION = 600;
 
 const variableName = (text: string): string =>
-  text.replace(/(?<=[a-z])(?=[A-Z])/g, '_').replace(/[\W_]+/g, '_').replace(/^_|_$/g, '').toUpperCase();
+  text
+    .replace(/(?<=[a-z])(?=[A-Z])/g, '_')
+    .replace(/[\W_]+/g, '_')
+    .replace(/^_|_$/g, '')
+    .toUpperCase();
 
 /** A document's own text must never name a variable, or it could send the user's keys wherever it liked. */
 const inert = (text: string): string => text.replace(/[{}]/g, encodeURIComponent);
@@ -42,7 +46,9 @@ function documentedAddress({ document, origin }: Api, servers: unknown): string 
 function baseOf(api: Api, servers: unknown): string {
   const address = inert(api.baseUrl ?? documentedAddress(api, servers)).replace(/\/+$/, '');
   const variable = `${api.prefix}_URL`;
-  return isUrl(address) ? `\${${variable}:-${address}}` : `\${${variable}}${address.replace(/^\.?\/?(?=.)/, '/')}`;
+  return isUrl(address)
+    ? `\${${variable}:-${address}}`
+    : `\${${variable}}${address.replace(/^\.?\/?(?=.)/, '/')}`;
 }
 
 /** The first way to authenticate that the operation offers, with a variable for each secret. */
@@ -55,8 +61,12 @@ function credentialsOf(api: Api, operation: JsonObject): Required<Pick<HttpCall,
   for (const name of ways.some((way) => way.length === 0) ? [] : (ways[0] ?? [])) {
     const { node: scheme } = follow(schemes[name], origin);
     const field = textOf(scheme.name);
-    const key = `\${${prefix}_${variableName(field).replace(/^X_/, '').replace(/(_?KEY)?$/, '_KEY').replace(/^_/, '')}}`;
-    if (/^basic$/i.test(textOf(scheme.scheme ?? scheme.type))) headers.Authorization = `Basic \${${prefix}_CREDENTIALS}`;
+    const key = `\${${prefix}_${variableName(field)
+      .replace(/^X_/, '')
+      .replace(/(_?KEY)?$/, '_KEY')
+      .replace(/^_/, '')}}`;
+    if (/^basic$/i.test(textOf(scheme.scheme ?? scheme.type)))
+      headers.Authorization = `Basic \${${prefix}_CREDENTIALS}`;
     else if (scheme.type !== 'apiKey') headers.Authorization = `Bearer \${${prefix}_TOKEN}`;
     else if (scheme.in === 'cookie') headers.Cookie = `${inert(field)}=${key}`;
     else (scheme.in === 'query' ? query : headers)[field] = key;
@@ -77,7 +87,9 @@ function definitionOf(api: Api, method: string, path: string, item: Located): To
     .replace(/^\/?/, '/')
     .replaceAll('${', '%24{')
     .replace(/\{([^{}]+)\}/g, (_, name: string) => inputs.path[name] ?? '');
-  const sentences = [...new Set([summary, description].map((text) => oneLine(textOf(text)).replace(/\.$/, '')))].filter(Boolean);
+  const sentences = [
+    ...new Set([summary, description].map((text) => oneLine(textOf(text)).replace(/\.$/, ''))),
+  ].filter(Boolean);
   return {
     description: clip(`${sentences.join('. ') || `${method.toUpperCase()} ${path}`}.`, MAX_DESCRIPTION),
     parameters: inputs.parameters,
@@ -113,8 +125,11 @@ export function toolsOfOpenApi(document: JsonObject, origin: string, baseUrl?: s
     attempt(path, () => {
       const item = api.follow(value, origin);
       for (const method of METHODS.filter((each) => isObject(item.node[each]))) {
-        const name = textOf(mapOf(item.node[method]).operationId) || variableName(`${method} ${path}`).toLowerCase();
-        attempt(name, () => source.candidates.push({ name, definition: definitionOf(api, method, path, item) }));
+        const name =
+          textOf(mapOf(item.node[method]).operationId) || variableName(`${method} ${path}`).toLowerCase();
+        attempt(name, () =>
+          source.candidates.push({ name, definition: definitionOf(api, method, path, item) }),
+        );
       }
     });
   }

@@ -14,7 +14,11 @@ export interface ServerOptions {
   signal: AbortSignal;
 }
 
-function addressOf(typed: string, workspace: Workspace, options: ServerOptions): NonNullable<ToolDefinition['mcp']> {
+function addressOf(
+  typed: string,
+  workspace: Workspace,
+  options: ServerOptions,
+): NonNullable<ToolDefinition['mcp']> {
   if (isUrl(typed)) return { url: typed, headers: parseHeaders(options.header) };
   const words = splitCommandLine(typed).map((word) => forLibrary(word, workspace, options.library));
   const [command = '', ...args] = /\.[cm]?js$/.test(words[0] ?? '') ? ['node', ...words] : words;
@@ -22,16 +26,27 @@ function addressOf(typed: string, workspace: Workspace, options: ServerOptions):
 }
 
 /** Starts or reaches the MCP server of a command line or a URL, lists its tools, and lets it go. */
-export async function toolsOfServer(typed: string, workspace: Workspace, options: ServerOptions): Promise<ToolSource> {
+export async function toolsOfServer(
+  typed: string,
+  workspace: Workspace,
+  options: ServerOptions,
+): Promise<ToolSource> {
   const address = addressOf(typed, workspace, options);
   refuseSecrets(address);
   const servers = createServers(workspace.env);
   try {
     const declared = { name: `"${typed}"`, server: address, folder: dirname(options.library) };
-    const candidates = (await servers.tools(declared, options.signal)).map(({ name, description, parameters, readOnly }) => ({
-      name,
-      definition: { description, parameters, mcp: { ...address, tool: name }, read_only: readOnly || undefined },
-    }));
+    const candidates = (await servers.tools(declared, options.signal)).map(
+      ({ name, description, parameters, readOnly }) => ({
+        name,
+        definition: {
+          description,
+          parameters,
+          mcp: { ...address, tool: name },
+          read_only: readOnly || undefined,
+        },
+      }),
+    );
     return { kind: 'mcp', candidates, unusable: [] };
   } finally {
     await servers.close();

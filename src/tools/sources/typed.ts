@@ -23,7 +23,12 @@ export function splitCommandLine(line: string): string[] {
       hint: 'Put the pipeline in a script, and name that.',
     });
   }
-  return words.map((word) => word.replace(QUOTED, (_, double?: string, single = '') => double?.replaceAll('\\"', '"') ?? String(single)));
+  return words.map((word) =>
+    word.replace(
+      QUOTED,
+      (_, double?: string, single = '') => double?.replaceAll('\\"', '"') ?? String(single),
+    ),
+  );
 }
 
 /** A path typed in the working folder, as the library must spell it. Any other word stays as it is. */
@@ -39,7 +44,9 @@ export function parseHeaders(lines: string[] | undefined): Record<string, string
   const entries = lines?.map((line) => {
     const [, name, value = ''] = /^\s*([\w-]+)\s*:\s*(.*)$/.exec(line) ?? [];
     if (name) return [name, value] as const;
-    throw new MusterError('usage', 'A header has no name.', { hint: "Write it as 'Authorization: Bearer ${TOKEN}'." });
+    throw new MusterError('usage', 'A header has no name.', {
+      hint: "Write it as 'Authorization: Bearer ${TOKEN}'.",
+    });
   });
   return entries && Object.fromEntries(entries);
 }
