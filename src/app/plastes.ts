@@ -1,17 +1,17 @@
+import { dirname } from 'node:path';
 import { isReservedName } from '../catalog/bundled.ts';
-import { listProjectAgents } from '../catalog/project-agents.ts';
-import { readAgentFile } from '../config/agent-file.ts';
+import { listAgents } from '../catalog/list.ts';
 import type { Embed, Model } from '../core/model.ts';
 import { createRedactor, secretsIn } from '../core/secrets.ts';
 import type { Question } from '../plastes/analysis.ts';
-import type { PlastesContext, TriedCase } from '../plastes/context.ts';
+import type { PlastesContext } from '../plastes/context.ts';
 import type { Edited, EditOptions } from '../plastes/edit/edit.ts';
 import { generate, type GenerateOptions } from '../plastes/generate.ts';
 import type { Generation, NeedsClarification } from '../plastes/result.ts';
 import { openWorkspace, type WorkspaceOptions } from '../system/workspace.ts';
 import { searchTools } from '../tools/search.ts';
 import { usingApp, type App } from './app.ts';
-import { answerForStandIns, withStandIns } from './stand-ins.ts';
+import { tryCases } from './plastes-trial.ts';
 
 interface Session {
   signal?: AbortSignal;
@@ -19,32 +19,10 @@ interface Session {
   ask?: (question: Question) => Promise<string>;
 }
 
-async function tryCases(app: App, file: string, signal: AbortSignal): Promise<TriedCase[]> {
-  const { config } = await readAgentFile(file);
-  const plan = withStandIns(await app.plan(file));
-  const tried: TriedCase[] = [];
-  for (const { input, expect } of config?.tests ?? []) {
-    const run = await app.run(
-      plan,
-      { text: input, attachments: [] },
-      { signal, wrapHost: answerForStandIns },
-    );
-    const missed = [expect?.delegates_to ?? []].flat().filter((name) => !run.delegated_to.includes(name));
-    const problems = run.error ? [run.error.message] : missed.map((name) => `It did not go to ${name}.`);
-    tried.push({
-      name: input,
-      input,
-      problems,
-      status: run.error ? 'not_run' : missed.length > 0 ? 'failed' : 'passed',
-    });
-  }
-  return tried;
-}
-
-async function contextFor(app: App, session: Session): Promise<PlastesContext> {
+async function contextFor(app: App, session: Session, agentFolder?: string): Promise<PlastesContext> {
   const { workspace, models } = app;
   const { signal = new AbortController().signal, ask } = session;
-  const tools = app.tools.all();
+  const tools = app.tools.all(agentFolder);
   let model: Promise<Model> | undefined;
   let embedder: Promise<Embed | undefined> | undefined;
 
@@ -64,7 +42,7 @@ async function contextFor(app: App, session: Session): Promise<PlastesContext> {
     tools,
     searchTools: async (text, limit) =>
       searchTools(workspace, tools, text, { limit, embed: await openEmbedder() }),
-    agents: listProjectAgents(workspace).map((agent) => ({ ...agent, source: 'project', description: '' })),
+    agents: (await listAgents(workspace)).filter(({ problem }) => !problem),
     isReservedName,
     redact: createRedactor(secretsIn(workspace.env)),
     tryCases: (file) => tryCases(app, file, signal),
@@ -87,7 +65,7 @@ export async function editWith(
 ): Promise<Edited | NeedsClarification> {
   const { path } = await app.resolve(reference);
   const { edit } = await import('../plastes/edit/edit.ts');
-  return edit(await contextFor(app, options), path, change, options);
+  return edit(await contextFor(app, options, dirname(path)), path, change, options);
 }
 
 export interface GenerateAgentOptions extends GenerateOptions, Session, WorkspaceOptions {

@@ -16,6 +16,7 @@ import {
 import { topicsOf } from './rules.ts';
 
 const DESCRIPTION_LENGTH = 200;
+const NO_PRETENCE = 'Work from what you are given, and never claim to have looked up or changed anything.';
 
 /** A sub-agent of the analysis, with the agent that will play it. */
 export interface Role extends RequiredSubAgent {
@@ -105,21 +106,29 @@ export function subAgentBlock(role: Role, withRule: boolean): SubAgentConfig {
   return { ...referenceTo(role), description, expected_behavior, ...(when && { when }) };
 }
 
-const PLACE_IN: Record<Shape, string> = {
-  single: 'You are handed work by',
-  router: 'You are handed work by',
-  panel: 'You give your own, independent opinion as a member of',
-  sequence: 'You do one stage, building on any earlier answers, of',
-};
+interface Parent {
+  name: string;
+  shape: Shape;
+  instruction?: string;
+}
+
+/** A panel or a sequence has no instruction of its own, so its steps go to those who do the work. */
+function placeIn({ name, shape, instruction }: Parent): string[] {
+  if (shape !== 'panel' && shape !== 'sequence') return [];
+  const place =
+    shape === 'panel'
+      ? `You are one member of ${name}. Give your own opinion, on your own subject only.`
+      : `You are one stage of ${name}. Build on any earlier answers, and do your own stage only.`;
+  return [place, ...(instruction ? ['The whole job is:', instruction.trimEnd()] : [])];
+}
 
 /** A new sub-agent's own file, which runs alone as well. */
-export function subAgentConfig(role: Role, parent: string, shape: Shape, tools: string[]): ModelAgentConfig {
+export function subAgentConfig(role: Role, parent: Parent, tools: string[]): ModelAgentConfig {
   const instruction = [
-    `You are ${spoken(oneLine(role.name))}. ${PLACE_IN[shape]} ${parent}.`,
-    `Your job: ${role.expected_behavior}`,
-    ...(tools.length === 0
-      ? ['You have no tools, so never claim to have looked up or changed anything.']
-      : []),
+    `You are the ${plainName(oneLine(role.name))} agent. Your job:`,
+    role.expected_behavior,
+    ...placeIn(parent),
+    ...(tools.length === 0 ? [NO_PRETENCE] : []),
   ];
   return {
     format: 1,
@@ -127,6 +136,6 @@ export function subAgentConfig(role: Role, parent: string, shape: Shape, tools: 
     description: role.description,
     instruction: `${instruction.join('\n')}\n`,
     ...(tools.length > 0 && { tools }),
-    metadata: { created_by: CREATED_BY, parent },
+    metadata: { created_by: CREATED_BY, parent: parent.name },
   };
 }

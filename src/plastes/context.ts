@@ -32,8 +32,9 @@ export interface TriedCase {
   input: string;
   /** `not_run` means that the case could not be judged here, such as for want of a capable model. */
   status: 'passed' | 'failed' | 'not_run';
+  passed: boolean;
   problems: string[];
-  /** Set when a `when` rule, and not the model, chose the sub-agent. */
+  /** Why a `when` rule chose the sub-agent. Absent when the model did. */
   routed_by?: string;
 }
 

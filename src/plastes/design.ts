@@ -69,11 +69,12 @@ export function design(
   const unclaimed = tools.filter((tool) => !claimed.includes(tool.name));
   const own = [...new Set(unclaimed.map((tool) => tool.name))];
 
+  const instruction = instructionOf(steps, tools);
   const others: Design['others'] = {};
   for (const role of roles) {
     role.expected_behavior = withRealNames(tools, role.expected_behavior);
     const theirs = [...claimedBy(role), ...(isGroup ? own : [])];
-    if (role.file) others[role.file] = subAgentConfig(role, name, shape, theirs);
+    if (role.file) others[role.file] = subAgentConfig(role, { name, shape, instruction }, theirs);
   }
 
   const callable = isGroup || hasRules ? [] : unclaimed.filter(({ status }) => status === 'found');
@@ -87,7 +88,7 @@ export function design(
     sequence: { ...head, kind: 'sequence', steps: roles.map(referenceTo), ...tail },
     agent: {
       ...head,
-      instruction: instructionOf(steps, tools),
+      instruction,
       ...(own.length > 0 && { tools: own }),
       ...(roles.length > 0 && { sub_agents: roles.map((role) => subAgentBlock(role, hasRules)) }),
       ...tail,

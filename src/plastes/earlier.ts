@@ -2,6 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { readAgentFile } from '../config/agent-file.ts';
 import type { AgentConfig } from '../core/agent-config.ts';
 import { oneLine } from '../core/text.ts';
+import { statIfPresent } from '../system/files.ts';
 import type { Analysis } from './analysis.ts';
 import { CREATED_BY } from './choose-tools.ts';
 import type { Brief, PlastesContext } from './context.ts';
@@ -72,6 +73,8 @@ export async function findEarlier(
   for (const { name, path } of candidates) {
     const { config } = await readAgentFile(path);
     if (!config || !wasWrittenFor(config, brief)) continue;
+    const written = outline(config, path);
+    if (!written.files.every(statIfPresent)) continue;
     const analysis = analysisOf(config, context);
     const isReady = (toolName: string): boolean =>
       context.tools.some((tool) => tool.name === toolName && tool.ready);
@@ -81,7 +84,7 @@ export async function findEarlier(
       analysed_by: textsIn(config.metadata?.analysed_by).join(''),
       analysis,
       name,
-      ...outline(config, path),
+      ...written,
       tools: analysis.required_tools.map((tool) => ({
         name: tool.name,
         status: isReady(tool.name) ? 'found' : 'needs_review',

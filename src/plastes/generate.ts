@@ -29,8 +29,7 @@ export interface GenerateOptions {
   test?: boolean;
 }
 
-function freeName({ workspace, isReservedName }: PlastesContext, wanted: string): string {
-  const name = agentName(wanted);
+function unreserved({ workspace, isReservedName }: PlastesContext, name: string): string {
   if (!isReservedName(name)) return name;
   const other = firstFree(`my-${name}`, isReservedName);
   workspace.reporter.warn(`${name} is the name of a bundled agent, so this one is ${other}.`);
@@ -53,10 +52,10 @@ async function create(
   context: PlastesContext,
   model: Model,
   { analysis, brief, analysedBy }: { analysis: Analysis; brief: Brief; analysedBy: string },
-  { name: wanted = analysis.agent_name, force = false, dryRun = false, test = true }: GenerateOptions,
+  { name: given, force = false, dryRun = false, test = true }: GenerateOptions,
 ): Promise<Created> {
   const { workspace, signal } = context;
-  const name = freeName(context, wanted);
+  const name = given ?? unreserved(context, agentName(analysis.agent_name));
   const folder = folderOf(workspace, name);
   const mainFile = join(folder, MAIN_FILE);
   const designed = design(context, analysis, { name, brief, analysedBy });
@@ -106,7 +105,7 @@ export async function generate(
 ): Promise<Generation> {
   const { workspace } = context;
   const brief = openBrief(context, request, options.answers);
-  const name = options.name === undefined ? undefined : freeName(context, options.name);
+  const name = options.name === undefined ? undefined : unreserved(context, agentName(options.name, true));
 
   if (!options.force && !options.dryRun) {
     const own = context.agents.filter(

@@ -1,8 +1,9 @@
-// Names come from users and models. What leaves this file holds only a-z, 0-9, - and _, so none steers a path.
+// Names come from users and models. Those made here hold only letters, digits, - and _, so none steers a path.
 
 const MAX_NAME_LENGTH = 48;
 /** Windows cannot make a file or folder of these names. */
-const DEVICE_NAME = /^(con|prn|aux|nul|com\d|lpt\d)$/;
+const DEVICE_NAME = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
+const VALID_NAME = /^[a-z\d][\w-]{0,47}$/i;
 const ROLE_SUFFIX = /(-(sub-agent|agent|department|dept|team))+$/;
 
 /** Lower-case words of any script, without accents. Punctuation and `camelCase` both part them. */
@@ -30,8 +31,9 @@ export function slug(text: string): string {
     .slice(0, MAX_NAME_LENGTH);
 }
 
-export function agentName(text: string): string {
-  const name = slug(text) || 'new-agent';
+/** With `asGiven`, a text that is already a valid name keeps its capitals and underscores. */
+export function agentName(text: string, asGiven = false): string {
+  const name = asGiven && VALID_NAME.test(text) ? text : slug(text) || 'new-agent';
   return DEVICE_NAME.test(name) ? `${name}-agent` : name;
 }
 

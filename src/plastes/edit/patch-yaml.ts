@@ -1,14 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
-import { merge } from 'node-diff3';
-import { isMap, isScalar, isSeq, parse, parseDocument, Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
+import {
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Pair,
+  parseDocument,
+  Scalar,
+  type YAMLMap,
+  type YAMLSeq,
+} from 'yaml';
 import { toYaml } from '../../config/write.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
-
-const STYLE = { lineWidth: 0, flowCollectionPadding: false };
+import { restoreLayout, styleOf } from './layout.ts';
 
 /** A node in the style of the files that Plastes writes. The style of some values depends on their key. */
 function nodeFor(value: unknown, key = 'item'): unknown {
   return parseDocument(toYaml({ [key]: value })).get(key, true);
+}
+
+function withCommentsOf(old: unknown, node: unknown): unknown {
+  if (!isNode(old) || !isNode(node)) return node;
+  return Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore, anchor: old.anchor });
 }
 
 function isSameItem(a: unknown, b: unknown): boolean {
@@ -26,11 +39,18 @@ function patchList(node: YAMLSeq, before: unknown[], after: unknown[]): void {
   if (before.length === 0) node.flow = node.items.every(isScalar);
 }
 
+/** Where a new key goes: before the cases and the metadata, which close a file. */
+function endOfBody({ items }: YAMLMap): number {
+  const index = items.findIndex(({ key }) => ['tests', 'metadata'].includes(String(key)));
+  return index > 0 ? index : items.length;
+}
+
 function patchMap(node: YAMLMap, before: JsonObject, after: JsonObject): void {
   for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
     if (isDeepStrictEqual(before[key], after[key])) continue;
     if (after[key] === undefined) node.delete(key);
-    else node.set(key, patched(node.get(key, true), before[key], after[key], key));
+    else if (node.has(key)) node.set(key, patched(node.get(key, true), before[key], after[key], key));
+    else node.items.splice(endOfBody(node), 0, new Pair(new Scalar(key), nodeFor(after[key], key)));
   }
 }
 
@@ -39,10 +59,7 @@ function patched(node: unknown, before: unknown, after: unknown, key?: string): 
   if (isDeepStrictEqual(before, after)) return node;
   if (isMap(node) && isObject(before) && isObject(after)) patchMap(node, before, after);
   else if (isSeq(node) && Array.isArray(before) && Array.isArray(after)) patchList(node, before, after);
-  else if (isScalar(node) && typeof after === 'string') {
-    node.value = after;
-    if (after.trimEnd().includes('\n')) node.type = Scalar.BLOCK_LITERAL;
-  } else return nodeFor(after, key);
+  else return withCommentsOf(node, nodeFor(after, key));
   return node;
 }
 
@@ -52,16 +69,9 @@ function patched(node: unknown, before: unknown, after: unknown, key?: string): 
  */
 export function patchYaml(text: string, before: object, after: object): string {
   const document = parseDocument(text, { merge: true });
-  const reprinted = document.toString(STYLE);
+  const style = styleOf(document, text);
+  const printed = document.toString(style);
   const plain = (value: object): unknown => JSON.parse(JSON.stringify(value));
   patched(document.contents, plain(before), plain(after));
-  const changed = document.toString(STYLE);
-
-  // Printing tidies spaces and indents all over the file. A three-way merge puts the user's back.
-  const merged = merge(text.split('\n'), reprinted.split('\n'), changed.split('\n'));
-  const result = merged.result.join('\n');
-  const { errors } = parseDocument(result);
-  const isFaithful =
-    !merged.conflict && errors.length === 0 && isDeepStrictEqual(parse(result), parse(changed));
-  return isFaithful ? result : changed;
+  return restoreLayout(text, printed, document.toString(style));
 }

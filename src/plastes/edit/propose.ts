@@ -72,13 +72,25 @@ function faultsIn(change: Change, agent: AgentConfig): string[] {
   return faults;
 }
 
+/** A change to the instruction alone has no effect while rules take every input. */
+function doubtsAbout(change: Change, agent: AgentConfig): string[] {
+  const { instruction_edits, step_by_step_logic, required_sub_agents, remove_sub_agents, remove_rules } =
+    change;
+  const takesAll = partsOf(agent).some(({ when }) => when === 'otherwise');
+  const changesSteps = instruction_edits.length + step_by_step_logic.length > 0;
+  const changesRoutes = required_sub_agents.length + remove_sub_agents.length + remove_rules.length > 0;
+  return takesAll && changesSteps && !changesRoutes
+    ? ['The "when" rules catch every input, so the new instruction would never be read. Use remove_rules.']
+    : [];
+}
+
 function judge(draft: JsonObject, agent: AgentConfig): Verdict<Proposal> {
   const asked = questionsIn(draft);
   if (asked.length > 0) return { value: { questions: asked }, doubts: [] };
   const { data, error } = reply.safeParse(draft);
   if (error) return { faults: faultsOf(error) };
   const faults = faultsIn(data, agent);
-  return faults.length > 0 ? { faults } : { value: { change: data }, doubts: [] };
+  return faults.length > 0 ? { faults } : { value: { change: data }, doubts: doubtsAbout(data, agent) };
 }
 
 /** What the model is shown. Connection settings are left out, since they may hold a key. */

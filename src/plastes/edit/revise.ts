@@ -91,7 +91,7 @@ export function revise(context: PlastesContext, agent: AgentConfig, file: string
     if (!role.file) continue;
     const theirs = shape === 'router' ? realNames(tools, role.tools ?? []) : tools.map(({ name }) => name);
     for (const name of theirs) claimed.add(name);
-    others[role.file] = subAgentConfig(role, agent.name, shape, [...new Set(theirs)]);
+    others[role.file] = subAgentConfig(role, { name: agent.name, shape }, [...new Set(theirs)]);
   }
   const own = tools.filter(({ name }) => !claimed.has(name));
   const body = reviseBody(agent, change, added, own);

@@ -17,6 +17,9 @@ import {
 import { ANALYSIS_SYSTEM, briefPrompt } from './prompt.ts';
 import { analysisReply, questionsIn, toCases, toSubAgent } from './reply.ts';
 
+/** For a model that finds no job in the request, and does not ask for one. */
+const WHAT_JOB = { question: 'What will the agent be given, and what should it do with it?' };
+
 /** `terse` marks a draft that does not say whether the agent only routes. */
 type Draft = Reading & { terse?: boolean };
 
@@ -31,6 +34,9 @@ function judge(draft: JsonObject, words: string): Verdict<Draft> {
   if (questions.length > 0) return { value: { questions }, doubts: [] };
   const { data, error } = analysisReply.safeParse(draft);
   if (error) return { faults: faultsOf(error) };
+  if (data.agent_description === '' && data.step_by_step_logic.length === 0) {
+    return { value: { questions: [WHAT_JOB] }, doubts: [] };
+  }
 
   const faults = (['agent_name', 'agent_description', 'step_by_step_logic'] as const)
     .filter((field) => data[field].length === 0)

@@ -7,7 +7,7 @@ const DESCRIPTION_LENGTH = 160;
 /** What a tool, a sub-agent and a rule are. Writing an agent and changing one both need it. */
 export const PARTS = `## Tools
 A tool acts outside the conversation: it reads, looks up, sends, posts or saves. A channel, spreadsheet, database, calendar or email address is reached with a tool and is never a sub-agent. Summarising, translating, classifying, judging and writing need no tool, and nor does reading text that is in the input.
-For each action, look in <tools> for one that does the same thing in the same service, and copy its name exactly. If none fits, do not settle for a near miss: make up a verb_noun name and describe it in one sentence, and the user will connect it. List no tool that no step uses.
+For each action, look in <tools> for one that does the same thing in the same service, and copy its name exactly. If none fits, do not settle for a near miss or for a general tool such as a shell: make up a verb_noun name and describe it in one sentence, and the user will connect it. List no tool that no step uses.
 
 ## Sub-agents
 A sub-agent is a team, role or specialist that is handed work and answers it. List only those that the user names or plainly asks for, the fallback included.

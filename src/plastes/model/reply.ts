@@ -2,7 +2,7 @@
 // five of the analysis, and takes a plain text wherever a text says enough.
 import * as z from 'zod';
 import type { When } from '../../core/agent-config.ts';
-import { isObject } from '../../core/json.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
 import { MAX_QUESTIONS, type ExampleCase, type Question, type RequiredSubAgent } from '../analysis.ts';
 import { LITERAL_TESTS } from '../rules.ts';
 
@@ -76,9 +76,11 @@ export const analysisReply = z.object({
   cases,
 });
 
-/** A draft that asks need hold nothing else. */
-export function questionsIn(draft: unknown): Question[] {
-  const given = isObject(draft) ? [draft.questions ?? []].flat() : [];
+/** A draft that asks need hold nothing else, and a model that no schema binds may name the key its own way. */
+export function questionsIn(draft: JsonObject): Question[] {
+  const given = Object.entries(draft)
+    .flatMap(([key, value]) => (/questions?$/i.test(key) ? value : []))
+    .filter((item) => typeof item === 'string' || isObject(item));
   return (questions.safeParse(given).data ?? [])
     .filter(({ question }) => question !== '')
     .slice(0, MAX_QUESTIONS)

@@ -1,0 +1,70 @@
+import type { TestCase } from '../core/agent-config.ts';
+import type { ErrorCode } from '../core/errors.ts';
+import { agentOf, type Plan } from '../core/plan.ts';
+import { runCases, type CaseResult, type CaseRunner } from '../evals/run-cases.ts';
+import type { TriedCase } from '../plastes/context.ts';
+import type { App } from './app.ts';
+import { caseRunner } from './cases.ts';
+import { answerForStandIns, withStandIns } from './stand-ins.ts';
+
+/** Errors that the agent's own design can cause. Any other says nothing about the agent. */
+const OWN_FAULTS = new Set<ErrorCode>([
+  'limit_reached',
+  'invalid_output',
+  'empty_answer',
+  'truncated_answer',
+]);
+
+/** Whether a case asks only about the choices of the root agent itself. */
+function concernsRootOnly({ expect = {} }: TestCase, plan: Plan): boolean {
+  const { delegates_to, calls = [], ...others } = expect;
+  const root = agentOf(plan);
+  const isOwn = (call: (typeof calls)[number]): boolean => root.tools.some(({ name }) => name === call);
+  return (
+    root.kind === 'agent' &&
+    delegates_to !== undefined &&
+    calls.every(isOwn) &&
+    Object.keys(others).length === 0
+  );
+}
+
+function toTried({ name, input, passed, failures, attempts }: CaseResult): TriedCase {
+  const error = attempts[0]?.error;
+  const status = passed ? 'passed' : error && !OWN_FAULTS.has(error.code) ? 'not_run' : 'failed';
+  return { name, input, status, passed, problems: error ? [error.message] : failures };
+}
+
+/** Runs the `tests` of an agent file for Plastes, with every tool that writes stubbed. */
+export async function tryCases(app: App, file: string, signal: AbortSignal): Promise<TriedCase[]> {
+  const { plan, file: read, failure } = await app.check(file);
+  const tests = read.config?.tests ?? [];
+  if (!plan) {
+    const problems = failure ? [failure.message] : [];
+    return tests.map(({ input, name = input }) => ({
+      name,
+      input,
+      status: 'not_run',
+      passed: false,
+      problems,
+    }));
+  }
+  const real = caseRunner(app, plan, { signal });
+  const tried: TriedCase[] = [];
+  for (const test of tests) {
+    let rule: string | undefined;
+    const runner: CaseRunner = {
+      ...real,
+      run: (tested, input, hooks) =>
+        real.run(tested, input, {
+          wrapHost: (host) => hooks.wrapHost(answerForStandIns(host)),
+          onEvent(event) {
+            if (event.type === 'routed' && event.to && event.span === agentOf(plan).name) rule = event.reason;
+            hooks.onEvent(event);
+          },
+        }),
+    };
+    const results = await runCases(concernsRootOnly(test, plan) ? withStandIns(plan) : plan, [test], runner);
+    tried.push(...results.map((result) => ({ ...toTried(result), routed_by: rule })));
+  }
+  return tried;
+}

@@ -1,0 +1,104 @@
+import { expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { sandbox } from '../support/sandbox.ts';
+import { single, TONE_REQUEST, TONE_ROUTER } from './drafts.ts';
+import { generateIn } from './generating.ts';
+
+const LIBRARY = `# Our tools
+tools:
+  lookup_order: # the shop's
+    description: Finds an order by its number.
+    command: [node, lookup.js]
+`;
+
+test('a known tool is used, a twin is not added, and an unknown one needs review', async () => {
+  const box = sandbox({ 'tool_library.yaml': LIBRARY });
+  const required_tools = [
+    'read_file',
+    'get_order',
+    { name: 'Refund Order', description: 'Refunds an order.' },
+  ];
+  await box.model([single({ required_tools, step_by_step_logic: ['Call get_order.'] }), 'I cannot refund.']);
+  const { tools, files } = await generateIn(box, 'Refund orders');
+
+  expect(tools).toEqual([
+    { name: 'read_file', status: 'found' },
+    { name: 'lookup_order', status: 'found' },
+    { name: 'refund_order', status: 'needs_review' },
+  ]);
+  expect(parse(box.read(files[0])).instruction).toBe('1. Call lookup_order.\n');
+  expect(box.read('tool_library.yaml')).toContain(LIBRARY);
+  expect(parse(box.read('tool_library.yaml')).tools).toEqual({
+    lookup_order: expect.anything(),
+    refund_order: {
+      description: 'Refunds an order.',
+      status: 'needs_review',
+      metadata: { created_by: 'plastes' },
+    },
+  });
+  expect((await box.muster(['run', 'note-taker', 'Refund 7'])).stderr).toContain('refund_order is missing');
+});
+
+test('of a large library, only candidates for each step enter the prompt', async () => {
+  const filler = Array.from({ length: 1000 }, (_, index) => [
+    `parcel_${index}`,
+    { description: 'Weighs a parcel.' },
+  ]);
+  const tools = { ...Object.fromEntries(filler), ring_bell: { description: 'Rings the bell.' } };
+  const box = sandbox({ 'tool_library.yaml': stringify({ tools }) });
+  const model = await box.model([single()]);
+  await generateIn(box, 'Weigh each parcel, and then ring the bell');
+  expect(model.requests[0].last).toContain('- ring_bell: Rings the bell.');
+  expect(model.requests[0].last.match(/^- /gm)!.length).toBeLessThanOrEqual(50);
+});
+
+test.each([
+  ['panel', 'members'],
+  ['sequence', 'steps'],
+])('a %s lists its agents as %s, and they get the tools', async (shape, key) => {
+  const box = sandbox();
+  const required_sub_agents = [{ name: 'Checker', tools: ['fetch_url'] }, 'Stylist'];
+  await box.model([single({ shape, required_sub_agents, required_tools: ['fetch_url', 'read_file'] })]);
+  const { files } = await generateIn(box, 'Check and style my notes');
+  const [main, checker, stylist] = files.map((file) => parse(box.read(file)));
+  expect(main).toMatchObject({ kind: shape, [key]: [{ name: 'checker-agent' }, { name: 'stylist-agent' }] });
+  expect(stylist.instruction).toContain('1. Summarise the input.');
+  expect([checker.tools, stylist.tools]).toEqual([['fetch_url', 'read_file'], ['read_file']]);
+});
+
+test('a sub-agent that resolves is offered to the model and reused', async () => {
+  const helpdesk = 'name: helpdesk\ndescription: Answers calm messages.\ninstruction: Help.\n';
+  const box = sandbox({ 'agents/helpdesk.yaml': helpdesk });
+  const model = await box.model([{ json: TONE_ROUTER }]);
+  const { files, sub_agents } = await generateIn(box, TONE_REQUEST);
+  expect(model.requests[0].last).toContain('- helpdesk: Answers calm messages.');
+  expect(sub_agents[1]).toEqual({ name: 'helpdesk' });
+  expect(files).toHaveLength(2);
+});
+
+test("a topic rule holds the destination's own name", async () => {
+  const box = sandbox();
+  const required_sub_agents = [
+    { name: 'Escalations', when: { test: 'about', values: ['complaints'] } },
+    { name: 'Helpdesk', when: { test: 'otherwise' } },
+  ];
+  await box.model([{ json: { ...TONE_ROUTER, required_sub_agents } }]);
+  const { sub_agents } = await generateIn(box, TONE_REQUEST);
+  expect(sub_agents.map(({ when }) => when)).toEqual([{ about: ['escalations', 'complaints'] }, 'otherwise']);
+});
+
+test('a question is answered on the spot, and the model hears both', async () => {
+  const box = sandbox();
+  const model = await box.model([{ json: { questions: ['Which job?'] } }, single()]);
+  await generateIn(box, 'Make me an agent', { ask: async () => 'notes' });
+  expect(model.requests[1].last).toContain('Which job? notes');
+});
+
+test('a secret in the request reaches neither the model nor a file', async () => {
+  const box = sandbox();
+  const model = await box.model([single()]);
+  box.env.SHOP_TOKEN = 'hunter2-hunter2';
+  const { files, warnings } = await generateIn(box, 'take notes, using hunter2-hunter2');
+  expect(model.requests[0].last + box.read(files[0])).not.toContain('hunter2');
+  expect(warnings).toEqual([expect.stringContaining('secret')]);
+});
