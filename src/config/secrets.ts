@@ -45,12 +45,13 @@ export function modelWithoutSecrets(
   return {
     ...model,
     base_url: model.base_url && replaceWithin(model.base_url, 'model', standIn),
-    api_key: model.api_key && replaceValue('model_api_key', model.api_key, standIn),
+    api_key: model.api_key && replaceValue(`${model.name ?? 'model'}_api_key`, model.api_key, standIn),
   };
 }
 
 export function serverWithoutSecrets(name: string, server: McpServer, standIn: StandIn): McpServer {
-  const named: StandIn = (key) => standIn(key.startsWith(name) ? key : `${name}_${key}`);
+  const named: StandIn = (key) =>
+    standIn(key.toLowerCase().includes(name.toLowerCase()) ? key : `${name}_${key}`);
   if ('url' in server) {
     return {
       ...server,
@@ -62,7 +63,7 @@ export function serverWithoutSecrets(name: string, server: McpServer, standIn: S
     const flag = /^--([\w-]+)$/.exec(all[index - 1] ?? '')?.[1];
     return flag && !arg.startsWith('-') ? replaceValue(flag, arg, named) : replaceWithin(arg, name, named);
   });
-  return { ...server, args, env: replaceInMap(server.env, standIn) };
+  return { ...server, args, env: replaceInMap(server.env, named) };
 }
 
 /** A stand-in that is a variable, and tells the user to set it. */

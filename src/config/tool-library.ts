@@ -14,6 +14,12 @@ import { diagnose, parseYaml } from './yaml/document.ts';
 export const TOOL_LIBRARY_NAME = 'tool_library.yaml';
 
 const WAYS_TO_RUN = ['command', 'http', 'mcp', 'module'];
+const EMPTY_LIBRARY: Problem = {
+  path: [],
+  severity: 'warning',
+  message: 'The file is empty.',
+  hint: 'Define each tool by name under `tools:`.',
+};
 
 export interface ToolLibraryFile {
   file: string;
@@ -55,7 +61,8 @@ function entryProblems([name, entry]: [string, unknown]): Problem[] {
 function toLibrary(source: Source | Diagnostic): ToolLibraryFile {
   if ('severity' in source) return withoutTools(source.file, [source]);
   const document = parseYaml(source);
-  if (document.value === null) return withoutTools(source.file, document.syntaxErrors);
+  if (document.syntaxErrors.length > 0) return withoutTools(source.file, document.syntaxErrors);
+  if (document.value === null) return withoutTools(source.file, [diagnose(document, EMPTY_LIBRARY)]);
   const newer = newerFormat(document.value);
   if (newer) return withoutTools(source.file, [diagnose(document, newer)]);
 

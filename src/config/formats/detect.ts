@@ -51,7 +51,9 @@ function isAdk(top: JsonObject, { file, text }: Source): boolean {
   // What is left is sound in both formats. Only `{key}` would mean something else, so only then is a parent sought.
   if (statSync(join(dirname(file), ADK_ENTRY), { throwIfNoEntry: false })) return true;
   return (
-    typeof top.instruction === 'string' && /\{\w+\??\}/.test(top.instruction) && isNamedByAdkParent(file)
+    typeof top.instruction === 'string' &&
+    /\{ *[\w:]+\?? *\}/.test(top.instruction) &&
+    isNamedByAdkParent(file)
   );
 }
 

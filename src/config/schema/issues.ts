@@ -12,6 +12,9 @@ export interface SchemaProblem extends Problem {
   expected?: string[];
 }
 
+/** In one map. With more, it is some other kind of file, and each suggestion costs time. */
+const MAX_UNKNOWN_KEYS = 50;
+
 const TYPE_NAMES: Record<string, string> = {
   string: 'text',
   number: 'a number',
@@ -111,10 +114,11 @@ function explainIssue(issue: Issue, path: KeyPath, root: unknown): SchemaProblem
         ? [wrongValue(path, value, issue.options)]
         : explainUnion(issue.errors, path, root);
     case 'unrecognized_keys':
-      return issue.keys.map((key) => ({
+      return issue.keys.slice(0, MAX_UNKNOWN_KEYS).map((key) => ({
         path: [...path, key],
         atKey: true,
-        message: `Unknown key \`${formatPath([...path, key])}\`.`,
+        // `{ api_key:abc }` is one key, and its value must not be shown.
+        message: `Unknown key \`${formatPath([...path, key.replace(/[:=].*/s, '…')])}\`.`,
         hint: hintForUnknownKey(key, issue.message.split(' ')),
       }));
     case 'invalid_key':
@@ -137,7 +141,7 @@ export function explainIssues(issues: Issue[], root: unknown, base: KeyPath = []
   const misspelt = new Set(
     issues.flatMap((issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => formatPath([...pathOf(issue), meantKey(key, issue.message.split(' ')) ?? key]))
+        ? issue.keys.slice(0, MAX_UNKNOWN_KEYS).map((key) => formatPath([...pathOf(issue), meantKey(key, issue.message.split(' ')) ?? key]))
         : [],
     ),
   );

@@ -37,6 +37,7 @@ export function meantKey(key: string, known: string[]): string | undefined {
 }
 
 export function hintForUnknownKey(key: string, known: string[]): string {
+  if (/[:=]/.test(key)) return 'Write `key: value`, with a colon and then a plain space.';
   const misplaced = MISPLACED.find(({ keys, beside }) => keys.includes(key) && known.includes(beside));
   if (misplaced) return misplaced.hint;
   const meant = meantKey(key, known);

@@ -2,7 +2,7 @@ import { Composer, Lexer, Parser, isScalar, type CST, type ParsedNode } from 'ya
 import type { Diagnostic, Place } from '../../core/diagnostic.ts';
 import { MAX_NESTING, MAX_SYNTAX_ERRORS } from '../limits.ts';
 import type { KeyPath, Problem, Source } from '../source.ts';
-import { explainSyntaxError, mergeMarkersIn, oddIndentsIn } from './syntax.ts';
+import { alienLinesIn, explainSyntaxErrors } from './syntax.ts';
 import { TOO_DEEP, ValueReader, type Fault, type Slip, type Spot, type Spots } from './values.ts';
 
 /** YAML or JSON as plain values that remember their places. */
@@ -33,15 +33,15 @@ function tokenise(text: string): CST.Token[] | Fault {
 }
 
 function compose(text: string): { root?: ParsedNode; faults: Fault[] } {
-  const obvious = [...mergeMarkersIn(text), ...oddIndentsIn(text)];
-  if (obvious.length > 0) return { faults: obvious };
+  const alien = alienLinesIn(text).slice(0, MAX_SYNTAX_ERRORS);
+  if (alien.length > 0) return { faults: alien };
   const tokens = tokenise(text);
   if (!Array.isArray(tokens)) return { faults: [tokens] };
 
   const composer = new Composer({ uniqueKeys: false, schema: 'core', resolveKnownTags: false });
   const documents = [...composer.compose(tokens, true, text.length)];
   const errors = documents.flatMap((document) => document.errors).slice(0, MAX_SYNTAX_ERRORS);
-  const faults = errors.map((error) => explainSyntaxError(error, text));
+  const faults = explainSyntaxErrors(errors, text);
   const [root, second] = documents.flatMap(({ contents }) =>
     contents === null || (isScalar(contents) && contents.value === null) ? [] : [contents],
   );
@@ -84,8 +84,7 @@ export function parseYaml(source: Source, start = 0, end = source.text.length): 
   // One mistake often trips the parser several times on its line.
   const syntaxErrors = faults
     .map(toDiagnostic)
-    .filter(({ line }, index, all) => all.findIndex((other) => other.line === line) === index)
-    .slice(0, MAX_SYNTAX_ERRORS);
+    .filter(({ line }, index, all) => all.findIndex((other) => other.line === line) === index);
 
   return {
     value: faults.length > 0 ? null : value,

@@ -2,42 +2,49 @@
 import type { YAMLError } from 'yaml';
 import type { Fault } from './values.ts';
 
-const MERGE_MARKER = /^(<{7}|>{7})( |$)/gm;
 const QUOTE_IT = 'Put the text in quotes, or start it with `|` and indent it on the lines below.';
+const ODD_SPACES = {
+  message:
+    'This line has a no-break space where YAML needs a plain one, as text copied from a web page often does.',
+  hint: 'Replace it with an ordinary space.',
+};
+const TAB = {
+  message: 'This line is indented with a tab, which YAML does not allow.',
+  hint: 'Indent with spaces.',
+};
 
-export function mergeMarkersIn(text: string): Fault[] {
-  return Array.from(text.matchAll(MERGE_MARKER))
-    .filter(([marker]) => marker.startsWith('<'))
-    .map(({ index }) => ({
-      offset: index,
-      message: 'The file holds an unfinished merge.',
-      hint: 'Keep the side that you want, and delete the lines with <<<<<<<, ======= and >>>>>>>.',
-    }));
+/** Lines that no YAML file has. The parser would blame another line for them, or take them for keys. */
+const ALIEN_LINES = [
+  {
+    pattern: /^<{7}( |$)/gm,
+    message: 'The file holds an unfinished merge.',
+    hint: 'Keep the side that you want, and delete the lines with the conflict markers <<<<<<<, ======= and >>>>>>>.',
+  },
+  { pattern: /^```/gm, message: 'This is a Markdown code fence, not YAML.', hint: 'Delete the line.' },
+  { pattern: /^[\u00A0\u2000-\u200A\u202F\u3000]/gm, ...ODD_SPACES },
+];
+
+export function alienLinesIn(text: string): Fault[] {
+  return ALIEN_LINES.flatMap(({ pattern, ...words }) =>
+    Array.from(text.matchAll(pattern), ({ index }) => ({ offset: index, ...words })),
+  );
 }
 
-/** YAML takes such a space for a letter, so the line would parse and mean something else. */
-export function oddIndentsIn(text: string): Fault[] {
-  return Array.from(text.matchAll(/^[\u00A0\u2000-\u200A\u202F\u3000]+[^\n]/gm), ({ index }) => ({
-    offset: index,
-    message: 'This line is indented with no-break spaces, as text copied from a web page often is.',
-    hint: 'Replace them with ordinary spaces.',
-  }));
+export function explainSyntaxErrors(errors: YAMLError[], text: string): Fault[] {
+  const faults = errors.map((error) => explainSyntaxError(error, text));
+  // One tab puts every later line out of step.
+  const tabs = faults.filter(({ message }) => message === TAB.message);
+  return tabs.length > 0 ? tabs : faults;
 }
 
-export function explainSyntaxError({ code, message, pos: [offset] }: YAMLError, text: string): Fault {
+function explainSyntaxError({ code, message, pos: [offset] }: YAMLError, text: string): Fault {
   const lineStart = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
   const [line = ''] = text.slice(lineStart, lineStart + 500).split('\n', 1);
 
   if (code === 'TAB_AS_INDENT' || /^ *\t/.test(line)) {
-    return {
-      offset: lineStart + Math.max(0, line.indexOf('\t')),
-      message: 'This line is indented with a tab, which YAML does not allow.',
-      hint: 'Indent with spaces.',
-    };
+    return { offset: lineStart + Math.max(0, line.indexOf('\t')), ...TAB };
   }
-  if (line.startsWith('```')) {
-    return { offset, message: 'This is a Markdown code fence, not YAML.', hint: 'Delete the line.' };
-  }
+  if (/^ *(-|[\w-]+:)?[\u00A0\u202F]/.test(line)) return { offset, ...ODD_SPACES };
   if (/[:[,-]\s*[“”‘]/.test(line)) {
     return { offset, message: 'Curly quotes do not quote in YAML.', hint: 'Use straight quotes (").' };
   }

@@ -133,14 +133,14 @@ export class ValueReader {
       if (typeof name !== 'string') {
         this.#slip('key', key);
       } else if (name === '<<') {
-        merged.push(...[this.#readEntry(name, value)].flat());
+        merged.push(this.#readEntry(name, value));
       } else {
         if (entries.has(name)) this.#slip('duplicate', key, name);
         entries.set(name, this.#readEntry(name, value));
         spots.set(name, spotOf(key, value));
       }
     }
-    for (const base of merged.filter(isObject)) {
+    for (const base of merged.flat().filter(isObject)) {
       for (const [name, spot] of this.spots.get(base) ?? []) {
         if (spots.has(name)) continue;
         entries.set(String(name), base[name]);

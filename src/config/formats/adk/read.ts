@@ -11,8 +11,8 @@ import { namedModel, readTemperature, toModel } from '../models.ts';
 import { instructionOr, readName } from '../names.ts';
 import { addTool, readReference } from './tools.ts';
 
-/** `{key}` and `{key?}`. ADK leaves any other braces as they are. */
-export const STATE_KEY = /\{((?:(?:app|user|temp):)?[A-Za-z_]\w*\??)\}/g;
+/** `{key}` and `{key?}`, in any number of braces. ADK leaves other text in braces as it is. */
+export const STATE_KEY = /(?<!\{)\{+ *((?:(?:app|user|temp):)?[A-Za-z_]\w*\??) *\}+/g;
 /** ADK repeats without end. Here the run's limits on steps and time end a loop long before this. */
 const ENDLESS = 1000;
 
@@ -55,7 +55,8 @@ function readLlmAgent(top: Field, file: string, identity: Identity): ModelAgentC
     if (top.get(key).flag() === false)
       top.get(key).warn('In Muster, a sub-agent hands over only to its own sub-agents.');
   }
-  const parts = ['static_instruction', 'instruction'].flatMap((key) => top.get(key).text() ?? []);
+  const instruction = top.get('instruction').text()?.replace(STATE_KEY, '{$1}');
+  const parts = [top.get('static_instruction').text(), instruction].filter(Boolean);
   return {
     ...identity,
     model: readModel(top),

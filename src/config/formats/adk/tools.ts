@@ -32,8 +32,7 @@ function nameIn(file: string, path: string): string {
 
 /** A reference to another agent's file. One to code is dropped. */
 export function readReference(reference: Field, file: string): { name: string; agent: string } | undefined {
-  const path = reference.get('config_path').word();
-  reference.ignore('name');
+  const path = (isObject(reference.value) ? reference.get('config_path') : reference).word();
   if (path) return { name: nameIn(file, path), agent: pathFrom(dirname(file), path) };
   const code = reference.get('code').word() ?? reference.label;
   return reference.drop(

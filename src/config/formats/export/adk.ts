@@ -31,7 +31,7 @@ function instructionKeys(member: Member, reads: ModelAgent['reads']): object {
   const instruction = member.instruction.replace(STATE_KEY, (placeholder, key: string) =>
     reads.includes(`${key}?`) ? `{${key}?}` : placeholder,
   );
-  const strays = Array.from(instruction.matchAll(/\{\s*([A-Za-z_][\w.:]*\??)\s*\}/g)).filter(
+  const strays = Array.from(instruction.matchAll(STATE_KEY)).filter(
     ([, key = '']) => !reads.map(bare).includes(bare(key)),
   );
   if (strays.length === 0) return { instruction };

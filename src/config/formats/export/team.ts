@@ -70,11 +70,13 @@ export function assembleTeam(plan: Plan, target: Target, lost: Set<string>): Mem
         member.lose(`The way back to ${delegate.name} is left out: agents cannot form a circle there.`);
         continue;
       }
+      if (reference.when) routes.push({ when: reference.when, to: delegate.name });
+      const isRepeat = member.delegates.some((other) => other.member === delegate);
+      if (isRepeat && planned.kind !== 'sequence') continue;
       member.delegates.push({
         member: delegate,
         handoff: reference.handoff === true || reference.when !== undefined,
       });
-      if (reference.when) routes.push({ when: reference.when, to: delegate.name });
     }
     if (routes.length > 0) {
       member.instruction += `\n\n${describeRoutes(routes)}`;
