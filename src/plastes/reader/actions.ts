@@ -20,6 +20,7 @@ export const EFFECTS: string[] = ['REMOVE', 'CHANGE', 'FETCH', 'ADD'];
 const COMMAND: Pattern[] = [
   '^/BREAK/JOIN/DIVIDER/MODAL/to/that/which/please/also/first/next/finally/else/otherwise ADVERB? _',
   'OPEN/it _ DET/all',
+  'be/is/are _ to/into/in',
 ];
 /** A second object shares the verb: `create a folder and a file`. */
 const SAME_VERB: Pattern = '_ all? DET? OPEN';
@@ -27,6 +28,7 @@ const SAME_VERB: Pattern = '_ all? DET? OPEN';
 const IMPLIED_FETCH: Pattern[] = ['_ each/every/all', '_ me all'];
 const OUTSIDE: Pattern[] = [
   'APP/ADDRESS',
+  '^ post/posts/upload/uploads/publish … to',
   'to/in/into/from/on/at/via DET? OPEN? OPEN? PLACE',
   '^ FETCH/REMOVE/CHANGE up? DET? OPEN? PLACE',
   '^ send/sends PRONOUN? DET? OPEN? email/sms/text/notification',

@@ -1,6 +1,7 @@
 import type { Destinations } from './destinations.ts';
 import { find, has, surrounds } from './pattern.ts';
 import type { Phrase } from './phrases.ts';
+import { readTopics } from './topics.ts';
 import { is, isSpecific, type Sentence, type Word } from './words.ts';
 
 /** A destination, with the parts of the request that speak of it. */
@@ -26,20 +27,26 @@ export function findBranches(sentences: Sentence[], { mentions, listed }: Destin
     );
     const after = sentence.slice(mention.end, cutBetween(mention, mentions[index + 1]) ?? endOfLast(mention));
     const clauses = [[...before, ...mention.words, ...after]];
-    const conditions = listed.includes(mention) ? [] : [before, after];
+    // What follows `is Billing's` is a word such as `job`, and no topic.
+    const conditions = listed.includes(mention)
+      ? []
+      : [before, has(after, "^ 's OPEN BREAK/JOIN") ? [] : after];
 
     const position = sentences.indexOf(sentence);
     const previous = sentences[position - 1];
-    const saysNothing = ![...before, ...after].some(
-      (word) => isSpecific(word) && !is(word, 'HANDLE', 'MATCH'),
-    );
+    const saysNothing = readTopics([...before, ...after]).length === 0;
     const following = sentences.slice(position + 1);
     const borrowed: Sentence[] = [];
     if (saysNothing && has(after, '^ :? $') && before.length <= 1 && !is(previous?.at(-1), '?')) {
       // A heading, with its topics on the lines below.
       const next = following.findIndex((line) => !isFree(line));
       borrowed.push(...following.slice(0, next < 0 ? undefined : next));
-    } else if (saysNothing && isFree(previous) && pointsBack(previous, before, after)) {
+    } else if (
+      saysNothing &&
+      !listed.includes(mention) &&
+      isFree(previous) &&
+      pointsBack(previous, before, after)
+    ) {
       borrowed.push(previous);
     }
     if (isFree(following[0]) && has(following[0], '^ they/she/he HANDLE')) borrowed.push(following[0]);
@@ -73,7 +80,7 @@ function startOfFirst(mention: Phrase): number {
   const before = mention.sentence.slice(0, mention.start);
   if (leadsItsCondition(mention) && !has(before, 'IF/about') && !has(before, 'SEND OPEN … to'))
     return mention.start;
-  const colon = before.findLastIndex((word) => is(word, ':'));
+  const colon = before.slice(0, -2).findLastIndex((word) => is(word, 'DIVIDER'));
   const verb = before.findLastIndex(
     (word, at) => is(word, 'SEND') && is(before[at - 1], 'and', 'that', 'which'),
   );
@@ -112,7 +119,7 @@ function leadsItsCondition(mention: Phrase): boolean {
       mention,
       'ARROW DET? _',
       'DIVIDER/( DET? _ BREAK',
-      "_ 's",
+      "BE DET? _ 's",
       '_ BE/MODAL to? be? OPEN? PRONOUN? ./;/$',
     )
   )
@@ -122,6 +129,7 @@ function leadsItsCondition(mention: Phrase): boolean {
     mention,
     '_ for/if/when/whenever/(/DIVIDER/ARROW/HANDLE/MODAL/BE/know/about/anything/everything/all/any',
     '_ who/which',
+    '_ to HANDLE',
     '_ VERB OPEN/DET',
     'give/send DET? _ OPEN',
   );

@@ -17,6 +17,7 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
       '^/BREAK/JOIN/DIVIDER DET? _ MODAL? handles/handle/deals/deal/owns/covers', // billing handles refunds
       '_ MODAL? takes/take/looks/look care/after',
       '_ BE responsible',
+      'responsibility/job/remit/matter of/for DET? _ BREAK/JOIN',
     ],
   },
   {
@@ -25,6 +26,7 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
     patterns: [
       'SEND … to either? DET? _ BREAK/JOIN/IF/otherwise', // send anything about refunds to billing
       '^/BREAK/JOIN/DIVIDER DET? _ MODAL? gets/get/takes/take/receives/receive',
+      '^/BREAK/JOIN the _ MODAL HANDLE',
     ],
   },
   {
@@ -39,6 +41,7 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
       '^/BREAK/JOIN/DIVIDER DET? _ does/answers',
       'one/BE for DET? _ BREAK/JOIN',
       'one for _',
+      ',/DIVIDER the _ for',
       "that/it 's/is for? DET? _ BREAK",
       'thats for? DET? _ BREAK',
     ],
@@ -49,6 +52,7 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
     patterns: [
       'SEND … to/with either? DET? _',
       'be/is/are/get/gets PASTTENSE by DET? _',
+      'want/need DET? _ on it',
       '_ MODAL/BE? to? HANDLE', // Billing should see refunds
       'give/send/let/have/ask/tell/notify/alert/use/reach/reaches/involve DET? _',
     ],
@@ -81,6 +85,7 @@ export const TOPIC_CUES: { weight: number; patterns: Pattern[] }[] = [
       '^/BREAK/JOIN/SEND DET? _ to DET? CAPITAL',
       '^/BREAK/JOIN _ BE for DET? CAPITAL',
       'about/regarding DET? _',
+      '_ HANDLE/SEND MODAL/is/are/go/goes', // its last word only looks like a verb: `blood work goes…`
       'MESSAGE related/relating/relates to DET? _',
     ],
   },
@@ -88,7 +93,7 @@ export const TOPIC_CUES: { weight: number; patterns: Pattern[] }[] = [
     // `to` begins a verb, or the phrase is one.
     weight: 3,
     patterns: [
-      'want/wants/wanting/need/needs/like/how/trying/looking/able/have/has/related/relates/due/asking/wish/going/agent/bot to _',
+      'want/wants/wanting/need/needs/like/how/trying/looking/able/have/has/related/relates/due/further/according/prior/asking/wish/going/agent/bot to _',
       'to _ to/go/goes',
     ],
   },
@@ -101,20 +106,12 @@ export const TOPIC_CUES: { weight: number; patterns: Pattern[] }[] = [
       '_ and/or/, CAPITAL MESSAGE',
       '_ in DET? HEADING/it',
       'when/whenever/if DET? _ sends/asks/writes/says/wants/emails',
-      'create/make/build/want/need me? a/an? _ that/which/who/to/for',
-      '^ a/an _ that/which/with',
+      'create/make/build/want/need me? a/an _ that/which/who/to/for',
+      '^ a/an _ that/which/with/for/BE',
+      'for/in my _',
+      'as/like CAPITAL , CAPITAL? ,? or/and? _',
+      'dear/regards/thanks/cheers/hi/hello ,? _',
       'i/we BE/run/manage/own DET? _',
     ],
   },
-];
-
-/** What comes before a list of names: `between Sales, Support and Legal`. */
-export const ROSTER_CUES: Pattern[] = [
-  'between/among/either DET? _',
-  'one/any of DET? _',
-  'ROLE/ROUTING/destinations/options/inboxes/categories BE/DIVIDER/( DET? _',
-  'we/i have/got DET? _',
-  'with DET? _ , DET? CAPITAL',
-  'SEND/ROUTING … to/into DET? _',
-  'agents/sub-agents/specialists/experts/teams/departments for _',
 ];

@@ -1,6 +1,7 @@
-import { DESTINATION_CUES, ENOUGH, ROSTER_CUES, TOPIC_CUES } from './cues.ts';
+import { DESTINATION_CUES, ENOUGH, TOPIC_CUES } from './cues.ts';
 import { has, type Pattern } from './pattern.ts';
 import { couldBeAgent, findPhrases, fits, type Phrase } from './phrases.ts';
+import { findListed, findOrdinals } from './rosters.ts';
 import { findRowNames } from './rows.ts';
 import { is, type Sentence } from './words.ts';
 
@@ -28,49 +29,57 @@ export function findDestinations(sentences: Sentence[], answers: Sentence[]): De
 
   const handed = phrases.filter((phrase) => weightOf(phrase) >= ENOUGH && isHandedWork(phrase));
   const clear = phrases.filter((phrase) => phrase.looksNamed && weightOf(phrase) > ENOUGH);
+  const inLists = findListed(phrases);
+  // In `Refunds: send them to Billing`, the name is shown by more than the colon.
+  const shown = [
+    ...handed,
+    ...clear.filter((phrase) => fits(phrase, 'OPEN to DET? _')),
+    ...inLists.filter(({ looksNamed }) => looksNamed),
+  ];
   const rows = findRowNames(
-    all,
-    [...handed, ...clear.filter((phrase) => fits(phrase, 'OPEN to DET? _'))],
+    all.filter(({ sentence }) => !isIn(sentence, shown)),
     answers,
   ).filter(couldBeAgent);
-  const inProse = phrases.filter(
-    (phrase) => clear.includes(phrase) || !rows.some((row) => row.sentence === phrase.sentence),
-  );
-  const found = new Set([...rows, ...inProse.filter((phrase) => weightOf(phrase) >= ENOUGH)]);
-  const listed = findLists(inProse)
-    .filter((list) => list.some((phrase) => fits(phrase, ...ROSTER_CUES)))
-    .flat();
-  for (const phrase of listed) found.add(phrase);
-  // A name that is known from elsewhere needs less of a cue.
-  const names = new Set([...found].map((phrase) => phrase.name));
-  for (const phrase of inProse.filter(({ name }) => names.has(name))) {
-    const isAlone = ![...found].some((other) => other.sentence === phrase.sentence);
-    if (
-      fits(phrase, 'BE/for DET? _ BREAK') ||
-      (isAlone && weightOf(phrase) > 0) ||
-      fits(phrase, '^ DET? _ is')
-    )
-      found.add(phrase);
-  }
+  const inProse = phrases.filter((phrase) => clear.includes(phrase) || !isIn(phrase.sentence, rows));
+  const listed = inLists.filter((phrase) => inProse.includes(phrase));
+  const found = [
+    ...rows,
+    ...listed,
+    ...findOrdinals(sentences, listed),
+    ...inProse.filter((phrase) => weightOf(phrase) >= ENOUGH),
+  ];
 
+  // A name that is known from elsewhere needs less of a cue.
+  const names = new Set(found.map((phrase) => phrase.name));
+  const repeats = inProse.filter(
+    (phrase) =>
+      names.has(phrase.name) &&
+      (fits(phrase, 'BE/for DET? _ BREAK', '^ DET? _ is') ||
+        (weightOf(phrase) > 0 && !isIn(phrase.sentence, found))),
+  );
+  // `Sales and Legal` is no name of its own where each half is one.
+  const isPair = ({ name }: Phrase): boolean =>
+    name.includes(' and ') && name.split(' and ').every((half) => names.has(half));
+  const mentions = [...new Set([...found, ...repeats])].filter((phrase) => !isPair(phrase));
   return {
-    // `Sales and Legal` is no name of its own where each half is one.
-    mentions: all.filter(
-      (phrase) =>
-        found.has(phrase) &&
-        !(phrase.name.includes(' and ') && phrase.name.split(' and ').every((half) => names.has(half))),
+    mentions: mentions.sort(
+      (a, b) => sentences.indexOf(a.sentence) - sentences.indexOf(b.sentence) || a.start - b.start,
     ),
     listed,
     handed: [
       ...handed,
       ...rows.filter((row) => has(row.sentence, 'ARROW') || answers.includes(row.sentence)),
     ],
-    cued: [...found].filter((phrase) => !phrase.looksNamed || rows.includes(phrase) || clear.includes(phrase))
+    cued: mentions.filter((phrase) => !phrase.looksNamed || rows.includes(phrase) || clear.includes(phrase))
       .length,
     doubtful: inProse.filter(
-      (phrase) => !names.has(phrase.name) && weightOf(phrase) === ENOUGH - 1 && phrase.looksNamed,
+      (phrase) => phrase.looksNamed && !names.has(phrase.name) && weightOf(phrase) > 0,
     ),
   };
+}
+
+function isIn(sentence: Sentence, phrases: Phrase[]): boolean {
+  return phrases.some((phrase) => phrase.sentence === sentence);
 }
 
 function weigh(phrase: Phrase, usesCapitals: boolean): number {
@@ -86,35 +95,11 @@ function weighLooks(phrase: Phrase, usesCapitals: boolean): number {
     return fits(phrase, 'to DET? _') ? 0 : -2;
   if (phrase.looksNamed) return 2;
   if (fits(phrase, '^ _ if/whether') && is(first, 'VERB') && !/(?:s|ing)$/.test(phrase.name)) return 0;
-  if (is(first, 'CAPITAL')) return 1;
+  if (is(first, 'CAPITAL')) return phrase.words.length > 1 && fits(phrase, '^ _ $') ? 0 : 1;
   const bracket = phrase.sentence.slice(0, phrase.start).findLast((word) => is(word, '(', ')'));
   return usesCapitals || is(bracket, '(') ? -2 : 0;
 }
 
 function isHandedWork(phrase: Phrase): boolean {
   return DESTINATION_CUES.some(({ handsOver, patterns }) => handsOver && fits(phrase, ...patterns));
-}
-
-/** Runs of phrases with only commas, `and` or `or` between them, and nothing said of the last alone. */
-function findLists(phrases: Phrase[]): Phrase[][] {
-  const lists: Phrase[][] = [];
-  phrases.forEach((phrase, index) => {
-    const previous = phrases[index - 1];
-    const gap =
-      previous?.sentence === phrase.sentence ? phrase.sentence.slice(previous.end, phrase.start) : [];
-    if (has(gap, '^ ,? and/or/, DET? $')) lists.at(-1)?.push(phrase);
-    else lists.push([phrase]);
-  });
-  const isClosed = (last: Phrase | undefined): boolean =>
-    last !== undefined &&
-    fits(
-      last,
-      '_ ./$/depending/based/according/as/by',
-      '_ , depending/based/whichever',
-      '_ ,? and VERB/HANDLE/let PRONOUN/DET/each',
-    );
-  // Among names with capitals, a phrase without is the start of something else.
-  const isUniform = (list: Phrase[]): boolean =>
-    new Set(list.map(({ words }) => is(words[0], 'CAPITAL'))).size === 1;
-  return lists.filter((list) => list.length > 1 && isClosed(list.at(-1)) && isUniform(list));
 }

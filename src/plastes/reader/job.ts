@@ -26,6 +26,9 @@ const LEFT_OPEN: Pattern[] = [
   'the usual',
   'up to you',
   'surprise me',
+  'tbc/tbd/todo/tba BREAK',
+  'do/does the thing',
+  'the thing/one OPEN/PRONOUN asked/wanted/described/mentioned',
   'details/explain/you later',
 ];
 
@@ -36,18 +39,28 @@ export interface Job {
 }
 
 /** How concrete a request must read, by how much its grammar has shown. */
-const NEEDED = { verb: -0.11, things: -0.045, nothing: 0.04 };
+const NEEDED = { team: -0.15, composing: -0.12, verb: -0.06, things: -0.05, nothing: 0.01 };
 
 /** The sentence that best says what to do, and to what. Grammar finds it, and meaning gives a second opinion. */
 export async function findJob(sentences: Sentence[], embed: Embed | undefined): Promise<Job | undefined> {
   const isLeftOpen = sentences.some((sentence) => has(sentence, ...LEFT_OPEN));
   const plain = sentences.find(composes) ?? (isLeftOpen ? undefined : sentences.find(acts));
-  const found = plain ?? (isLeftOpen ? undefined : sentences.find(namesThings));
-  const sentence = found ?? sentences.find((words) => words.filter(isSpecific).length > 1);
+  const found = plain ?? sentences.find(namesThings);
+  if (isLeftOpen && !plain) return undefined;
+  const sentence = found ?? sentences.find((words) => words.filter(isSpecific).length > 2);
   if (!sentence) return undefined;
-  const needed = plain ? NEEDED.verb : found ? NEEDED.things : NEEDED.nothing;
+  const needed = NEEDED[composes(sentence) ? 'composing' : plain ? 'verb' : found ? 'things' : 'nothing'];
   const concreteness = embed ? await measureConcreteness(textOf(sentences.flat()), embed) : 0;
   return concreteness > needed ? { sentence, isPlain: plain !== undefined } : undefined;
+}
+
+/** The text leaves things to us, or reads as no more than a wish. */
+export async function isMereTalk(sentences: Sentence[], embed: Embed | undefined): Promise<boolean> {
+  const words = sentences.flat();
+  return (
+    has(words, ...LEFT_OPEN) ||
+    (embed !== undefined && (await measureConcreteness(textOf(words), embed)) < NEEDED.team)
+  );
 }
 
 function acts(sentence: Sentence): boolean {
@@ -63,7 +76,8 @@ function acts(sentence: Sentence): boolean {
 
 /** The sentence asks for work on a text. */
 export function composes(sentence: Sentence): boolean {
-  return asksFor(sentence, (word) => is(word, 'COMPOSE'));
+  const givesPart = has(sentence, '^ you BE a/an OPEN', 'act/acts as a/an') && sentence.some(isSpecific);
+  return givesPart || asksFor(sentence, (word) => is(word, 'COMPOSE'));
 }
 
 /** The request wants messages passed on, whether or not it says to whom. */
@@ -73,7 +87,7 @@ export function wantsRouting(sentences: Sentence[]): boolean {
       sentence,
       'router/routing/routed/triage/triages/delegate/delegates/dispatcher/switchboard',
       'route/routes DET/PRONOUN/all/each/every? OPEN? MESSAGE/PRONOUN/to',
-      'SEND/ROUTING … right/correct/appropriate/relevant/proper/different/best/various ROLE/place/places/one/ones',
+      'SEND/ROUTING … right/correct/appropriate/relevant/proper/different/best/various ROLE/PARTY/place/places/one/ones',
       'SEND/ROUTING … whoever/wherever/accordingly',
       'SEND/ROUTING … between/among/across DET? VALUE? ROLE',
       'SEND PRONOUN where/on/along',

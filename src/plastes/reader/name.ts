@@ -7,6 +7,7 @@ import { is, isSpecific, type Sentence, unquoted } from './words.ts';
 const NAMING: Pattern[] = [
   'agent/bot/assistant/router/one/something/panel/pipeline/tool ,? called/named OPEN',
   'call/name it/this QUOTE/CAPITAL',
+  'a/an OPEN? agent/bot/assistant/router ,? QUOTE',
   '^/and call/name it/this OPEN',
   '^ agent? name :/is OPEN',
   '^ please? create/build/make me? DET? new? agent? QUOTE',

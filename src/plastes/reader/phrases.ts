@@ -20,6 +20,9 @@ const BARE_ROLES = [
   'sub-agent',
   'subagent',
   'bot',
+  'teams',
+  'departments',
+  'agents',
   'folks',
   'guys',
   'people',
@@ -51,7 +54,8 @@ export function couldBeAgent(phrase: Phrase): boolean {
   const head = words.at(-1);
   const isTitle = phrase.looksNamed && is(head, 'CAPITAL');
   if (words.length > MAX_NAME_WORDS || words.some((word) => is(word, 'ADDRESS'))) return false;
-  if (fits(phrase, '_ PLACE BREAK/JOIN/IF/FUNCTION', 'MATCH with? _')) return false;
+  if (fits(phrase, '_ PLACE BREAK/JOIN/IF/FUNCTION', 'MATCH with? _', 'MATCH with? CAPITAL or/and _'))
+    return false;
   if (words.some((word) => is(word, 'APP')) && !is(head, 'team', 'agent', 'specialist', 'expert'))
     return false;
   if (is(head, 'PLACE', 'PARTY')) return isTitle && is(head, 'board');
@@ -81,6 +85,13 @@ function isNameWord(sentence: Sentence, at: number): boolean {
       'go/goes to _ BREAK',
       'ARROW _ BREAK',
     )
+  )
+    return true;
+  if (
+    is(word, 'CAPITAL') &&
+    at > 0 &&
+    surrounds(sentence, span, '_ CAPITAL') &&
+    is(word, 'first', 'back', 'last')
   )
     return true;
   if (!is(word, 'OPEN') || is(word, 'create', 'make')) return false;
@@ -142,7 +153,8 @@ function isLink(sentence: Sentence, start: number, at: number): boolean {
   if (!is(left, 'CAPITAL') || !is(right, 'CAPITAL') || !is(right, 'OPEN')) return false;
   if (!is(link, 'and')) return is(link, 'of', "'s");
   const span = { start, end: at + 2 };
-  if (surrounds(sentence, span, 'between/among/have/ROLE BE/:? _', 'CAPITAL , _ BREAK')) return false;
+  if (surrounds(sentence, span, 'between/among/have/TEAMS/inboxes BE/:/,? _', 'CAPITAL , _ BREAK/ROLE'))
+    return false;
   return surrounds(sentence, span, "_ CAPITAL? BREAK/ROLE/IF/DIVIDER/'s", '^/BREAK DET? _', '_ JOIN');
 }
 

@@ -2,7 +2,7 @@ import { MusterError } from '../../core/errors.ts';
 import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import { clip } from '../../core/text.ts';
 import type { Analysis, Question, ReaderContext, Reading, RequiredSubAgent } from '../analysis.ts';
-import { findJob, type Job, wantsRouting } from './job.ts';
+import { findJob, isMereTalk, type Job, wantsRouting } from './job.ts';
 import { inventName, takeName } from './name.ts';
 import { has } from './pattern.ts';
 import { readRouter } from './router.ts';
@@ -35,7 +35,7 @@ export async function readRequest(
   const answered = answers.flatMap(readSentences);
   const { name, sentences } = takeName([...readSentences(request), ...answered]);
   const team = readPanel(sentences) ?? readSequence(sentences) ?? readRouter(sentences, answered);
-  if (team) {
+  if (team && (team.isEvident || !(await isMereTalk(sentences, context.embed)))) {
     if (team.members.length === 0) return { questions: [WHICH_MEMBERS] };
     return { analysis: await analyse(name ?? inventName(sentences, team.shape), sentences, team, context) };
   }

@@ -1,13 +1,12 @@
-import type { When } from '../../core/agent-config.ts';
 import { clip } from '../../core/text.ts';
 import { findBranches } from './branches.ts';
-import { readRules, type Rule } from './conditions.ts';
 import { type Destinations, findDestinations } from './destinations.ts';
 import { composes, wantsRouting } from './job.ts';
 import { has, type Pattern } from './pattern.ts';
 import type { Phrase } from './phrases.ts';
+import { isByNameAlone, isLiteral, readRules, type Rule } from './rules.ts';
 import type { Team } from './team.ts';
-import { type Sentence, textOf } from './words.ts';
+import { is, type Sentence, textOf } from './words.ts';
 
 /** The request as a router, if it hands different messages to different sub-agents. */
 export function readRouter(sentences: Sentence[], answers: Sentence[]): Team | undefined {
@@ -16,8 +15,12 @@ export function readRouter(sentences: Sentence[], answers: Sentence[]): Team | u
   if (!isRouting(sentences, shared, rules, found)) return undefined;
   return {
     shape: 'router',
+    isEvident:
+      rules.some(({ when }) => isLiteral(when)) ||
+      found.mentions.some(({ words, looksNamed }) => looksNamed && is(words[0], 'CAPITAL')) ||
+      answers.length > 0,
     shared,
-    members: rules.map(({ branch, when }) => ({ ...branch, when, description: describe(branch.name, when) })),
+    members: rules.map((rule) => ({ ...rule, description: describe(rule) })),
     assumptions: [
       ...rules.flatMap(doubtsOf),
       ...[...found.doubtful, ...dropped].map(({ words }) => `"${textOf(words)}" is not read as a sub-agent.`),
@@ -37,9 +40,11 @@ function settle(
     .map((sentence) => sentence.filter((word) => !spoken.has(word)))
     .filter((rest) => rest.length > 0);
   const rules = readRules(branches, shared);
-  const bare = rules.filter(isByNameAlone).map(({ branch }) => branch.name);
+  const bare = rules
+    .filter((rule) => isByNameAlone(rule) && !has(rule.clauses.flat(), 'IF'))
+    .map(({ name }) => name);
   const stray = found.mentions.find(
-    (mention) => bare.includes(mention.name) && !mention.looksNamed && !found.handed.includes(mention),
+    (mention) => bare.includes(mention.name) && ![...found.handed, ...found.listed].includes(mention),
   );
   if (!stray || rules.length - bare.length < 2) return { rules, shared, dropped: [] };
   const rest = settle(sentences, {
@@ -54,34 +59,30 @@ function isRouting(sentences: Sentence[], shared: Sentence[], rules: Rule[], fou
   const says = (...patterns: Pattern[]): boolean => sentences.some((sentence) => has(sentence, ...patterns));
   const decided = rules.filter((rule) => !isByNameAlone(rule)).length;
   const handsOver = found.handed.length > 0;
-  const sorts = wantsRouting(sentences) || says('ROUTING');
+  const sorts = wantsRouting(sentences) || says('ROUTING', 'right one');
   const hasOwnJob =
     shared.some(composes) ||
     composes(sentences[0]?.slice(0, 4) ?? []) ||
-    says('input/output/tone/format/goal :');
+    says('input/output/tone/format/goal/task/purpose :');
   if (rules.length < 2) {
-    const chooses = rules.some(({ branch }) =>
-      has(branch.clauses.flat(), 'IF/about/anything/ROUTING/go/goes/DIVIDER'),
+    const chooses = rules.some(({ clauses }) =>
+      has(clauses.flat(), 'IF/about/anything/ROUTING/go/goes/DIVIDER'),
     );
     return handsOver && decided === 1 && chooses && (sorts || !hasOwnJob || says('IF … SEND'));
   }
   if (sorts) return true;
   if (decided < 2)
     return (
-      says('specialists/agents/experts') ||
-      ((handsOver || says('ROLE … ROLE')) && says('or/either/depending/based/whichever'))
+      (says('TEAMS', 'ROLE … ROLE') && !hasOwnJob) ||
+      (handsOver && says('or/either/depending/based/whichever'))
     );
   if (handsOver) return !hasOwnJob || says('IF/otherwise/else/about/go/goes/rest');
-  const hasExactRule = rules.some(({ when }) => when === 'otherwise' || !when.about);
+  const hasExactRule = rules.some(({ when }) => when === 'otherwise' || isLiteral(when));
   return hasExactRule || (!hasOwnJob && (rules.length > 2 || found.cued > (says('MESSAGE') ? 0 : 1)));
 }
 
-function isByNameAlone({ when }: Rule): boolean {
-  return when !== 'otherwise' && when.about?.length === 0;
-}
-
 function doubtsOf(rule: Rule): string[] {
-  const { name, conditions } = rule.branch;
+  const { name, conditions } = rule;
   const words = conditions.flat();
   if (isByNameAlone(rule))
     return [`The request does not say what ${name} handles, so its name stands for its topic.`];
@@ -109,7 +110,7 @@ function noDefault(rules: Rule[]): string {
   return `The request names nobody for the rest, so a message that fits no rule ${outcome}.`;
 }
 
-function describe(name: string, when: When): string {
+function describe({ name, when }: Rule): string {
   if (when === 'otherwise') return 'Handles whatever no other sub-agent does.';
   const { field, about, ...literal } = when;
   if (about) return clip(`Handles ${[about].flat().join(', ') || `${name} matters`}.`, 200);

@@ -12,10 +12,8 @@ interface Row {
 }
 
 /** The names in lists and tables. Either side may hold them, so rows with the same mark vote on which. */
-export function findRowNames(phrases: Phrase[], handedWork: Phrase[], answers: Sentence[]): Phrase[] {
+export function findRowNames(phrases: Phrase[], answers: Sentence[]): Phrase[] {
   const sentences = new Set(phrases.map((phrase) => phrase.sentence));
-  // In `Refunds: send them to Billing`, the verb has already shown the name.
-  for (const phrase of handedWork) sentences.delete(phrase.sentence);
   const rows = [...sentences].flatMap((sentence) =>
     readRows(
       sentence,

@@ -1,15 +1,18 @@
 import type { When } from '../../core/agent-config.ts';
 import { clip } from '../../core/text.ts';
 import type { Shape } from '../analysis.ts';
-import { readTopics } from './conditions.ts';
+
 import { find, has, type Pattern, splitAt, trimTo } from './pattern.ts';
 import { couldBeAgent, findPhrases, fits, type Phrase, titleCase } from './phrases.ts';
+import { readTopics } from './topics.ts';
 import { is, type Sentence, textOf, type Word } from './words.ts';
 
 /** How the work is shared out. */
 export interface Team {
   shape: Shape;
   members: Member[];
+  /** Capitals or a literal show the members. Otherwise the reading may be no more than a turn of phrase. */
+  isEvident?: boolean;
   /** The sentences that are about no member in particular. */
   shared: Sentence[];
   assumptions: string[];
@@ -70,7 +73,8 @@ export function readPanel(sentences: Sentence[]): Team | undefined {
 export function readSequence(sentences: Sentence[]): Team | undefined {
   const words = sentences.flat();
   const isNamed = has(words, ...SEQUENCE);
-  if (!isNamed && (has(words, CHOICE) || !has(words, 'then/finally/afterwards'))) return undefined;
+  if (!isNamed && (has(words, CHOICE, 'when … when') || !has(words, 'then/finally/afterwards')))
+    return undefined;
   const actors = sentences.flatMap(findPhrases).filter(isActor);
   const actorOf = (part: Word[]): Phrase | undefined =>
     actors.find((actor) => part.some((word) => word === actor.words[0]));

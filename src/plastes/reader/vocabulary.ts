@@ -8,7 +8,7 @@ export const FIXED_WORDS: Record<string, string> = {
   DET: 'the a an our my their your its his her',
   BE: "is are be was were been being am 's 're 'm",
   MODAL: "should must will would can could shall may might 'll 'd ought",
-  NOT: "not no never don't doesn't isn't aren't didn't can't cannot won't dont doesnt isnt cant without",
+  NOT: 'not no never cannot hasnt havent wont arent didnt dont doesnt isnt cant without',
   IF: 'if when whenever where unless whether once',
   PRONOUN: `i me we us you u it they them he she him this that these those one ones who whom which what
     anything everything something anyone everyone someone anybody everybody somebody whatever whoever whichever`,
@@ -22,7 +22,7 @@ export const FIXED_WORDS: Record<string, string> = {
     rest such same own there here how why also just only even too very really please pls plz thanks thank ok okay
     yes hi hello hey etc e.g i.e eg first next finally last now always still instead straight away directly
     immediately asap right more most much many lot lots few several well because since though although however
-    depending based according accordingly nothing im ive id thats theres two three four five six seven eight nine ten`,
+    depending based according accordingly nothing sorry dear sir madam regards kindly cheers im ive id thats theres two three four five six seven eight nine ten`,
 };
 
 /** Matched in the singular and the plural. */
@@ -34,7 +34,7 @@ export const NOUNS: Record<string, string> = {
   MESSAGE: `message msg email e-mail mail ticket request question query enquiry inquiry issue problem case text
     inbox mailbox correspondence thing stuff item matter topic incoming inbound kind type`,
   /** Who wrote it, and so never a destination. */
-  PARTY: 'customer client user sender author caller requester recipient myself human',
+  PARTY: 'customer client user sender author writer ppl caller party requester recipient myself human',
   /** Where data is kept or posted: the work of a tool. */
   PLACE: `channel sheet spreadsheet workbook tab table database db folder file drive calendar board column crm api
     webhook url website endpoint bucket repo repository app phone sms csv disk wiki web internet`,
@@ -43,7 +43,8 @@ export const NOUNS: Record<string, string> = {
     confluence pagerduty servicenow mailchimp zapier linkedin twitter postgres s3`,
   /** The headings of a form, as in `Output: a table`. */
   HEADING: `name input output goal task job purpose role tone style format rule step note example instruction
-    description context tool subject body title sender condition destination keyword language length audience`,
+    description context tool subject body title sender condition destination keyword language length audience
+ personality persona model voice requirement constraint`,
 };
 
 /** Matched in any regular inflection. */
@@ -52,20 +53,23 @@ export const INFLECTED_WORDS: Record<string, string> = {
     redirect refer dispatch belong land put point connect push bounce kick shoot flag leave left stay sit end head
     move divert steer triage allocate funnel chuck throw punt deliver fall default`,
   HANDLE: `handle take taken took deal dealt get got receive own cover look answer manage pick see do does done
-    responsible treat review run field respond resolve reply work help specialise specialize sort want need`,
+    responsible treat review run field respond resolve reply work help specialise specialize sort want need hear`,
   ROUTING: `route router routing triage delegate dispatch dispatcher forward escalate sort split distribute
-    switchboard assign redirect divide handoff sub-agent subagent department`,
+    switchboard assign redirect divide handoff sub-agent subagent department allocate choose`,
   MATCH: `contain include mention say said start begin end word phrase keyword term string prefix suffix
     match tagged marked labelled labeled`,
+  /** Words of a condition that lead up to its topic. */
+  FILLER: `relate ask use let know reach charge care mean notify inform create concern involve talk write come
+    report responsibility honestly basically simply usually mostly mainly generally specifically`,
   /** Work on a text, and what it produces. */
   COMPOSE: `write written draft summarise summarize summary translate translation rewrite reword rephrase paraphrase
     proofread explain convert turn generate extract classify label tag rank rate score grade compare calculate
     compute count estimate analyse analyze critique edit shorten condense simplify format outline list brainstorm
-    recommend suggest teach quiz plan describe define compose produce transcribe spot detect identify check fix correct`,
+    recommend suggest teach quiz plan describe define compose produce transcribe spot detect identify check fix correct pretend roleplay categorise categorize`,
   /** What a tool does, by its effect. */
   FETCH: `get retrieve fetch list find look search pull read query check download obtain collect
     gather scrape`,
-  ADD: `create add make open post send save log upload insert write store record file book schedule notify email
+  ADD: `create add make open post send sent save log upload insert write store record file book schedule notify email
     text message publish put forward append alert ping raise enter start`,
   CHANGE: 'update edit change modify set mark move rename close upsert',
   REMOVE: 'delete remove archive cancel erase purge',
@@ -79,5 +83,5 @@ export const INFLECTED_WORDS: Record<string, string> = {
     firm work job task data information info file document time day week month year everything detail way
     good better best great nice smart fast quick simple easy useful helpful professional reliable efficient
     new old usual normal general basic proper right correct appropriate relevant different various kind important
-    necessary possible able sure whole bit idea life boss colleague situation place productive content smth insight result`,
+    necessary possible able sure whole bit idea life boss colleague situation place productive content smth insight result wrong main automated agreed mistake`,
 };

@@ -26,6 +26,8 @@ const TOKEN = new RegExp(
   'giu',
 );
 const LIST_MARK = /^\s*(?:[-*•–]|#+|\(?(?:\d{1,2}|[a-z])[.)])\s+/;
+/** A list that lost its line ends still has its bullets. */
+const LINE_END = /\r\n?|\n| (?=[*•] \S)/;
 const TABLE_RULE = /^[\s|:=-]*$/;
 const TAGS = ['Verb', 'Noun', 'Adjective', 'Adverb', 'Plural', 'PastTense', 'Value', 'Demonym'];
 const CLOSED_CLASSES = Object.keys(FIXED_WORDS);
@@ -42,7 +44,7 @@ export function readSentences(text: string): Sentence[] {
   // Capitals tell nothing in a request that is all capitals.
   const hasCase = /\p{Ll}/u.test(plain);
   return plain
-    .split(/\r\n?|\n/)
+    .split(LINE_END)
     .filter((line) => !TABLE_RULE.test(line))
     .map((line, index, lines) => (isHeading(line, lines[index + 1] ?? '') ? `${line.trimEnd()}:` : line))
     .map((line) => line.replace(LIST_MARK, '').replace(/^\s*\||\|\s*$/g, ''))
@@ -110,10 +112,12 @@ function labelsOf(text: string, hasCase: boolean): string[] {
   if (hasCase && /^(?:IT|US)$/.test(text)) return ['CAPITAL', 'OPEN'];
   const lower = text === 'w/' ? 'with' : text.toLowerCase();
   const labels = [lower, ...classesOf(lower)];
+  if (lower.endsWith("n't")) labels.push('NOT');
   if (/[\p{L}\d]/u.test(text) && !labels.some((label) => CLOSED_CLASSES.includes(label))) labels.push('OPEN');
   // Capitals on `IF` and `CONTAINS` are emphasis.
   const isEmphasis = text === text.toUpperCase() && (!labels.includes('OPEN') || labels.includes('MATCH'));
   if (hasCase && /^\p{Lu}/u.test(text) && !isEmphasis) labels.push('CAPITAL');
+  if (labels.includes('ROLE') && lower.endsWith('s')) labels.push('TEAMS');
   if (lower.startsWith('non-')) labels.push('NON');
   return labels;
 }

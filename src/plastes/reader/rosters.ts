@@ -1,0 +1,59 @@
+import { has, type Pattern } from './pattern.ts';
+import { fits, type Phrase } from './phrases.ts';
+import { is, type Sentence } from './words.ts';
+
+/** What shows that a list is of names: `between Sales, Support and Legal`. */
+const ROSTER: Pattern[] = [
+  'between/among/either DET? _',
+  'one/any of DET? _',
+  'TEAMS/destinations/options/inboxes/categories/available/choices BE/DIVIDER/(/, DET? _',
+  'have/has/got DET? _',
+  'with DET? _ , DET? CAPITAL',
+  'SEND/ROUTING … to/into DET? _',
+  'TEAMS for _',
+  'TEAMS FUNCTION OPEN/PRONOUN DIVIDER DET? _',
+  'there BE DET _',
+];
+/** What may follow a whole list. Anything else is said of its last item alone. */
+const CLOSE: Pattern[] = [
+  '_ ./$/)/DIVIDER/depending/based/according/as/by/respectively',
+  '_ , depending/based/whichever',
+  '_ ,? and VERB/HANDLE/SEND/let PRONOUN/DET/each',
+];
+const ORDINALS = [['first', 'former'], ['second', 'latter'], ['third'], ['fourth']];
+
+/** The names that stand in a list. */
+export function findListed(phrases: Phrase[]): Phrase[] {
+  const lists: Phrase[][] = [];
+  phrases.forEach((phrase, index) => {
+    const previous = phrases[index - 1];
+    const gap =
+      previous?.sentence === phrase.sentence ? phrase.sentence.slice(previous.end, phrase.start) : [];
+    if (has(gap, '^ ,? and/or/, DET? $')) lists.at(-1)?.push(phrase);
+    else lists.push([phrase]);
+  });
+  return lists.filter(isRoster).flat();
+}
+
+/** In `Sales and Legal. The first is for…`, each ordinal is a mention of a listed name. */
+export function findOrdinals(sentences: Sentence[], listed: Phrase[]): Phrase[] {
+  return sentences.flatMap((sentence) =>
+    sentence.flatMap((word, start) => {
+      const named = listed[ORDINALS.findIndex((forms) => is(word, ...forms))];
+      if (!named) return [];
+      const words = sentence.slice(start, start + (is(sentence[start + 1], 'one', 'ROLE') ? 2 : 1));
+      const mention = { ...named, sentence, words, start, end: start + words.length };
+      return fits(mention, '_ BE/HANDLE/MODAL/for', 'the _ on/BREAK') ? mention : [];
+    }),
+  );
+}
+
+function isRoster(list: Phrase[]): boolean {
+  const last = list.at(-1);
+  if (!last || list.length < 2 || !fits(last, ...CLOSE)) return false;
+  // Among names with capitals, a phrase without is the start of something else.
+  if (new Set(list.map(({ words }) => is(words[0], 'CAPITAL'))).size > 1) return false;
+  const isRole = (phrase: Phrase): boolean => is(phrase.words.at(-1), 'ROLE');
+  const sharesRole = is(last.words.at(-1), 'TEAMS');
+  return sharesRole || list.every(isRole) || list.some((phrase) => fits(phrase, ...ROSTER));
+}
