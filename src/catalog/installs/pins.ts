@@ -73,11 +73,13 @@ export async function pinnedPackage(
   const kept = packageKeptBy(findPinned(workspace, name, pin.hash) ?? findInstall(workspace, name), pin.hash);
   if (kept?.version === pin.version) return kept;
   const listing = await open(registryOf(workspace, originOfPin(workspace, pin)));
-  const fetched = await fetchPackage(
-    listing,
-    name,
-    chooseRelease(workspace, listing, name, `=${pin.version}`),
-  );
+  // A Dexto registry has one version, whose number moves on with every other agent's. The hash decides.
+  const unhashed = listing
+    .entry(name)
+    ?.releases()
+    .find(({ hash }) => !hash);
+  const release = unhashed ?? chooseRelease(workspace, listing, name, `=${pin.version}`);
+  const fetched = await fetchPackage(listing, name, { ...release, version: pin.version });
   if (fetched.hash !== pin.hash) throw otherContent(name, pin.version, 'muster.lock');
   return fetched;
 }
