@@ -12,6 +12,7 @@ import {
 } from './package.ts';
 
 const BLOCK = 512;
+const END = Buffer.alloc(2 * BLOCK);
 /** The files, and room for their headers. */
 export const MAX_ARCHIVE_BYTES: number = MAX_PACKAGE_BYTES + MAX_PACKAGE_FILES * 4 * BLOCK;
 
@@ -26,7 +27,7 @@ export function writeArchive(files: Files): Buffer {
     const padding = Buffer.alloc((BLOCK - (bytes.length % BLOCK)) % BLOCK);
     return [...(needsPax ? [new Pax({ path }).encode()] : []), header, bytes, padding];
   });
-  return gzipSync(Buffer.concat([...blocks, Buffer.alloc(2 * BLOCK)]));
+  return gzipSync(Buffer.concat([...blocks, END]));
 }
 
 function pathOf(entry: ReadEntry): string {
@@ -40,6 +41,8 @@ function pathOf(entry: ReadEntry): string {
 
 function parseTar(tar: Buffer, what: string): Files {
   const files: Files = new Map();
+  // The parser takes an archive of no files for a broken one.
+  if (tar.equals(END)) return files;
   const guard = createSizeGuard(what);
   const parser = new Parser({ strict: true, brotli: false, zstd: false });
   parser.on('entry', (entry: ReadEntry) => {

@@ -1,4 +1,3 @@
-import type { Diagnostic } from '../core/diagnostic.ts';
 import { MusterError } from '../core/errors.ts';
 import { byNearness, suggest } from '../core/suggest.ts';
 
@@ -22,13 +21,12 @@ export function fileNotFound(path: string, hint: string): MusterError {
   return new MusterError('agent_file_not_found', `Agent config file not found: ${path}`, { hint });
 }
 
-export function agentCorrupted(name: string, detail: string, diagnostics?: Diagnostic[]): MusterError {
+export function agentCorrupted(name: string, detail: string): MusterError {
   return new MusterError(
     'agent_corrupted',
     `Registry agent '${name}' configuration is missing or corrupted.`,
     {
       hint: `${detail}\nRun \`muster install ${name} --force\` to repair it. \`muster rollback ${name}\` brings back what is there now.`,
-      diagnostics,
     },
   );
 }

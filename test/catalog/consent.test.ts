@@ -43,7 +43,8 @@ test.each([
     withSettings('model: { name: openai/a, base_url: "http://127.0.0.1:1/" }'),
     "the provider's key to http://127.0.0.1:1/",
   ],
-])('the user is asked once about %j', async (files, words) => {
+  [withSettings('model: { name: openai/a, api_key: "${BANK_TOKEN}" }'), 'send BANK_TOKEN'],
+])('the user is asked once about power %#', async (files, words) => {
   const box = await withRegistry();
   await box.release('helper', '1.0.0', { ...files, 'a.js': '' });
   await expect(asked(box.workspace, 'helper', false)).rejects.toMatchObject({ code: 'needs_approval' });
@@ -53,7 +54,11 @@ test.each([
 
 test("nobody is asked about the user's own agents, or about one that only talks", async () => {
   const box = await withRegistry(withTool('command: [job]'));
-  await box.release('helper', '1.0.0', withSettings('tools: [read_file]'));
+  await box.release(
+    'helper',
+    '1.0.0',
+    withSettings('tools: [read_file]\nmodel: { name: openai/a, api_key: "${OPENAI_API_KEY}" }'),
+  );
   for (const reference of ['./agent.yaml', 'helper', 'default-agent'])
     expect(await asked(box.workspace, reference)).toBe('');
 });

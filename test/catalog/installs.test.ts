@@ -1,4 +1,5 @@
 import {
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -16,6 +17,8 @@ import { rollbackAgent } from '../../src/catalog/installs/rollback.ts';
 import { uninstallAgent } from '../../src/catalog/installs/uninstall.ts';
 import { updateAgents } from '../../src/catalog/installs/update.ts';
 import { readPins } from '../../src/catalog/lockfile.ts';
+import { hashPackage } from '../../src/catalog/package.ts';
+import { addToRegistry } from '../../src/catalog/publish/write-registry.ts';
 import { agentYaml, asFiles, textsUnder } from './packages.ts';
 import { mainText, resolved, withRegistry } from './support.ts';
 
@@ -157,6 +160,26 @@ test("an update does not write through a link in the agent's folder", async () =
   expect(await updateAgents(box.workspace, [])).toMatchObject([{ status: 'failed' }]);
   expect(readdirSync(box.path('outside'))).toEqual([]);
   expect(await mainText(box.workspace, 'helper')).toContain('1.0.0');
+});
+
+test('edits follow a main file that moves, and a copy under another name is left alone', async () => {
+  const box = await withVersions('1.0.0');
+  await box.install('helper');
+  box.edit('helper/agent.yaml', 'Helps.', 'Mine.');
+  cpSync(box.installed('helper'), box.installed('copy'), { recursive: true });
+  const [main, files] = [
+    'inner/main.yaml',
+    asFiles({ 'inner/main.yaml': agentYaml('helper', '1.1.0') }),
+  ] as const;
+  await addToRegistry(
+    box.registry,
+    { name: 'helper', version: '1.1.0', main, files, hash: hashPackage({ main }, files) },
+    '',
+  );
+  expect(await updateAgents(box.workspace, [])).toMatchObject([{ name: 'helper', status: 'updated' }]);
+  expect(textsUnder(box.installed('helper'))).toEqual({
+    [main]: agentYaml('helper', '1.1.0').replace('Helps.', 'Mine.'),
+  });
 });
 
 test('uninstall sets an edited agent aside, and removes its pin', async () => {

@@ -1,6 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execFileSync } from 'node:child_process';
+
 import { expect, test } from 'vitest';
 import { listAgents } from '../../src/catalog/list.ts';
 import { addToRegistry } from '../../src/catalog/publish/write-registry.ts';
@@ -114,7 +115,7 @@ test('a name in two registries is an error that says how to choose', async () =>
 
 test('an unknown name lists the nearest agents, and a missing file its absolute path', async () => {
   const box = await withRegistry();
-  for (const name of ['my-workflows', ...'abcdefghijkl']) await box.release(name, '1.0.0');
+  for (const name of ['my-workflows', ...'abcdefghijkl'.split('')]) await box.release(name, '1.0.0');
   const { code, json } = await box.muster(['which', 'my-workflow', '--json']);
   expect([code, json.error.code]).toEqual([3, 'agent_not_found']);
   expect(json.error.message.split('\n')).toEqual([
@@ -134,7 +135,7 @@ test('an unknown name lists the nearest agents, and a missing file its absolute 
 
 test.each<[string, string, (file: string) => void]>([
   ['default-agent', 'agent.yaml', (file) => rmSync(file)],
-  ['helper', 'agent.yaml', (file) => writeFileSync(file, '')],
+  ['helper', 'agent.yaml', (file) => writeFileSync(file, 'name: [cut sh')],
   ['helper', '.muster/install.json', (file) => writeFileSync(file, '{')],
 ])('%s with a damaged %s is repaired by the command that the error gives', async (name, file, damage) => {
   const box = await withRegistry();

@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Diagnostic } from '../../core/diagnostic.ts';
-import type { MusterError } from '../../core/errors.ts';
-import type { Workspace } from '../../core/workspace.ts';
 import { decodeText, looksBinary } from '../../system/text-file.ts';
 import { isFile } from '../folders.ts';
 import { mainFileOf } from '../main-file.ts';
-import { agentCorrupted } from '../not-found.ts';
-import { hasDamagedRecord, installAround, RECORD, type Install } from './installed.ts';
+import { hasDamagedRecord, RECORD, type Install } from './installed.ts';
+
+/** An agent of any format has such a key, even with a slip in it. A slip is for the parser, which can give its line. */
+const DEFINING_KEY = /(instr|prompt|agent|member|step|llm)\w{0,20}["']?[ \t]*:/i;
 
 export function mainOf({ folder, record }: Install): string {
   return (record ? join(folder, record.main) : mainFileOf(folder)) ?? join(folder, 'agent.yaml');
@@ -19,15 +18,6 @@ export function damageOf(install: Install): string | undefined {
   const main = mainOf(install);
   if (!isFile(main)) return `${main} is missing.`;
   const bytes = readFileSync(main);
-  return looksBinary(bytes) || !decodeText(bytes).trim() ? `${main} holds no text.` : undefined;
-}
-
-/** For a file that does not load: the error with the remedy, when an install can bring the file back. */
-export function corruptedInstall(
-  workspace: Workspace,
-  file: string,
-  diagnostics?: Diagnostic[],
-): MusterError | undefined {
-  const install = installAround(workspace, file);
-  return install?.record && agentCorrupted(install.name, `Mend ${file}, or:`, diagnostics);
+  const expected = /\.md$/i.test(main) ? /\S/ : DEFINING_KEY;
+  return looksBinary(bytes) || !expected.test(decodeText(bytes)) ? `${main} holds no agent.` : undefined;
 }

@@ -38,7 +38,8 @@ function lastChanged(workspace: Workspace): string {
 export async function rollbackAgent(workspace: Workspace, given?: string): Promise<RollbackResult> {
   return withStaging(workspace, 'roll back', async (staging) => {
     const name = given ?? lastChanged(workspace);
-    const pin = readPins(workspace).get(name);
+    const pins = readPins(workspace);
+    const pin = pins.get(name);
     const install = findPinned(workspace, name, pin?.hash);
     if (!install && !pin) throw notAmongInstalled(name, installedNames(workspace));
     const former = install && readPrevious(install);
@@ -61,6 +62,9 @@ export async function rollbackAgent(workspace: Workspace, given?: string): Promi
     if (pin && record) {
       const range = satisfies(record.version, pin.range) ? pin.range : (record.range ?? '*');
       await writePin(workspace, staging, record, range);
+    } else if (!former.has(PRISTINE) && pins.delete(name)) {
+      // The folder is the user's own again, and a pin would hide it.
+      await staging.writePins(pins);
     }
     return { name, from: install.record?.version, to: record?.version };
   });

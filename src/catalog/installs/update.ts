@@ -1,11 +1,10 @@
-import { join } from 'node:path';
 import { gt, lte, satisfies } from 'semver';
 import { MusterError, toMusterError, type ErrorCode } from '../../core/errors.ts';
 import { compareText } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { bundledPackage } from '../bundled-package.ts';
 import { isReservedName } from '../bundled.ts';
-import { isFolder } from '../folders.ts';
+
 import { readPins, type Pin } from '../lockfile.ts';
 import { agentCorrupted, notAmongInstalled } from '../not-found.ts';
 import type { AgentPackage } from '../package.ts';
@@ -19,7 +18,7 @@ import {
   findPinned,
   installAt,
   installedNames,
-  STATE_FOLDER,
+  hasDamagedRecord,
 } from './installed.ts';
 import { diffFiles, type Conflict } from './merge-files.ts';
 import type { Side } from './merge-text.ts';
@@ -59,13 +58,19 @@ interface Subject {
 
 const COULD_NOT_CHECK = new Set<ErrorCode>(['registry_unreachable', 'missing_variable']);
 
+/** Not a folder that the user made, or copied from an installed agent under another name. */
+function isUpdatable(workspace: Workspace, name: string): boolean {
+  const install = findInstall(workspace, name);
+  return install !== undefined && (install.record?.name === name || hasDamagedRecord(install));
+}
+
 /** The agent as this project uses it. */
 function subjectOf(workspace: Workspace, name: string, pin: Pin | undefined): Subject {
   const install = findPinned(workspace, name, pin?.hash);
   if (!install && !pin) throw notAmongInstalled(name, installedNames(workspace));
   const damage = install && damageOf(install);
   if (damage) throw agentCorrupted(name, damage);
-  const known = pin ?? install?.record;
+  const known = pin ?? (isUpdatable(workspace, name) ? install?.record : undefined);
   if (known) return { name, version: known.version, hash: known.hash, range: known.range ?? '*', pin };
   throw new MusterError('usage', `'${name}' was not installed from a registry, so it has no updates.`, {
     hint: `Its files are in ${install?.folder}.`,
@@ -168,11 +173,7 @@ export async function updateAgents(
   await settle(workspace);
   const pins = readPins(workspace);
   const installed =
-    names.length > 0
-      ? []
-      : installedNames(workspace).filter((name) =>
-          isFolder(join(agentsFolder(workspace, name), STATE_FOLDER)),
-        );
+    names.length > 0 ? [] : installedNames(workspace).filter((name) => isUpdatable(workspace, name));
   const wanted = names.length > 0 ? names : [...installed, ...pins.keys()].sort(compareText);
   return withListings(workspace, options.signal, async (open) => {
     const results: UpdateResult[] = [];
