@@ -36,7 +36,11 @@ export async function build(root) {
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   const { metafile } = await esbuild.build({
     absWorkingDir: root,
-    entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+    entryPoints: {
+      cli: 'src/cli/main.ts',
+      index: 'src/index.ts',
+      'sqlite-process': 'src/tools/database/sqlite-process.ts',
+    },
     outdir: 'dist',
     bundle: true,
     splitting: true,

@@ -7,7 +7,7 @@ import type {
 } from '../core/agent-config.ts';
 import type { AgentId, ModelAgent, PanelAgent, PlannedAgent, SequenceAgent } from '../core/plan.ts';
 import type { Tool } from '../core/tool.ts';
-import { filesNamedIn, includedFile } from './plan-files.ts';
+import { filesNamedIn, includedFile, withAbsoluteModelFile } from './plan-files.ts';
 import { isPath } from './reference.ts';
 
 export type KeyPath = (string | number)[];
@@ -147,7 +147,8 @@ async function planSequence(config: SequenceConfig, common: Common, site: Site):
 }
 
 export function planOne(config: AgentConfig, site: Site): Promise<PlannedAgent> {
-  const { name, description = '', model, limits = {}, output_key: outputKey } = config;
+  const { name, description = '', limits = {}, output_key: outputKey } = config;
+  const model = config.model && withAbsoluteModelFile(config.model, site.file);
   const common = { id: site.id, name, description, file: site.file, model, limits, outputKey };
   if (config.kind === 'panel') return planPanel(config, common, site);
   if (config.kind === 'sequence') return planSequence(config, common, site);

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
+import type { ModelChoice } from '../core/agent-config.ts';
 import { MusterError } from '../core/errors.ts';
 import { isInside, statIfPresent } from '../system/files.ts';
 import { readTextFile } from '../system/text-file.ts';
@@ -48,4 +49,16 @@ export function filesNamedIn(instruction: string, agentFile: string): Record<str
       ([, path]) => statIfPresent(path)?.isFile() && isInside(realpathSync(folder), realpathSync(path)),
     ),
   );
+}
+
+/** A GGUF file that an agent names lies beside the agent, like every other file that it names. */
+export function withAbsoluteModelFile(model: ModelChoice, agentFile: string): ModelChoice {
+  const absolute = (path: string): string => {
+    const beside = resolve(dirname(agentFile), path);
+    return /^\.\.?[\\/]/.test(path) || (path.endsWith('.gguf') && statIfPresent(beside)) ? beside : path;
+  };
+  const inFull = (name: string): string => name.replace(/(?<=^local\/).+/, absolute);
+  if (typeof model === 'string') return inFull(model);
+  if (model.name === undefined) return model;
+  return { ...model, name: model.provider === 'local' ? absolute(model.name) : inFull(model.name) };
 }

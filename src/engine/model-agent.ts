@@ -45,14 +45,18 @@ export async function runModelAgent(scope: Scope, agent: ModelAgent, given: Task
   if (route) return handOver(childScope(scope, route.name), route, task, 'route');
 
   const model = await scope.host.describeModel(`${scope.span}/model`, scope.choices);
+  // An agent that only looks things up is of use even with no model to read what it finds.
+  const onlyLooksUp = agent.prefetch.length > 0 && agent.tools.every(({ readOnly }) => readOnly);
+  const showsFindings = !model.decides && onlyLooksUp && !task.outputSchema;
+  const hasChoices = agent.offered.length + agent.subAgents.length + Object.keys(agent.mcpServers).length > 0;
+  if (!model.decides && hasChoices && !showsFindings) throw cannotChoose(agent, model.name);
+
   const found = await prefetch(scope, agent, task);
-  if (!model.decides && found.length > 0 && !task.outputSchema) {
+  if (showsFindings) {
     const text = found.join('\n\n');
     warn(scope, `${model.name} cannot answer from sources, so this is what ${agent.name} found, unchanged.`);
     return answerWith(task, { output: text, text });
   }
-  const hasChoices = agent.offered.length + agent.subAgents.length + Object.keys(agent.mcpServers).length > 0;
-  if (!model.decides && hasChoices) throw cannotChoose(agent, model.name);
 
   const context = found.map((text) => `<context>\n${text}\n</context>`);
   return runLoop(scope, {

@@ -1,0 +1,39 @@
+import { closeSync, openSync, readSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Attachment } from '../../core/input.ts';
+import type { ToolContext } from '../../core/tool.ts';
+import { statIfPresent } from '../../system/files.ts';
+import { mayRead, readablePath } from './paths.ts';
+
+const HEAD_BYTES = 1024;
+const MAX_WORDS = 200;
+/** A word with a dot or a slash in it, or anything in quotes. */
+const PATH_LIKE = /"([^"\n]{1,300})"|'([^'\n]{1,300})'|([^\s"'`(),;?!]*[./\\][^\s"'`(),;?!]*\w)/g;
+
+/** Whether a file says, in its first bytes, that it is of a format. */
+export function hasSignature(path: string, signature: string): boolean {
+  if (!statIfPresent(path)?.isFile()) return false;
+  const descriptor = openSync(path, 'r');
+  try {
+    const head = Buffer.alloc(HEAD_BYTES);
+    return head.subarray(0, readSync(descriptor, head)).includes(signature);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** The attached files of a format; with none, those in the working folder that the text names. */
+export function givenFiles(signature: string, text: string, context: ToolContext): Attachment[] {
+  const attached = context.attachments.filter(({ path }) => hasSignature(path, signature));
+  if (attached.length > 0) return attached;
+  const words = Array.from(
+    text.slice(0, 10_000).matchAll(PATH_LIKE),
+    (match) => match[1] ?? match[2] ?? match[3] ?? '',
+  );
+  return [...new Set(words.slice(0, MAX_WORDS))]
+    .filter((name) => {
+      const path = resolve(context.workspace.cwd, name);
+      return statIfPresent(path) && mayRead(realpathSync(path), context) && hasSignature(path, signature);
+    })
+    .map((name) => ({ name, path: readablePath(name, context) }));
+}

@@ -1,0 +1,23 @@
+export const MAX_ROWS = 200;
+export const MAX_CELL_LENGTH = 4000;
+
+export interface Rows {
+  columns: string[];
+  rows: (string | null)[][];
+}
+
+export interface Database {
+  /** The dialect and the name, with no password. */
+  label: string;
+  /** Selects one row for each table: its name, and its columns and keys as text. */
+  schemaQuery: string;
+  /** Runs one SELECT, which the database itself keeps from writing. Gives at most `limit` rows. */
+  select(sql: string, limit: number): Promise<Rows>;
+  /** Runs statements in one transaction, and gives the number of rows changed. */
+  change(sql: string): Promise<number>;
+}
+
+export interface QueryLimits {
+  seconds: number;
+  signal: AbortSignal;
+}

@@ -1,0 +1,46 @@
+import Database from 'libsql';
+import { expect, test } from 'vitest';
+import { databaseScenarios, SHOP } from '../support/database-scenarios.ts';
+import { sandbox } from '../support/sandbox.ts';
+
+async function open() {
+  const box = sandbox();
+  const database = new Database(box.path('my shop #1.db'));
+  database.exec(SHOP);
+  database.close();
+  return { box, args: ['-f', 'my shop #1.db'] };
+}
+
+databaseScenarios(open, (file) => [
+  `ATTACH '${file}' AS other`,
+  `VACUUM INTO '${file}'`,
+  'PRAGMA query_only = OFF',
+  '/* harmless */ PRAGMA user_version = 7',
+  'WITH x AS (SELECT 1) DELETE FROM items',
+  "SELECT load_extension('x')",
+]);
+
+test('under local/light it stops with the remedy', async () => {
+  const { box, args } = await open();
+  const { json } = await box.muster([
+    '-a',
+    'database-agent',
+    'How many?',
+    ...args,
+    '--model',
+    'local/light',
+    '--json',
+  ]);
+  expect(json.error).toMatchObject({ code: 'model_incapable', hint: expect.stringContaining('--model') });
+});
+
+test.each([
+  ['How many?', 'No database is given'],
+  ['Count postgres://me:hunter2@127.0.0.1/shop', 'Set DATABASE_URL'],
+])('%j stops before any model call', async (prompt, message) => {
+  const box = sandbox();
+  await box.model([]);
+  const { code, stderr } = await box.muster(['-a', 'database-agent', prompt]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);
+  expect(stderr).not.toContain('hunter2');
+});
