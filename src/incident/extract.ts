@@ -18,7 +18,10 @@ const MAX_ALIKE = 5;
 const MAX_SIGNALS = 60;
 const MAX_TEXT_LENGTH = 480;
 const MAX_LABEL_LENGTH = 100;
+const MAX_GIST_LENGTH = 70;
 const MAX_NOTES = 40;
+const IDS = /\b(?:trace|span|request)[-_.]?id[=:] ?\S+/gi;
+const LEAD_IN = /^(?:\[[^\]]*\]|\b(?:INFO|DEBUG|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|[-:\s])+/;
 
 /** The extractor: reads telemetry, and gives what changed as signals, strongest first. */
 export async function extractSignals({ input }: JsonObject, context: ToolContext): Promise<Extraction> {
@@ -57,6 +60,7 @@ function toSignal({
   kind,
   subject,
   label,
+  quotes,
   text,
   excerpt,
   origin,
@@ -72,9 +76,19 @@ function toSignal({
     text: causedBy ? `${fact} (This follows from ${causedBy}.)` : fact,
     source: origin,
     weight: Number(strength.toFixed(3)),
-    data: { label: clip(oneLine(label), MAX_LABEL_LENGTH), topic, caused_by: causedBy },
+    data: {
+      label: clip(oneLine(quotes && excerpt ? `${label} "${gistOf(excerpt)}"` : label), MAX_LABEL_LENGTH),
+      topic,
+      caused_by: causedBy,
+    },
     figure,
   };
+}
+
+/** What a line says, without the level, the tags and the ids around it. */
+function gistOf(excerpt: string): string {
+  const [line = ''] = excerpt.split('\n');
+  return clip(oneLine(line.replace(IDS, '').replace(LEAD_IN, '')) || line, MAX_GIST_LENGTH);
 }
 
 function contentsOf({ logs, spans, series, gauges, commits, configurations }: Telemetry): string[] {

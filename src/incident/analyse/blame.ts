@@ -1,13 +1,11 @@
 import { getOrAdd, groupBy, maxBy, shareOf, sumOf } from '../collections.ts';
+import type { LogStore } from '../store/logs.ts';
+import { describeStep } from './describe-step.ts';
 import type { Evidence } from './evidence.ts';
-import { logFigure, PROBLEMS } from './logs.ts';
 import type { Splits } from './periods.ts';
 import { endOf, type Request, type Visit } from './requests.ts';
 import type { Deviation } from './steps.ts';
-import { countIn, sampleIn } from './templates.ts';
-import { topicsOf } from './topics.ts';
 import { INHERITED } from './victims.ts';
-import type { LogStore } from '../store/logs.ts';
 
 /** A weaker deviation than this may be chance, and explains nothing. */
 const MIN_TO_EXPLAIN = 0.2;
@@ -30,7 +28,7 @@ export function deviationEvidence(
   const unanswered = unansweredCalls(deviations, requests);
   const causes = earlierFaults(deviations, requests, unanswered);
   return deviations.flatMap((deviation) => {
-    const evidence = describe(deviation, logs, splits);
+    const evidence = describeStep(deviation, logs, splits);
     if (!evidence) return [];
     const { step, visits, strength } = deviation;
     const silent = [...groupBy(visits, (visit) => unanswered.get(visit))].find(
@@ -123,60 +121,4 @@ function unansweredCalls(deviations: Deviation[], requests: Request[]): Map<Visi
     }
   }
   return unanswered;
-}
-
-function describe(
-  { change, step, normal, now, visits, strength }: Deviation,
-  logs: LogStore,
-  splits: Splits,
-): Evidence | undefined {
-  const entry = visits[0]?.entry;
-  if (!entry) return undefined;
-  const counts = `in ${now.hits} of ${now.of} calls, against ${normal.hits} of ${normal.of} normally`;
-  const common = { subject: entry.service, strength, origin: { file: entry.file, line: entry.line } };
-  const handler = entry.operation || 'a request';
-  if (step.type === 'failure') {
-    const what = step.operation === entry.operation ? handler : `${step.operation} within ${handler}`;
-    return { ...common, kind: 'trace', label: `${handler} fails`, text: `${what} fails ${counts}.` };
-  }
-  if (step.type !== 'log') {
-    const what =
-      step.type === 'call' ? `its call to ${step.callee} (${step.operation})` : `its step ${step.operation}`;
-    return {
-      ...common,
-      kind: 'trace',
-      label: `${handler} stops short`,
-      text: `${handler} lacks ${what} ${counts}.`,
-    };
-  }
-  const { template } = step;
-  const sample = sampleIn(template, splits.logs, change === 'began' ? 'incident' : 'normal');
-  const cited = {
-    ...common,
-    excerpt: sample?.text,
-    origin: sample?.origin ?? common.origin,
-    figure: logFigure(template, logs, splits.logs),
-  };
-  if (change === 'began') {
-    const label = `new ${PROBLEMS[template.level]}s in ${handler}`;
-    return {
-      ...cited,
-      kind: 'log',
-      label,
-      text: `${handler} logs this ${counts}`,
-      topic: topicsOf(sample?.text ?? '')[0],
-      mayBeInherited: true,
-    };
-  }
-  // When a service has no lines at all, its log may simply not have been collected.
-  const isHeard = logs
-    .templates()
-    .some((other) => other.service === template.service && countIn(other, splits.logs, 'incident') > 0);
-  return {
-    ...cited,
-    kind: 'trace',
-    label: `${handler} stops short`,
-    text: `${handler} does not reach this log line ${counts}`,
-    strength: strength * (isHeard ? 1 : 0.5),
-  };
 }

@@ -1,5 +1,5 @@
 import { REDACTED } from '../../core/secrets.ts';
-import { clip } from '../../core/text.ts';
+
 import { groupBy, maxBy } from '../collections.ts';
 import { namesSecret } from '../redact.ts';
 import type { Commit, Configuration, Telemetry } from '../store/telemetry.ts';
@@ -22,7 +22,7 @@ const SMALL_POOL = 5;
 const MIN_TELLING_LENGTH = 6;
 
 /** A change before it is held against the symptoms. */
-interface Change extends Pick<Evidence, 'kind' | 'label' | 'text' | 'excerpt' | 'origin'> {
+interface Change extends Pick<Evidence, 'kind' | 'label' | 'quotes' | 'text' | 'excerpt' | 'origin'> {
   risk: number;
   service: string | undefined;
   /** Its words, for matching. */
@@ -114,11 +114,12 @@ function commitChange(
   const folder = /(?:^|\/)(?:services|apps|packages|cmd|charts)\/([^/]+)\//.exec(live[0] ?? '')?.[1];
   return {
     kind: 'commit',
-    label: message ? `${name} "${clip(message.split('\n')[0] ?? '', 200)}"` : `a change to ${live[0]}`,
+    label: message ? name : `a change to ${live[0]}`,
+    quotes: message !== '',
     text: `${name[0]?.toUpperCase()}${name.slice(1)}${where}`,
     excerpt: [message, ...shown.map(({ sign, text }) => `${sign} ${text.trim()}`)]
       .filter(Boolean)
-      .join(' | '),
+      .join('\n| '),
     origin: { ...commit.origin, line: shown[0]?.line ?? commit.origin.line },
     risk: isDrastic ? RISK.drastic : isSensitive || UPGRADE.test(message) ? RISK.sensitive : RISK.ordinary,
     service:

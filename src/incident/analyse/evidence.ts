@@ -9,6 +9,8 @@ export interface Evidence {
   subject: string;
   /** A few words for a finding that rests on it. */
   label: string;
+  /** Whether the label goes on with the gist of the excerpt. */
+  quotes?: boolean;
   /** The fact, with the figures that it rests on. */
   text: string;
   /** Words of the user's data that go after the text: a log line, or a commit's message. */
@@ -20,6 +22,8 @@ export interface Evidence {
   topic?: string;
   /** Errors and slowness travel up to callers, so a fault further down may explain it. */
   mayBeInherited?: boolean;
+  /** The errors that were logged with it. They may name the service that is at fault. */
+  errors?: string;
   /** The service whose fault explains it. */
   causedBy?: string;
   figure?: Figure;

@@ -1,4 +1,4 @@
-import { getOrAdd, groupBy, maxBy, sumOf } from '../collections.ts';
+import { getOrAdd, maxBy, sumOf } from '../collections.ts';
 import type { Span } from '../store/spans.ts';
 import { formatDuration } from '../words.ts';
 import type { Evidence } from './evidence.ts';
@@ -7,6 +7,9 @@ import { endOf, type Request, type SpanNode } from './requests.ts';
 import { certainty, median, quantile, ratioOf, saturate, spread } from './statistics.ts';
 
 const MIN_NORMAL_SAMPLES = 3;
+const MAX_SIBLINGS = 50;
+/** What a slowdown is worth when its normal times are those of other links. */
+const BORROWED = 0.75;
 /** Under this strength, a link counts as healthy when the blame for slow links is placed. */
 const SLOW_LINK = 0.1;
 
@@ -41,7 +44,18 @@ export function latencyEvidence(requests: Request[], start: number | undefined):
     period === 'normal' ? (visits[0]?.entry.duration ?? []) : [],
   );
   const usualRequest = median(normalRoots);
-  const slowdowns = timingsOf(requests).flatMap((timing) => measure(timing, usualRequest) ?? []);
+  const timings = timingsOf(requests);
+  const onLinks = timings.flatMap((timing) => (timing.callee === undefined ? [] : normalTimes(timing)));
+  const slowdowns = timings.flatMap((timing) => {
+    const normal = normalTimes(timing);
+    // Links are much alike, so one that was hardly used before can be held against the others.
+    const isBorrowed =
+      normal.length < MIN_NORMAL_SAMPLES &&
+      timing.callee !== undefined &&
+      timing.samples.every(({ span }) => !span.peer);
+    const slowdown = measure(timing, isBorrowed ? onLinks : normal, usualRequest);
+    return slowdown ? { ...slowdown, strength: slowdown.strength * (isBorrowed ? BORROWED : 1) } : [];
+  });
   const links = slowdowns.filter(({ callee }) => callee !== undefined);
 
   return slowdowns
@@ -82,7 +96,14 @@ function timingsOf(requests: Request[]): Timing[] {
           samples: [],
           ...(callee === undefined ? { operation } : { callee }),
         }));
-        timing.samples.push({ span: node.span, time: ownTime(node), request });
+        timing.samples.push({
+          span: node.span,
+          time: ownTime(
+            node.span,
+            callee === undefined && node.children.length === 0 ? awaitedBy(node) : node.children,
+          ),
+          request,
+        });
       }
     }
   }
@@ -96,8 +117,17 @@ function calleeOf({ span, children }: SpanNode): string | undefined {
   return callee === span.service ? undefined : callee;
 }
 
+/** Asynchronous code often records a call beside the span that waits for it, instead of under it. */
+function awaitedBy({ span, parent }: SpanNode): SpanNode[] {
+  const siblings = parent && parent.children.length <= MAX_SIBLINGS ? parent.children : [];
+  return siblings.filter(
+    (sibling) =>
+      sibling.children.length > 0 && sibling.span.start >= span.start && sibling.span.start < endOf(span),
+  );
+}
+
 /** A span's time outside its children. Children may overlap, and another machine's clock may be off. */
-export function ownTime({ span, children }: SpanNode): number {
+function ownTime(span: Span, children: SpanNode[]): number {
   let [covered, reached] = [0, -Infinity];
   for (const child of children) {
     covered += Math.max(0, endOf(child.span) - Math.max(reached, child.span.start));
@@ -106,10 +136,12 @@ export function ownTime({ span, children }: SpanNode): number {
   return Math.max(0, span.duration - covered);
 }
 
-function measure(timing: Timing, usualRequest: number): Slowdown | undefined {
-  const periods = groupBy(timing.samples, ({ request }) => request.period);
-  const normal = periods.get('normal')?.map(({ time }) => time) ?? [];
-  const during = periods.get('incident') ?? [];
+function normalTimes({ samples }: Timing): number[] {
+  return samples.filter(({ request }) => request.period === 'normal').map(({ time }) => time);
+}
+
+function measure(timing: Timing, normal: number[], usualRequest: number): Slowdown | undefined {
+  const during = timing.samples.filter(({ request }) => request.period === 'incident');
   if (normal.length < MIN_NORMAL_SAMPLES || during.length === 0) return undefined;
 
   const before = median(normal);
@@ -122,7 +154,7 @@ function measure(timing: Timing, usualRequest: number): Slowdown | undefined {
   const beyond =
     saturate(Math.log2(after / Math.max(limit, quantile(normal, 0.99))), 3) * saturate(slow.length - 1, 1);
   const sure = 1 - (1 - certainty(usually, now)) * (1 - beyond * ratioOf(now));
-  const felt = saturate(after - before, usualRequest / 4);
+  const felt = saturate(after - before, usualRequest / 8);
   const strength = sure * felt * saturate(Math.log2(after / before), 0.5) * (0.5 + 0.5 * ratioOf(now));
   return { ...timing, strength: strength || 0, before, after, slow, during: during.length };
 }

@@ -52,6 +52,8 @@ export function logEvidence(logs: LogStore, split: Split, judged: Set<Template>)
         kind: 'log',
         subject: one.template.service,
         label: found.label,
+        quotes: true,
+        errors: one.template.level === 'info' ? undefined : sample.text,
         text: found.text,
         excerpt: sample.text,
         origin: sample.origin,
@@ -96,7 +98,7 @@ function risen({ template, normal, now }: Counted, own: Total, everything: Total
         ? CRASH
         : WEIGHTS[level] * 0.7 * saturate(now, 2) * saturate(ratioOf(after), 0.03);
   return {
-    label: `${normal === 0 ? 'new' : 'surging'} ${PROBLEMS[level]} "${headline(template)}"`,
+    label: `${normal === 0 ? 'new' : 'surging'} ${PROBLEMS[level]}`,
     text: `Logged ${plural(now, 'time')} in ${plural(total.now, 'line')}, against ${normal} in ${total.normal.toLocaleString('en')} normally`,
     strength: Math.max(counted, novel),
   };
@@ -126,7 +128,7 @@ function gone(
   const sure = certainty({ hits: now, of: total.now }, { hits: normal, of: total.normal });
   return {
     isGone: true,
-    label: isSilent ? 'its log has gone silent' : `stopped logging "${headline(template)}"`,
+    label: isSilent ? 'silent since' : 'stopped logging',
     text: `Logged ${plural(now, 'time')} in ${plural(total.now, 'line')}, against ${normal} in ${total.normal.toLocaleString('en')} normally`,
     strength: sure * (partner && isSteady(template) ? 0.65 : 0.35),
   };
@@ -146,21 +148,10 @@ function frequent({ template, now }: Counted, problems: Rate): Finding | undefin
     (0.7 + 0.3 * saturate(now - 1, 2)) *
     saturate(problems.hits, 0.5);
   return {
-    label: `${PROBLEMS[level]} "${headline(template)}"`,
+    label: PROBLEMS[level],
     text: `Logged ${plural(now, 'time')} in ${plural(problems.of, 'line')}`,
     strength: level === 'fatal' ? Math.max(strength, CRASH) : strength,
   };
-}
-
-/** The first words that say something, without the level and the service's tag. */
-function headline({ words, service }: Template): string {
-  const said = words.filter(
-    (word) =>
-      /\p{L}/u.test(word) &&
-      word !== service &&
-      !/^(info|debug|warn(ing)?|error|fatal|critical)$/i.test(word),
-  );
-  return said.slice(0, 8).join(' ');
 }
 
 export function logFigure(

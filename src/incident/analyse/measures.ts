@@ -1,6 +1,7 @@
 import { groupBy, shareOf } from '../collections.ts';
 import type { Point, Series } from '../store/series.ts';
 import { spaced } from '../words.ts';
+import { saturate } from './statistics.ts';
 
 /** What a metric measures, as far as its name tells. */
 export interface Measure {
@@ -10,18 +11,22 @@ export interface Measure {
   worse?: 1 | -1;
   /** Callers show it too when a callee does. */
   isSymptom?: boolean;
+  /** Traces measure it too, request by request. */
+  isInTraces?: boolean;
 }
+
+/** Every service on a machine shares these. */
+const MACHINE = /^(node|host)\b/;
 
 /** The first that matches counts. */
 const MEASURES: [RegExp, Measure][] = [
-  // Every service on a machine shares it.
-  [/^(node|host)\b/, { weight: 0.3, worse: 1 }],
+  [MACHINE, { weight: 0.3, worse: 1 }],
   [/^up$|\b(healthy|ready|replicas)\b/, { weight: 0.9, worse: -1 }],
   [/\b(restarts?|oom\w*|throttl\w+|evict\w+)\b/, { weight: 0.95, worse: 1 }],
   [/\bhits?\b|\b(free|idle|available|avail)\b/, { weight: 0.85, worse: -1 }],
   [
     /\b(client|upstream|outbound)\b.*\b(latency|duration|errors?)\b/,
-    { weight: 0.45, worse: 1, isSymptom: true },
+    { weight: 0.3, worse: 1, isSymptom: true },
   ],
   [/\b(success\w*|availability|apdex)\b/, { weight: 0.7, worse: -1, isSymptom: true }],
   [
@@ -29,7 +34,10 @@ const MEASURES: [RegExp, Measure][] = [
     { weight: 0.75, worse: 1, isSymptom: true },
   ],
   [/\b(cpu|mem|memory|heap|rss|gc|disk\w*|iops|iowait|miss|misses)\b/, { weight: 0.95, worse: 1 }],
-  [/\b(latency|lat|duration|response time|rt|p\d\d|ms)\b/, { weight: 0.7, worse: 1, isSymptom: true }],
+  [
+    /\b(latency|lat|duration|response time|rt|p\d\d|ms)\b/,
+    { weight: 0.7, worse: 1, isSymptom: true, isInTraces: true },
+  ],
   [
     /\b(pool|connections?|conns?|sockets?|threads?|goroutines?|fds?|queue\w*|lag|backlog)\b/,
     { weight: 0.8, worse: 1, isSymptom: true },
@@ -40,6 +48,10 @@ const MEASURES: [RegExp, Measure][] = [
     { weight: 0.3 },
   ],
 ];
+
+export function isAboutTheMachine(name: string): boolean {
+  return MACHINE.test(spaced(name));
+}
 
 export function measureOf(name: string): Measure {
   const words = spaced(name);
@@ -72,4 +84,23 @@ export function levelsOf(series: Series): Point[] {
       return [{ ...point, value: ((point.value - previous.value) * 1000) / (point.time - previous.time) }];
     }),
   );
+}
+
+/** From 0 to 1: whether a shift is large enough to matter, however clear it is. */
+export function sizeOf(name: string, measure: Measure, before: number, after: number): number {
+  const [low, high] = [
+    Math.min(Math.abs(before), Math.abs(after)),
+    Math.max(Math.abs(before), Math.abs(after)),
+  ];
+  const ceiling =
+    ceilingOf(name, high) ??
+    (measure.worse === -1 && /success|avail|hit/i.test(name) ? (high > 1.5 ? 100 : 1) : undefined);
+  // From nothing, any value is an endless rise, so the ratio is bounded.
+  const byRatio = saturate(Math.log2(high / Math.max(low, high / 64)), 0.6);
+  if (ceiling === undefined || high > ceiling * 2) return byRatio;
+  const moved = (high - low) / ceiling;
+  // A few per cent of failed requests matter, and a few per cent of a processor do not.
+  if (measure.isSymptom) return Math.max(saturate(moved, 0.02), byRatio * saturate(moved, 0.005));
+  const fullness = measure.worse === -1 ? 1 - low / ceiling : high / ceiling;
+  return Math.min(1, saturate(moved, 0.1) * (0.6 + 0.55 * fullness));
 }

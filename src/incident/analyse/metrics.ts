@@ -1,10 +1,10 @@
+import { plural } from '../../core/text.ts';
 import { groupBy, maxBy, shareOf } from '../collections.ts';
 import type { Point, Series } from '../store/series.ts';
-import type { Gauge } from '../store/telemetry.ts';
-import { formatNumber } from '../words.ts';
+import { formatNumber, formatTime } from '../words.ts';
 import type { Evidence } from './evidence.ts';
 import { seriesFigure } from './figures.ts';
-import { ceilingOf, isCounter, levelsOf, measureOf, type Measure } from './measures.ts';
+import { ceilingOf, isAboutTheMachine, isCounter, levelsOf, measureOf, sizeOf } from './measures.ts';
 import type { Split } from './periods.ts';
 import { median, quantile, saturate, spread } from './statistics.ts';
 import { topicsOf } from './topics.ts';
@@ -13,7 +13,8 @@ import { topicsOf } from './topics.ts';
 const LEAST_NOISE = 0.05;
 const MIN_DEVIATIONS = 3;
 const MIN_PEERS = 5;
-const NEARLY_FULL = 0.9;
+/** What a metric is worth when something else measures the same thing better. */
+const SECOND_HAND = 0.6;
 
 interface Compared {
   series: Series;
@@ -23,7 +24,7 @@ interface Compared {
 }
 
 /** Metrics that left their normal level, judged against their own noise and against the same metric elsewhere. */
-export function metricEvidence(all: Series[], split: Split): Evidence[] {
+export function metricEvidence(all: Series[], split: Split, traced: Set<string>): Evidence[] {
   const compared = all.map((series): Compared => {
     const points = levelsOf(series);
     const periods = groupBy(points, ({ time, isBaseline }) => split.periodOf(time, isBaseline));
@@ -34,28 +35,72 @@ export function metricEvidence(all: Series[], split: Split): Evidence[] {
     compared.filter(({ during }) => during.length > 0),
     ({ series }) => series.metric,
   );
-  return [...byMetric.values()].flatMap((peers) => {
+  const byService = groupBy(compared, ({ series }) => series.service);
+  const shifts = [...byMetric.values()].flatMap((peers) => {
     // A pod that was started during the incident is compared with those that it joined or replaced.
     for (const one of peers.filter(({ normal, series }) => normal.length === 0 && series.labels)) {
-      const siblings = compared.filter(
-        ({ series }) => series.service === one.series.service && series.metric === one.series.metric,
+      const siblings = (byService.get(one.series.service) ?? []).filter(
+        ({ series }) => series.metric === one.series.metric,
       );
       one.normal = siblings.filter(({ during }) => during.length === 0).flatMap(({ normal }) => normal);
     }
     const measured = peers.filter(({ normal }) => normal.length > 0);
     const usual = usualAmong(measured);
-    return measured.flatMap((one) => shiftOf(one, usual, split) ?? []);
+    return measured.flatMap((one) => {
+      const shift = shiftOf(one, usual, split);
+      if (!shift) return [];
+      const isSecondHand = hasBetterMeasure(one.series, byService.get(shift.subject) ?? [], traced);
+      return { ...shift, strength: shift.strength * (isSecondHand ? SECOND_HAND : 1) };
+    });
   });
+  return [...shifts, ...[...byService.values()].flatMap((own) => silenceOf(own, compared) ?? [])];
 }
 
-/** The level of a metric across services, and how far it commonly moved, which a few samples of one series cannot show. */
+/** Spans tell whose time a latency is, and a share of the limit tells whether a use matters. */
+function hasBetterMeasure({ service, metric }: Series, siblings: Compared[], traced: Set<string>): boolean {
+  if (measureOf(metric).isInTraces) return traced.has(service);
+  const [topic] = topicsOf(metric);
+  const isShare = (name: string): boolean => ceilingOf(name, 0) !== undefined && !isAboutTheMachine(name);
+  return (
+    topic !== undefined &&
+    !isShare(metric) &&
+    siblings.some(({ series }) => isShare(series.metric) && topicsOf(series.metric)[0] === topic)
+  );
+}
+
+/** A service that was measured until the start and never after it, while most others still are. */
+function silenceOf(own: Compared[], all: Compared[]): Evidence | undefined {
+  if (own.some(({ during }) => during.length > 0)) return undefined;
+  const last = maxBy(
+    own.flatMap(({ points }) => points.slice(-1)),
+    ({ time }) => time,
+  );
+  const missed = median(all.map(({ during }) => during.length));
+  const wasSteady = own.some(
+    ({ normal }) => normal.length >= median(all.map((other) => other.normal.length)),
+  );
+  if (!last || !own[0] || missed < 2 || !wasSteady) return undefined;
+  return {
+    kind: 'metric',
+    subject: own[0].series.service,
+    label: 'stopped reporting metrics',
+    text: `Its metrics end at ${formatTime(last.time)}, while other services go on for ${plural(Math.round(missed), 'sample')}.`,
+    origin: { file: last.file, line: last.line },
+    strength: 0.7 * saturate(missed, 2),
+  };
+}
+
+/** The level of a metric in the busier services, and how far it commonly moved, which a few samples of one series cannot show. */
 function usualAmong(peers: Compared[]): { level: number; move: number } {
   if (peers.length < MIN_PEERS) return { level: 0, move: 0 };
   const moves = peers.map(({ normal, during }) =>
     Math.abs(median(during.map(({ value }) => value)) - median(normal)),
   );
   return {
-    level: median(peers.map(({ normal }) => Math.abs(median(normal)))),
+    level: quantile(
+      peers.map(({ normal }) => Math.abs(median(normal))),
+      0.9,
+    ),
     move: quantile(moves, peers.length >= 20 ? 0.9 : 0.5),
   };
 }
@@ -87,8 +132,10 @@ function shiftOf(
   if (!(step > MIN_DEVIATIONS * noise) || !first) return undefined;
 
   const clarity = saturate(Math.min(step / noise, 100) - MIN_DEVIATIONS / 2, 2);
-  const persistence = values.filter(hasLeft).length > 1 ? 1 : 0.6;
-  const size = sizeOf(series.metric, measure, before, after, usual.level);
+  const persistence = saturate(values.filter(hasLeft).length - 0.5, 0.4);
+  // An idle service can multiply its use of a resource and still use next to nothing.
+  const standing = measure.isSymptom || ceilingOf(series.metric, after) ? 1 : saturate(step, usual.level / 2);
+  const size = sizeOf(series.metric, measure, before, after) * standing;
   const unit = isCounter(series, series.points) ? ' a second' : '';
   const name = series.labels ? `${series.metric} (${series.labels})` : series.metric;
   const shown = points
@@ -106,59 +153,4 @@ function shiftOf(
     mayBeInherited: measure.isSymptom,
     figure: seriesFigure(`${series.service}: ${series.metric}`, shown, split.start),
   };
-}
-
-/** From 0 to 1: whether a shift is large enough to matter, however clear it is. */
-function sizeOf(name: string, measure: Measure, before: number, after: number, peerLevel = 0): number {
-  const [low, high] = [
-    Math.min(Math.abs(before), Math.abs(after)),
-    Math.max(Math.abs(before), Math.abs(after)),
-  ];
-  const ceiling =
-    ceilingOf(name, high) ??
-    (measure.worse === -1 && /success|avail|hit/i.test(name) ? (high > 1.5 ? 100 : 1) : undefined);
-  // From nothing, any value is an endless rise, so the ratio is bounded.
-  const byRatio = saturate(
-    Math.log2(high / Math.max(low, high / 64, measure.isSymptom ? 0 : peerLevel / 2)),
-    0.6,
-  );
-  if (ceiling === undefined || high > ceiling * 2) return byRatio;
-  const moved = (high - low) / ceiling;
-  // A few per cent of failed requests matter, and a few per cent of a processor do not.
-  if (measure.isSymptom) return Math.max(saturate(moved, 0.02), byRatio * saturate(moved, 0.005));
-  const fullness = measure.worse === -1 ? 1 - low / ceiling : high / ceiling;
-  return Math.min(1, saturate(moved, 0.1) * (0.6 + 0.55 * fullness));
-}
-
-/** Single values that are far from their baseline twin, or at their limit. */
-export function gaugeEvidence(gauges: Gauge[]): Evidence[] {
-  return gauges.flatMap(({ service, name, value, normal, max, origin }) => {
-    const measure = measureOf(name);
-    const common = { kind: 'metric', subject: service, origin, topic: topicsOf(name)[0] } as const;
-    const found: Evidence[] = [];
-    const limit = max ?? (measure.worse === 1 && !measure.isSymptom ? ceilingOf(name, value) : undefined);
-    if (limit && measure.worse !== -1 && value >= NEARLY_FULL * limit) {
-      const text = `${name} is ${formatNumber(value)}, and its limit is ${formatNumber(limit)}.`;
-      found.push({
-        ...common,
-        label: `${name} is at its limit`,
-        text,
-        strength: 0.8 * Math.min(1, value / limit) ** 3,
-      });
-    }
-    if (normal !== undefined && value !== normal && (value - normal) * (measure.worse ?? 0) >= 0) {
-      const verb = value > normal ? 'rose' : 'fell';
-      // With one sample there is no noise to compare with, so anything short of a doubling counts for little.
-      const clarity = saturate(Math.abs(value - normal) / Math.max(Math.min(value, normal), 1e-9), 0.5);
-      found.push({
-        ...common,
-        label: `${name} ${verb}`,
-        text: `${name} ${verb} from ${formatNumber(normal)} to ${formatNumber(value)}.`,
-        strength:
-          measure.weight * sizeOf(name, measure, normal, value) * (measure.worse === -1 ? 1 : clarity),
-        mayBeInherited: measure.isSymptom,
-      });
-    }
-    return maxBy(found, ({ strength }) => strength) ?? [];
-  });
 }

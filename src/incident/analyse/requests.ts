@@ -5,6 +5,8 @@ import type { Period, Split } from './periods.ts';
 /** A span in its tree. */
 export interface SpanNode {
   span: Span;
+  parent?: SpanNode;
+  /** In order of start. */
   children: SpanNode[];
 }
 
@@ -57,7 +59,8 @@ function visitsOf(spans: Span[]): Visit[] {
   };
   for (const node of [...nodes.values()].sort((a, b) => a.span.start - b.span.start)) {
     const parent = nodes.get(node.span.parent);
-    if (parent && parent !== node) parent.children.push(node);
+    node.parent = parent === node ? undefined : parent;
+    if (node.parent) node.parent.children.push(node);
     else enter(node);
   }
   // Both lists grow while they are walked, which needs no stack however deep the trace is.

@@ -4,6 +4,7 @@ import type { Period, Split } from './periods.ts';
 
 /** With this many different words in one place of otherwise equal lines, that place holds a value. */
 const MIN_VARIANTS = 6;
+const MIN_FAMILIAR = 3;
 
 export function canonical(template: Template): Template {
   return template.mergedInto ? canonical(template.mergedInto) : template;
@@ -71,4 +72,14 @@ export function sampleIn({ samples }: Template, split: Split, period: Period): L
       (sample) => sample && split.periodOf(sample.time, false) === period,
     ) ?? first
   );
+}
+
+/** The errors that normal times have plenty of too, in this service or, word for word, in another. */
+export function familiarErrors(logs: LogStore, split: Split): Set<Template> {
+  const errors = logs.templates().filter(({ level }) => level === 'error');
+  const familiar = [...groupBy(errors, ({ words }) => words.join(' ')).values()].filter((alike) => {
+    const count = (period: Period): number => sumOf(alike, (template) => countIn(template, split, period));
+    return count('normal') >= Math.max(MIN_FAMILIAR, count('incident') / 10);
+  });
+  return new Set(familiar.flat());
 }

@@ -36,10 +36,15 @@ export function discountVictims(evidence: Evidence[], graph: CallGraph, services
     getOrAdd(reach, service, () => reachable(dependencies, service));
 
   return all.map((one) => {
-    if (!one.mayBeInherited || one.causedBy) return one;
+    if (one.causedBy) return one;
+    const suspects = one.mayBeInherited ? below(one.subject) : (named.get(one) ?? []);
     const needed = Math.max(MIN_TO_EXPLAIN, one.strength * 0.6);
-    const candidates = below(one.subject).filter(
-      (other) => (strongest.get(other) ?? 0) >= needed && !below(other).includes(one.subject),
+    const candidates = suspects.filter(
+      (other) =>
+        (strongest.get(other) ?? 0) >= needed &&
+        (named.get(one)?.includes(other)
+          ? dependencies.get(one.subject)?.has(other)
+          : !below(other).includes(one.subject)),
     );
     const causedBy = maxBy(
       candidates,
@@ -50,12 +55,13 @@ export function discountVictims(evidence: Evidence[], graph: CallGraph, services
   });
 }
 
-function namedIn(
-  { kind, excerpt, subject, mayBeInherited, strength }: Evidence,
-  services: ServiceNames,
-): string[] {
-  if (kind !== 'log' || !excerpt || !mayBeInherited || strength < MIN_TO_EXPLAIN) return [];
-  return services.mentionedIn(excerpt).filter((service) => service !== subject);
+export function isAboutACall(error: string): boolean {
+  return REMOTE.test(error);
+}
+
+function namedIn({ errors, subject, strength }: Evidence, services: ServiceNames): string[] {
+  if (!errors || strength < MIN_TO_EXPLAIN) return [];
+  return services.mentionedIn(errors).filter((service) => service !== subject);
 }
 
 /** A service that is down logs nothing, so its callers' errors have to speak for it. */
@@ -66,7 +72,8 @@ function accusations(named: Map<Evidence, string[]>, dependencies: CallGraph): E
       more.length > 0 ||
       one.causedBy ||
       !dependencies.get(one.subject)?.has(other) ||
-      !REMOTE.test(one.excerpt ?? '')
+      one.kind !== 'log' ||
+      !isAboutACall(one.excerpt ?? '')
     )
       return [];
     const label = `calls from ${one.subject} fail`;
@@ -74,6 +81,8 @@ function accusations(named: Map<Evidence, string[]>, dependencies: CallGraph): E
       ...one,
       subject: other,
       label,
+      quotes: false,
+      errors: undefined,
       text: `In ${one.subject}: ${one.text}`,
       strength: one.strength * 0.8,
     };

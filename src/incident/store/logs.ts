@@ -4,6 +4,7 @@ import { Timeline } from './timeline.ts';
 
 const MAX_WORDS = 16;
 const SHORT_WORDS = 3;
+const WORDS_AFTER_LOCATION = 6;
 const READ_LENGTH = 400;
 const SAMPLE_LENGTH = 600;
 /** For one level of one service. Past it, lines are told apart by their first words only. */
@@ -16,6 +17,9 @@ const TOKEN =
   /=\s?[^\s,;)\]}]*|"[^" ]*"|'[^' ]*'|\{|[\u3040-\uD7AF]+|[^\s,;:()[\]{}<>|"'=\u3000-\uD7AF\uFF00-\uFF20]+/g;
 const VARIABLE =
   /\d|@|^[="'{]|^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)$/;
+/** A lone word or a list after a colon, as in `city: Oslo, tags: [a, b]`. In an error, such a word is the reason. */
+const LABELLED_VALUE = /[:：] ?(?:\[[^\]]*|[^\s,;)\]]+(?= ?(?:[,;)\]]|$)))/g;
+const EXCEPTION_TYPE = /\b[A-Z]\w{1,60}(?:Exception|Error)\b/g;
 /** `Cart#41`, `cart.go:41`: two statements may print the same words. */
 const CODE_LOCATION = /(?:[A-Z][a-z]+[#:]|\.(?:go|py|js|ts|java|kt|rb|rs|cs|cc|cpp|php|scala):)(\d{1,5})\b/;
 
@@ -94,9 +98,22 @@ export class LogStore {
 
   #templateOf({ service, level, message, exception }: LogEntry, startedAt: number | undefined): Template {
     const text = message.slice(0, READ_LENGTH);
-    const words = constantWords(text);
-    if (exception) words.push(...constantWords(exception).slice(0, 1));
-    const codeLine = CODE_LOCATION.exec(text)?.[1];
+    const location = CODE_LOCATION.exec(text);
+    const words = constantWords(level === 'info' ? text.replace(LABELLED_VALUE, ' ') : text);
+    // A place in the code all but names the statement. A few words remain for wrappers, whose place never varies.
+    if (location && level === 'info')
+      words.splice(constantWords(text.slice(0, location.index)).length + WORDS_AFTER_LOCATION);
+    // Frameworks wrap every failure in the same long words, and only the type at the end tells them apart.
+    const type = exception
+      ? constantWords(exception)[0]
+      : level === 'info'
+        ? undefined
+        : message
+            .slice(0, 2 * SAMPLE_LENGTH)
+            .match(EXCEPTION_TYPE)
+            ?.at(-1);
+    if (type && !words.includes(type)) words.push(type);
+    const codeLine = location?.[1];
     const group = `${service}\n${level}`;
     const known = this.#templates.get(`${group}\n${codeLine}\n${words.join(' ')}`);
     if (known) return known;

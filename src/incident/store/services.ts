@@ -18,22 +18,23 @@ const CONTROLS = /\x1B\[[\d;]*m|[\x00-\x1F]/g;
 export class ServiceNames {
   readonly #byKey = new Map<string, string>();
   readonly #bySpelling = new Map<string, string>();
+  readonly #byInstance = new Map<string, string>();
 
   /** The service that is called this. */
   named(name: string): string {
     const known = this.#bySpelling.get(name);
     if (known !== undefined) return known;
     const clean = name.replace(CONTROLS, '').normalize('NFKC').trim().replace(/\.$/, '');
-    return this.#remember(name, clean.replace(DEPLOYMENT_POD, ''));
+    return this.#remember(this.#bySpelling, name, clean.replace(DEPLOYMENT_POD, ''));
   }
 
   /** The service that a pod, container or host belongs to. */
   ofInstance(instance: string): string {
-    const known = this.#bySpelling.get(`\n${instance}`);
+    const known = this.#byInstance.get(instance);
     if (known !== undefined) return known;
     const host = instance.replace(/:\d+$/, '').replace(/^.*\//, '');
     const isWhole = ADDRESS.test(host) || DEPLOYMENT_POD.test(host) || this.find(host) !== undefined;
-    return this.#remember(`\n${instance}`, this.named(isWhole ? host : host.replace(REPLICA, '')));
+    return this.#remember(this.#byInstance, instance, this.named(isWhole ? host : host.replace(REPLICA, '')));
   }
 
   find(name: string): string | undefined {
@@ -56,15 +57,15 @@ export class ServiceNames {
     return [...new Set(found.filter((service) => service !== undefined))];
   }
 
-  #remember(spelling: string, name: string): string {
+  #remember(cache: Map<string, string>, spelling: string, name: string): string {
     const short = name.slice(0, MAX_NAME_LENGTH);
     let service = this.find(short);
     if (service === undefined) {
       service = this.#byKey.size < MAX_SERVICES ? detached(short) : 'other services';
       this.#byKey.set(keyOf(service), service);
     }
-    if (this.#bySpelling.size === MAX_SPELLINGS) this.#bySpelling.clear();
-    if (spelling.length <= 2 * MAX_NAME_LENGTH) this.#bySpelling.set(detached(spelling), service);
+    if (cache.size === MAX_SPELLINGS) cache.clear();
+    if (spelling.length <= 2 * MAX_NAME_LENGTH) cache.set(detached(spelling), service);
     return service;
   }
 }
