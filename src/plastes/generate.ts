@@ -89,10 +89,11 @@ async function create(
   }
 
   const count = designed.main.tests?.length ?? 0;
-  workspace.reporter.note(
-    test && count > 0 ? `[4/4] Trying ${plural(count, 'case')}` : '[4/4] Trying: skipped',
-  );
-  if (!test || count === 0) return created;
+  if (!test || count === 0) {
+    workspace.reporter.note(`[4/4] Not tried${test ? ': the request gives no example of an input' : ''}`);
+    return created;
+  }
+  workspace.reporter.note(`[4/4] Trying ${plural(count, 'case')}`);
   const { main, tests } = await prove(context, model, mainFile, designed, brief);
   return { ...created, ...outline(main, mainFile), tests };
 }
