@@ -1,6 +1,6 @@
 // Edits a library's YAML in place. Printing the whole document again would keep its comments, but not its layout.
 import {
-  isMap,
+  isAlias, isMap,
   isNode,
   isScalar,
   parseDocument,
@@ -39,10 +39,22 @@ function blockEntries(document: Document): Pair[] {
   return isMap(tools) && !tools.flow ? tools.items : [];
 }
 
-function change(document: Document, path: string[], changes: Changes): string {
-  for (const [key, value] of Object.entries(changes)) {
-    if (value === undefined) document.deleteIn([...path, key]);
-    else document.setIn([...path, key], value);
+/** YAML reads the name `7` as a number. */
+function entryNamed(tools: unknown, name: string): Pair | undefined {
+  return isMap(tools) ? tools.items.find(({ key }) => isScalar(key) && key.source === name) : undefined;
+}
+
+function change(document: Document, entry: Pair | undefined, changes: Changes): string {
+  if (entry && isAlias(entry.value)) {
+    const { comment } = entry.value;
+    entry.value = Object.assign(document.createNode(entry.value.toJS(document)), { comment });
+  }
+  const definition = entry?.value;
+  if (isMap(definition)) {
+    for (const [key, value] of Object.entries(changes)) {
+      if (value === undefined) definition.delete(key);
+      else definition.set(key, value);
+    }
   }
   return document.toString(PRINT);
 }
@@ -71,15 +83,12 @@ export function withEntries(text: string, entries: Record<string, ToolDefinition
 /** The text with some keys of one entry changed. */
 export function withChanges(text: string, name: string, changes: Changes): string {
   const document = parse(text);
-  const entry = blockEntries(document).find(({ key }) => isScalar(key) && key.value === name);
-  const lines = entry && linesOf(text, entry);
-  const own =
-    lines && text.slice(lines.start, lines.end).replace(new RegExp(`^ {1,${lines.indent}}`, 'gm'), '');
+  const entry = entryNamed(document.get('tools', true), name);
+  const lines = entry && blockEntries(document).includes(entry) && linesOf(text, entry);
+  const own = lines && text.slice(lines.start, lines.end).replace(new RegExp(`^ {1,${lines.indent}}`, 'gm'), '');
   // An alias can be printed only together with its anchor.
-  if (!lines || !own || /[\s[,]\*\S/.test(own)) return change(document, ['tools', name], changes);
-  return (
-    text.slice(0, lines.start) +
-    indented(change(parse(own), [name], changes), lines.indent) +
-    text.slice(lines.end)
-  );
+  if (!lines || !own || /[\s[,]\*\S/.test(own)) return change(document, entry, changes);
+  const alone = parse(own);
+  const changed = change(alone, entryNamed(alone.contents, name), changes);
+  return text.slice(0, lines.start) + indented(changed, lines.indent) + text.slice(lines.end);
 }

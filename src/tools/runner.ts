@@ -54,7 +54,7 @@ export function createRunner(env: Environment, builtins: BuiltinTool[]): Runner 
       return resultOf(await (await builtin.load())(args, context));
     }
     const { definition, file } = tool.library;
-    const { command, http, mcp, module, timeout_seconds } = definition;
+    const { command, http, mcp, module } = definition;
     const folder = dirname(file);
     const filling = { env, args, parameters: parametersOf(tool.parameters) };
     const seconds = secondsOf(definition);
@@ -66,8 +66,8 @@ export function createRunner(env: Environment, builtins: BuiltinTool[]): Runner 
     }
     if (mcp) {
       const { tool: name = tool.name, ...address } = mcp;
-      const declared = { name: `of ${tool.name}`, server: { ...address, timeout_seconds }, folder };
-      return (await servers()).call(declared, { tool: name, args, readOnly: tool.readOnly }, context.signal);
+      const declared = { name: `of ${tool.name}`, server: address, folder };
+      return (await servers()).call(declared, { tool: name, args, readOnly: tool.readOnly, seconds }, context.signal);
     }
     if (module) {
       const variables = { ...env, ...Object.fromEntries(fillEntries(definition.env, filling)) };

@@ -5,6 +5,7 @@ import type { PlannedAgent } from '../core/plan.ts';
 import type { BuiltinTool, ToolInfo, ToolResult } from '../core/tool.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { builtinTools } from './builtins.ts';
+import { secondsOf } from './limits.ts';
 import type { Offer } from './mcp/offer.ts';
 import { failure, failureOf } from './result.ts';
 import { createRunner, requireToolVariables, settle } from './runner.ts';
@@ -48,7 +49,7 @@ export function createToolbox(workspace: Workspace, options: ToolboxOptions = {}
     args: JsonObject,
     signal: AbortSignal,
   ): Promise<ToolResult> {
-    const call = (await runner.servers()).call(from, { tool, args, readOnly: info.readOnly }, signal);
+    const call = (await runner.servers()).call(from, { tool, args, readOnly: info.readOnly, seconds: secondsOf(from.server) }, signal);
     return settle(call, signal, redactorFor(from.server, env)).catch((error: unknown) => {
       if (from.server.optional && error instanceof MusterError && error.code === 'mcp_failed')
         return failureOf(error);

@@ -73,8 +73,20 @@ function fillHeaders(call: HttpCall, filling: Filling): Record<string, string> {
   return Object.fromEntries(headers);
 }
 
+/** Within quotes a value is escaped, and outside them it is a JSON value of its own. */
+function joinAsJson(parts: Part[]): string {
+  let isQuoted = false;
+  const pieces = parts.map((part) => {
+    if ('parameter' in part) {
+      return isQuoted ? JSON.stringify(joinParts([part])).slice(1, -1) : JSON.stringify(part.value ?? null);
+    }
+    for (const [mark] of part.text.matchAll(/\\.|"/g)) if (mark === '"') isQuoted = !isQuoted;
+    return part.text;
+  });
+  return pieces.join('');
+}
+
 function encoderFor(type: string): (value: string) => string {
-  if (type.includes('json')) return (value) => JSON.stringify(value).slice(1, -1);
   if (type.includes(FORM)) return encodeURIComponent;
   if (/xml|html/.test(type))
     return (value) => value.replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
@@ -90,7 +102,8 @@ function fillBody(
   if (parts && !(parts.length === 1 && parts.some((part) => 'parameter' in part))) {
     const isJson = /^\s*(\[|\{\s*")/.test(joinParts(parts, () => ''));
     const textType = type ?? (isJson ? 'application/json' : 'text/plain; charset=utf-8');
-    return { body: joinParts(parts, encoderFor(textType)), type: textType };
+    const body = textType.includes('json') ? joinAsJson(parts) : joinParts(parts, encoderFor(textType));
+    return { body, type: textType };
   }
   const value = fillValue(template, filling);
   if (value === undefined) return undefined;

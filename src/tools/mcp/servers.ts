@@ -6,7 +6,7 @@ import { asText, type JsonObject } from '../../core/json.ts';
 import { mapTexts } from '../../core/secrets.ts';
 import type { ToolInfo, ToolResult } from '../../core/tool.ts';
 import { expandVariables, type Environment } from '../../core/variables.ts';
-import { secondsOf, untilAborted } from '../limits.ts';
+import { untilAborted } from '../limits.ts';
 import { resultOfOutput } from '../result.ts';
 import { redactorFor } from '../settings.ts';
 import { connect, type Connection, type Endpoint } from './connection.ts';
@@ -23,6 +23,7 @@ export interface McpCall {
   args: JsonObject;
   /** Only such a call is sent again when the server may have seen it. */
   readOnly: boolean;
+  seconds: number;
 }
 
 export interface Servers {
@@ -99,8 +100,7 @@ export function createServers(env: Environment): Servers {
   return {
     tools: async (declared, signal) => (await connectionTo(declared, signal)).tools.map(infoOf),
 
-    async call(declared, { tool, args, readOnly }, signal) {
-      const seconds = secondsOf(declared.server);
+    async call(declared, { tool, args, readOnly, seconds }, signal) {
       let outcome = await (await connectionTo(declared, signal)).call(tool, args, seconds, signal);
       if ('lost' in outcome && (readOnly || !outcome.delivered)) {
         const { lost } = outcome;
