@@ -19,9 +19,12 @@ function checkEdit(before: ToolLibraryFile, after: ToolLibraryFile, names: strin
   const edited = new Set(names);
   // Through an anchor, a change to one entry can reach others.
   const isHarmed = (name: string): boolean =>
-    edited.has(name) ? !after.tools[name] : JSON.stringify(after.tools[name]) !== JSON.stringify(before.tools[name]);
+    edited.has(name)
+      ? !after.tools[name]
+      : JSON.stringify(after.tools[name]) !== JSON.stringify(before.tools[name]);
   const harmed = [...names, ...Object.keys(before.tools)].find(isHarmed);
-  const problem = errors[0]?.message ?? (harmed && `The entry ${harmed} would change in a way that was not asked for.`);
+  const problem =
+    errors[0]?.message ?? (harmed && `The entry ${harmed} would change in a way that was not asked for.`);
   if (!problem) return;
   throw new MusterError('invalid_input', `${before.file} was left as it is. ${problem}`, {
     hint: errors[0]?.hint ?? 'Make this change by hand.',

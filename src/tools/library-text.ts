@@ -1,6 +1,7 @@
 // Edits a library's YAML in place. Printing the whole document again would keep its comments, but not its layout.
 import {
-  isAlias, isMap,
+  isAlias,
+  isMap,
   isNode,
   isScalar,
   parseDocument,
@@ -85,7 +86,8 @@ export function withChanges(text: string, name: string, changes: Changes): strin
   const document = parse(text);
   const entry = entryNamed(document.get('tools', true), name);
   const lines = entry && blockEntries(document).includes(entry) && linesOf(text, entry);
-  const own = lines && text.slice(lines.start, lines.end).replace(new RegExp(`^ {1,${lines.indent}}`, 'gm'), '');
+  const own =
+    lines && text.slice(lines.start, lines.end).replace(new RegExp(`^ {1,${lines.indent}}`, 'gm'), '');
   // An alias can be printed only together with its anchor.
   if (!lines || !own || /[\s[,]\*\S/.test(own)) return change(document, entry, changes);
   const alone = parse(own);

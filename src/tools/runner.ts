@@ -67,7 +67,11 @@ export function createRunner(env: Environment, builtins: BuiltinTool[]): Runner 
     if (mcp) {
       const { tool: name = tool.name, ...address } = mcp;
       const declared = { name: `of ${tool.name}`, server: address, folder };
-      return (await servers()).call(declared, { tool: name, args, readOnly: tool.readOnly, seconds }, context.signal);
+      return (await servers()).call(
+        declared,
+        { tool: name, args, readOnly: tool.readOnly, seconds },
+        context.signal,
+      );
     }
     if (module) {
       const variables = { ...env, ...Object.fromEntries(fillEntries(definition.env, filling)) };

@@ -49,7 +49,11 @@ export function createToolbox(workspace: Workspace, options: ToolboxOptions = {}
     args: JsonObject,
     signal: AbortSignal,
   ): Promise<ToolResult> {
-    const call = (await runner.servers()).call(from, { tool, args, readOnly: info.readOnly, seconds: secondsOf(from.server) }, signal);
+    const call = (await runner.servers()).call(
+      from,
+      { tool, args, readOnly: info.readOnly, seconds: secondsOf(from.server) },
+      signal,
+    );
     return settle(call, signal, redactorFor(from.server, env)).catch((error: unknown) => {
       if (from.server.optional && error instanceof MusterError && error.code === 'mcp_failed')
         return failureOf(error);

@@ -12,7 +12,11 @@ test.each([
   ['getOrder', { description: 'Get an order by number' }, 'lookup_order'],
   ['order_finder', { description: 'Finds an order by its number.' }, 'lookup_order'],
   ['fetch-order', { description: 'Fetches one order by its number.' }, 'lookup_order'],
-  ['animal', { description: 'Other words.', http: { method: 'get', url: '${URL:-https://a.test}/pets/{petId}' } }, 'pet'],
+  [
+    'animal',
+    { description: 'Other words.', http: { method: 'get', url: '${URL:-https://a.test}/pets/{petId}' } },
+    'pet',
+  ],
   ['cancel_order', { description: 'Cancels an order by its number.' }, undefined],
   ['list_orders', { description: 'Lists the orders of a customer.' }, undefined],
   ['globex_ticket', { description: 'Create a ticket' }, undefined],

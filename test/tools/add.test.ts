@@ -4,7 +4,8 @@ import { readToolLibrary } from '../../src/config/tool-library.ts';
 import { sandbox, type Sandbox } from '../support/sandbox.ts';
 import { fixture, library, serve, toolsOf } from './support.ts';
 
-const add = (box: Sandbox, from: string, ...more: string[]) => box.muster(['tools', 'add', '--json', '--from', from, ...more]);
+const add = (box: Sandbox, from: string, ...more: string[]) =>
+  box.muster(['tools', 'add', '--json', '--from', from, ...more]);
 const entriesOf = (box: Sandbox) => readToolLibrary(box.path('tool_library.yaml')).tools;
 
 describe('from a list', () => {
@@ -26,7 +27,9 @@ describe('from a list', () => {
     expect((await box.muster(['tools', 'search', 'refunds', '--limit', '1', '--json'])).json).toMatchObject([
       { name: 'shop_refund_order', description: 'Pays a customer back.', score: 1, status: 'needs_review' },
     ]);
-    expect((await box.muster(['tools', 'list'])).stdout).toMatch(/lookup_order +command +Finds.*read_file +built-in/s);
+    expect((await box.muster(['tools', 'list'])).stdout).toMatch(
+      /lookup_order +command +Finds.*read_file +built-in/s,
+    );
   });
 
   test.each([
@@ -50,13 +53,21 @@ describe('from an MCP server', () => {
     box.env.TOKEN = 'hunter2hunter2';
     const args = ['tools', 'add', '--json', '--from', 'node ./server.mjs', '--env', 'TOKEN'];
     const { json } = await box.muster(args, { cwd: box.path('sub folder') });
-    expect(json).toMatchObject({ added: expect.arrayContaining(['echo', 'orders_count']), bound: ['charge'] });
-    expect(entriesOf(box).charge).toMatchObject({ status: 'needs_review', mcp: { env: { TOKEN: '${TOKEN}' } } });
+    expect(json).toMatchObject({
+      added: expect.arrayContaining(['echo', 'orders_count']),
+      bound: ['charge'],
+    });
+    expect(entriesOf(box).charge).toMatchObject({
+      status: 'needs_review',
+      mcp: { env: { TOKEN: '${TOKEN}' } },
+    });
     const tools = await toolsOf(box, { tools: ['orders_count'] });
     expect(await tools.call('orders_count')).toMatchObject({ data: { count: 3 } });
 
     expect((await box.muster(args, { cwd: box.path('sub folder') })).json.added).toEqual([]);
-    expect((await add(box, 'node x.js', '--env', 'TOKEN=hunter2hunter2')).json.error.message).toContain('secret');
+    expect((await add(box, 'node x.js', '--env', 'TOKEN=hunter2hunter2')).json.error.message).toContain(
+      'secret',
+    );
   });
 });
 
@@ -114,22 +125,35 @@ Pet:
     });
     const { showPet, patch_pets_pet_id: patch } = entriesOf(box);
     expect([showPet.read_only, patch.read_only]).toEqual([true, undefined]);
-    expect(patch.parameters).toMatchObject({ required: ['pet_id', 'name'], properties: { age: { type: ['integer', 'null'] } } });
+    expect(patch.parameters).toMatchObject({
+      required: ['pet_id', 'name'],
+      properties: { age: { type: ['integer', 'null'] } },
+    });
 
     Object.assign(box.env, { OPENAPI_PET_SHOP_API_KEY: 'key', OPENAPI_PET_SHOP_TOKEN: 'token' });
     const tools = await toolsOf(box, { tools: ['showPet', 'patch_pets_pet_id', 'openapi_read_file'] });
     await tools.call('showPet', { pet_id: 'a b', tag: ['x', 'y'], filter_age: 2 });
     await tools.call('patch_pets_pet_id', { pet_id: '7', name: 'Rex' });
-    await tools.call('openapi_read_file');
+    await tools.call('openapi_read_file', { HOME: 'y' });
     expect(requests).toMatchObject([
       { method: 'GET', url: '/v1/pets/a%20b?tag=x&tag=y&filter%5Bage%5D=2', headers: { 'x-api-key': 'key' } },
-      { method: 'PATCH', url: '/v1/pets/7', body: '{"name":"Rex"}', headers: { authorization: 'Bearer token' } },
+      {
+        method: 'PATCH',
+        url: '/v1/pets/7',
+        body: '{"name":"Rex"}',
+        headers: { authorization: 'Bearer token' },
+      },
+      { url: '/v1/x/%24y' },
     ]);
   });
 
   test('reads Swagger 2 from a URL, which is then the address of the API', async () => {
     const parameters = [{ name: 'note', in: 'formData', type: 'string', required: true }];
-    const swagger = { swagger: '2.0', basePath: '/api', paths: { '/notes': { post: { operationId: 'jot', parameters } } } };
+    const swagger = {
+      swagger: '2.0',
+      basePath: '/api',
+      paths: { '/notes': { post: { operationId: 'jot', parameters } } },
+    };
     const { url, requests } = await serve((_, response) => response.end(JSON.stringify(swagger)));
     const box = sandbox();
     expect((await add(box, `${url}/api-docs`)).json.added).toEqual(['jot']);

@@ -21,11 +21,33 @@ describe('files', () => {
     symlinkSync(box.path('../outside/new'), box.path('dangling-folder'));
     symlinkSync('inside.txt', box.path('shortcut'));
 
-    const paths = ['../outside/private.txt', box.path('../outside/private.txt'), 'door/private.txt', 'window'];
-    for (const path of [...paths, 'door', 'door/new.txt', 'dangling', 'dangling-folder/a/b.txt', '../project-2/x']) {
-      for (const tool of ['read_file', 'list_files', 'search_files', 'write_file', 'edit_file', 'read_email']) {
+    const paths = [
+      '../outside/private.txt',
+      box.path('../outside/private.txt'),
+      'door/private.txt',
+      'window',
+    ];
+    for (const path of [
+      ...paths,
+      'door',
+      'door/new.txt',
+      'dangling',
+      'dangling-folder/a/b.txt',
+      '../project-2/x',
+    ]) {
+      for (const tool of [
+        'read_file',
+        'list_files',
+        'search_files',
+        'write_file',
+        'edit_file',
+        'read_email',
+      ]) {
         const result = await call(tool, { path, pattern: 'c', content: 'x', old_text: 'c', new_text: 'x' });
-        expect(result, `${tool} ${path}`).toEqual({ isError: true, text: expect.stringContaining('outside the working folder') });
+        expect(result, `${tool} ${path}`).toEqual({
+          isError: true,
+          text: expect.stringContaining('outside the working folder'),
+        });
       }
     }
     expect(await text('search_files', { pattern: 'classified' })).toBe('No line matches.');
@@ -35,20 +57,35 @@ describe('files', () => {
   });
 
   test("an agent's own file and an attachment are read wherever they are, and not written", async () => {
-    const box = sandbox({ '../agent/notes.md': 'its own', 'notes.md': 'a namesake', '../logs/a.log': 'attached' });
-    const { call } = await toolsOf(box, { tools, instruction: 'Read ./notes.md first.' }, { file: '../agent/agent.yaml' });
+    const box = sandbox({
+      '../agent/notes.md': 'its own',
+      'notes.md': 'a namesake',
+      '../logs/a.log': 'attached',
+    });
+    const { call } = await toolsOf(
+      box,
+      { tools, instruction: 'Read ./notes.md first.' },
+      { file: '../agent/agent.yaml' },
+    );
     expect(await call('read_file', { path: './notes.md' })).toEqual({ text: 'its own' });
     expect(await call('read_file', { path: 'notes.md' })).toEqual({ text: 'its own' });
     expect(await call('write_file', { path: './notes.md', content: '' })).toMatchObject({ isError: true });
 
     const attachments = [{ name: '../logs', path: box.path('../logs') }];
-    expect(await call('search_files', { path: '../logs', pattern: 'att' }, { attachments })).toEqual({ text: '../logs/a.log:1: attached' });
-    expect(await call('write_file', { path: '../logs/a.log', content: '' }, { attachments })).toMatchObject({ isError: true });
+    expect(await call('search_files', { path: '../logs', pattern: 'att' }, { attachments })).toEqual({
+      text: '../logs/a.log:1: attached',
+    });
+    expect(await call('write_file', { path: '../logs/a.log', content: '' }, { attachments })).toMatchObject({
+      isError: true,
+    });
   });
 
   test('a long file is read a page at a time, and a binary one is refused', async () => {
     const lines = Array.from({ length: 9000 }, (_, index) => `line ${index + 1}`);
-    const { text } = await open({ 'long.txt': lines.join('\r\n'), 'picture.png': new Uint8Array([137, 80, 0, 0, 0]) });
+    const { text } = await open({
+      'long.txt': lines.join('\r\n'),
+      'picture.png': new Uint8Array([137, 80, 0, 0, 0]),
+    });
     const first = (await text('read_file', { path: 'long.txt' })).split('\n');
     const offset = Number(/Read on with offset (\d+)/.exec(first.pop()!)![1]);
     expect([...first, ...(await text('read_file', { path: 'long.txt', offset })).split('\n')]).toEqual(lines);
@@ -67,11 +104,18 @@ describe('files', () => {
   });
 
   test('lists and searches by glob, and gives up on a pattern that would never end', async () => {
-    const files = { 'src/a.ts': 'Needle', 'src/b.md': 'needle', 'node_modules/c.ts': 'needle', 'slow.txt': `${'a'.repeat(60)}!` };
+    const files = {
+      'src/a.ts': 'Needle',
+      'src/b.md': 'needle',
+      'node_modules/c.ts': 'needle',
+      'slow.txt': `${'a'.repeat(60)}!`,
+    };
     const { text } = await open(files);
     expect(await text('list_files')).toBe('agent.yaml\nnode_modules/\nslow.txt\nsrc/');
     expect(await text('list_files', { pattern: '*.ts' })).toBe('src/a.ts');
-    expect(await text('search_files', { pattern: 'needle', glob: 'src/**/*.ts', ignore_case: true })).toBe('src/a.ts:1: Needle');
+    expect(await text('search_files', { pattern: 'needle', glob: 'src/**/*.ts', ignore_case: true })).toBe(
+      'src/a.ts:1: Needle',
+    );
     expect(await text('search_files', { pattern: '(' })).toContain('Invalid regular expression');
     expect(await text('search_files', { pattern: '^(a+)+$' })).toContain('takes too long');
   });
@@ -80,7 +124,10 @@ describe('files', () => {
 test('the shell gives output and failures', async () => {
   const { call } = await open();
   expect(await call('shell', { command: 'echo one&& echo two' })).toEqual({ text: 'one\ntwo' });
-  expect(await call('shell', { command: 'exit 4' })).toEqual({ isError: true, text: 'The command exited with code 4.' });
+  expect(await call('shell', { command: 'exit 4' })).toEqual({
+    isError: true,
+    text: 'The command exited with code 4.',
+  });
 });
 
 describe('email', () => {

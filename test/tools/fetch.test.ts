@@ -32,12 +32,16 @@ test('with the opt-in, a page is given as text', async () => {
 
 test('a name is judged by what it resolves to when the socket connects', async () => {
   const { port, requests } = await serve();
-  await expect(fetchWith({ resolve: async () => LOOPBACK }, `http://shop.test:${port}/`)).rejects.toThrow('shop.test is a private');
+  await expect(fetchWith({ resolve: async () => LOOPBACK }, `http://shop.test:${port}/`)).rejects.toThrow(
+    'shop.test is a private',
+  );
   expect(requests).toEqual([]);
 });
 
 test.each(['127.0.0.1', 'shop.test'])('a redirect to %s is judged again', async (host) => {
-  const { port, requests } = await serve((_, response) => response.writeHead(302, { location: `http://${host}:${port}/inner` }).end());
+  const { port, requests } = await serve((_, response) =>
+    response.writeHead(302, { location: `http://${host}:${port}/inner` }).end(),
+  );
   let checks = 0;
   const options = { resolve: async () => LOOPBACK, isAllowed: () => checks++ === 0 };
   await expect(fetchWith(options, `http://shop.test:${port}/outer`)).rejects.toThrow(`${host} is a private`);
@@ -46,7 +50,9 @@ test.each(['127.0.0.1', 'shop.test'])('a redirect to %s is judged again', async 
 
 test('a proxy is no way around the guard', async () => {
   const proxy = await serve();
-  const fetching = fetchWith({ resolve: async () => LOOPBACK }, `http://shop.test:${proxy.port}/`, { HTTP_PROXY: proxy.url });
+  const fetching = fetchWith({ resolve: async () => LOOPBACK }, `http://shop.test:${proxy.port}/`, {
+    HTTP_PROXY: proxy.url,
+  });
   await expect(fetching).rejects.toThrow('is a private');
   expect(proxy.requests).toEqual([]);
 });

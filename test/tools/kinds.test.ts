@@ -12,15 +12,28 @@ async function toolOf(definition: object, files = {}, env = {}) {
 
 describe('a command', () => {
   const script = (source: string, more = {}, env = {}) =>
-    toolOf({ command: ['node', './it.cjs', '{id}'], parameters: takes('id'), ...more }, { 'it.cjs': source }, env);
+    toolOf(
+      { command: ['node', './it.cjs', '{id}'], parameters: takes('id'), ...more },
+      { 'it.cjs': source },
+      env,
+    );
 
   test("runs in the library's folder with the value as one argument, and only the declared variables", async () => {
-    const source = 'console.log(JSON.stringify({ args: process.argv.slice(2), cwd: process.cwd(), env: process.env }))';
+    const source =
+      'console.log(JSON.stringify({ args: process.argv.slice(2), cwd: process.cwd(), env: process.env }))';
     const env = { GREETING: '${HELLO}', API_TOKEN: '${VAULT}' };
-    const { box, call } = await script(source, { env }, { HELLO: 'good morning', VAULT: 'hunter2hunter2', OTHER: 'x' });
+    const { box, call } = await script(
+      source,
+      { env },
+      { HELLO: 'good morning', VAULT: 'hunter2hunter2', OTHER: 'x' },
+    );
     const id = 'a b; $(echo c) "${HELLO}" {id}';
     const { data, text } = await call({ id });
-    expect(data).toMatchObject({ args: [id], cwd: box.dir, env: { GREETING: 'good morning', API_TOKEN: '[redacted]' } });
+    expect(data).toMatchObject({
+      args: [id],
+      cwd: box.dir,
+      env: { GREETING: 'good morning', API_TOKEN: '[redacted]' },
+    });
     expect(text).not.toMatch(/"OTHER"|hunter2/);
   });
 
@@ -37,7 +50,10 @@ describe('a command', () => {
     expect(text).toMatch(/^The command was stopped after writing more than 10 MiB.*\[Truncated/s);
     expect(text.length).toBeLessThan(51_000);
     const idle = await script('setTimeout(() => {}, 60000)', { timeout_seconds: 1 });
-    expect(await idle.call()).toEqual({ isError: true, text: 'The command was stopped at its time limit of 1 s.' });
+    expect(await idle.call()).toEqual({
+      isError: true,
+      text: 'The command was stopped at its time limit of 1 s.',
+    });
   });
 
   test('what it leaves running is ended with it', async () => {
@@ -52,7 +68,9 @@ describe('a command', () => {
 
   test('cancelling rejects, and so does an unset variable', async () => {
     const { call } = await script('setTimeout(() => {}, 60000)');
-    await expect(call({}, { signal: AbortSignal.timeout(100) })).rejects.toMatchObject({ name: 'TimeoutError' });
+    await expect(call({}, { signal: AbortSignal.timeout(100) })).rejects.toMatchObject({
+      name: 'TimeoutError',
+    });
     const unset = await script('', { env: { KEY: '${UNSET}' } });
     const error = { code: 'missing_variable', message: expect.stringMatching(/UNSET.*tools\.it\.env\.KEY/) };
     await expect(unset.list()).rejects.toMatchObject(error);
@@ -69,11 +87,25 @@ describe('a command', () => {
 describe('an HTTP call', () => {
   test('sends the values and the secret, and hides the secret in the answer', async () => {
     const { url, requests } = await serve();
-    const http = { url: `${url}/orders/{id}`, headers: { 'X-Shop': '${SHOP}' }, query: { key: '${A_KEY}' }, body: { n: '{n}' } };
-    const { call } = await toolOf({ http, parameters: takes('id', 'n') }, {}, { SHOP: 'very-private', A_KEY: 'also/private' });
+    const http = {
+      url: `${url}/orders/{id}`,
+      headers: { 'X-Shop': '${SHOP}' },
+      query: { key: '${A_KEY}' },
+      body: { n: '{n}' },
+    };
+    const { call } = await toolOf(
+      { http, parameters: takes('id', 'n') },
+      {},
+      { SHOP: 'very-private', A_KEY: 'also/private' },
+    );
     const { text } = await call({ id: 'a/b', n: 2 });
     expect(requests).toMatchObject([
-      { method: 'POST', url: '/orders/a%2Fb?key=also%2Fprivate', body: '{"n":2}', headers: { 'x-shop': 'very-private' } },
+      {
+        method: 'POST',
+        url: '/orders/a%2Fb?key=also%2Fprivate',
+        body: '{"n":2}',
+        headers: { 'x-shop': 'very-private' },
+      },
     ]);
     expect(text).not.toContain('private');
   });
@@ -83,14 +115,28 @@ describe('an HTTP call', () => {
     const { url } = await serve((request, response) => {
       if (request.url === '/old') return response.writeHead(301, { location: '/new' }).end();
       if (request.url === '/away') return response.writeHead(302, { location: other.url }).end();
-      if (request.url === '/new') return response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('[1]'));
+      if (request.url === '/new')
+        return response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('[1]'));
       if (request.url !== '/slow') return response.writeHead(404).end('Nothing here.');
     });
-    const { call } = await toolOf({ http: { url: `${url}/{page}` }, parameters: takes('page'), timeout_seconds: 2 });
+    const { call } = await toolOf({
+      http: { url: `${url}/{page}` },
+      parameters: takes('page'),
+      timeout_seconds: 2,
+    });
     expect(await call({ page: 'old' })).toEqual({ text: '[1]', data: [1] });
-    expect(await call({ page: 'away' })).toEqual({ isError: true, text: expect.stringContaining('not followed') });
-    expect(await call({ page: 'gone' })).toEqual({ isError: true, text: 'HTTP 404 Not Found\nNothing here.' });
-    expect(await call({ page: 'slow' })).toEqual({ isError: true, text: expect.stringContaining('time limit') });
+    expect(await call({ page: 'away' })).toEqual({
+      isError: true,
+      text: expect.stringContaining('not followed'),
+    });
+    expect(await call({ page: 'gone' })).toEqual({
+      isError: true,
+      text: 'HTTP 404 Not Found\nNothing here.',
+    });
+    expect(await call({ page: 'slow' })).toEqual({
+      isError: true,
+      text: expect.stringContaining('time limit'),
+    });
     expect(other.requests).toEqual([]);
   });
 });
@@ -113,7 +159,9 @@ describe('a module', () => {
     expect(await call()).toEqual({ text: '{"calls":2}', data: { calls: 2 } });
     expect(await call({ act: 'throw' })).toEqual({ isError: true, text: 'No such order.' });
     expect(await call({ act: 'exit' })).toEqual({ isError: true, text: expect.stringContaining('code 5') });
-    await expect(call({ act: 'spin' }, { signal: AbortSignal.timeout(300) })).rejects.toMatchObject({ name: 'TimeoutError' });
+    await expect(call({ act: 'spin' }, { signal: AbortSignal.timeout(300) })).rejects.toMatchObject({
+      name: 'TimeoutError',
+    });
     expect(await call()).toMatchObject({ data: { calls: 1 } });
   });
 

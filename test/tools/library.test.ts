@@ -19,8 +19,16 @@ describe('looking a tool up', () => {
       [`../home/${FILE}`]: JSON.stringify({ tools: { two: entry('user'), shell: entry('user') } }),
     });
     const catalog = createToolCatalog(box.workspace());
-    const found = ['one', 'two', 'shell', 'read_file', 'constructor'].map((name) => catalog.find(name, box.path('agents/a')));
-    expect(found.map((tool) => tool?.description)).toEqual(['beside', 'project', 'user', expect.any(String), undefined]);
+    const found = ['one', 'two', 'shell', 'read_file', 'constructor'].map((name) =>
+      catalog.find(name, box.path('agents/a')),
+    );
+    expect(found.map((tool) => tool?.description)).toEqual([
+      'beside',
+      'project',
+      'user',
+      expect.any(String),
+      undefined,
+    ]);
     expect(catalog.all().filter(({ name }) => name === 'shell')).toMatchObject([{ description: 'user' }]);
   });
 
@@ -35,7 +43,9 @@ describe('looking a tool up', () => {
   });
 
   test('a large library is cached for exactly its content, unless it holds a secret', () => {
-    const many = Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`t${index}`, entry('word '.repeat(20))]));
+    const many = Object.fromEntries(
+      Array.from({ length: 200 }, (_, index) => [`t${index}`, entry('word '.repeat(20))]),
+    );
     const box = sandbox(library({ ...many, it: entry('first') }));
     const describeIt = () => createToolCatalog(box.workspace()).find('it', box.dir)?.description;
     expect(describeIt()).toBe('first');
@@ -77,7 +87,9 @@ metadata: {owner: us}
 
     const changed = await updateTool(box.path(FILE), 'draft', { status: undefined, module: './a.js' });
     expect(changed).toEqual({ description: 'A draft.\n', module: './a.js' });
-    expect(box.read(FILE).replaceAll(end, '\n')).toContain(HAND_WRITTEN.slice(0, HAND_WRITTEN.indexOf('draft:')));
+    expect(box.read(FILE).replaceAll(end, '\n')).toContain(
+      HAND_WRITTEN.slice(0, HAND_WRITTEN.indexOf('draft:')),
+    );
     expect(box.read(FILE)).toContain('# Ask the shop.');
   });
 
@@ -96,7 +108,9 @@ metadata: {owner: us}
     'tools:\n  7:\n    description: A. # note\n',
   ])('adds any text to %j, and changes any entry', async (start) => {
     const box = sandbox();
-    const description = fc.string({ unit: fc.constantFrom('a', ' ', '\n', ': ', '#', '"', '*x', '\r') }).map((text) => `a${text}`);
+    const description = fc
+      .string({ unit: fc.constantFrom('a', ' ', '\n', ': ', '#', '"', '*x', '\r') })
+      .map((text) => `a${text}`);
     const property = fc.asyncProperty(description, async (text) => {
       box.write({ [FILE]: start });
       const before = readToolLibrary(box.path(FILE)).tools;
@@ -115,21 +129,29 @@ metadata: {owner: us}
 
   test('a broken library, or a broken addition, leaves the file as it is', async () => {
     const box = sandbox({ [FILE]: 'tools: [' });
-    await expect(addTools(box.path(FILE), { a: entry('A.') })).rejects.toMatchObject({ code: 'invalid_file' });
+    await expect(addTools(box.path(FILE), { a: entry('A.') })).rejects.toMatchObject({
+      code: 'invalid_file',
+    });
     box.write({ [FILE]: HAND_WRITTEN });
     await expect(addTools(box.path(FILE), { '../a': entry('A.') })).rejects.toThrow('left as it is');
     expect(box.read(FILE)).toBe(HAND_WRITTEN);
   });
 
   test('a change to an entry that others are copies of is refused, so that it cannot approve them too', async () => {
-    const box = sandbox({ [FILE]: 'tools:\n  a: &base\n    description: A.\n    status: needs_review\n  b: *base\n' });
+    const box = sandbox({
+      [FILE]: 'tools:\n  a: &base\n    description: A.\n    status: needs_review\n  b: *base\n',
+    });
     await expect(updateTool(box.path(FILE), 'a', { status: undefined })).rejects.toThrow('b would change');
   });
 
   test('eight processes at once lose no entry', async () => {
     const names = Array.from({ length: 8 }, (_, index) => `tool${index}`);
-    const box = sandbox(Object.fromEntries(names.map((name) => [`${name}.json`, JSON.stringify([{ name }])])));
-    const results = await Promise.all(names.map((name) => box.muster(['tools', 'add', '--from', `${name}.json`])));
+    const box = sandbox(
+      Object.fromEntries(names.map((name) => [`${name}.json`, JSON.stringify([{ name }])])),
+    );
+    const results = await Promise.all(
+      names.map((name) => box.muster(['tools', 'add', '--from', `${name}.json`])),
+    );
     expect(results.map(({ code }) => code)).toEqual(names.map(() => 0));
     expect(Object.keys(readToolLibrary(box.path(FILE)).tools).sort()).toEqual(names);
   });

@@ -5,7 +5,8 @@ import { sandbox, type Sandbox } from '../support/sandbox.ts';
 import { fixture, isRunning, library, PATIENT, toolsOf } from './support.ts';
 
 const logOf = (box: Sandbox) => box.read('log').trim().split('\n');
-const startsIn = (box: Sandbox) => logOf(box).flatMap((line) => (line.startsWith('start') ? [Number(line.slice(6))] : []));
+const startsIn = (box: Sandbox) =>
+  logOf(box).flatMap((line) => (line.startsWith('start') ? [Number(line.slice(6))] : []));
 const stdio = (box: Sandbox, mode = '', more = {}) => ({
   command: 'node',
   args: [fixture('stdio.mjs'), ...(mode ? [mode] : [])],
@@ -29,7 +30,11 @@ describe('over stdio', () => {
     const impatient = new AbortController();
     const cancelled = tools.list(impatient.signal);
     setTimeout(() => impatient.abort(new Error('gave up')), 20);
-    const [offered] = await Promise.all([tools.list(), tools.list(), expect(cancelled).rejects.toThrow('gave up')]);
+    const [offered] = await Promise.all([
+      tools.list(),
+      tools.list(),
+      expect(cancelled).rejects.toThrow('gave up'),
+    ]);
 
     expect(offered).toHaveLength(8);
     expect(offered.slice(0, 3)).toMatchObject([
@@ -61,7 +66,9 @@ describe('over stdio', () => {
       code: 'mcp_failed',
       message: expect.stringMatching(/shop exited with code 1 at start.*the database is missing/s),
     });
-    const lenient = await toolsOf(box, { mcp_servers: { shop: { command: 'no-such-server', optional: true } } });
+    const lenient = await toolsOf(box, {
+      mcp_servers: { shop: { command: 'no-such-server', optional: true } },
+    });
     expect(await lenient.list()).toEqual([]);
     expect(lenient.warnings).toEqual([expect.stringContaining('no such program')]);
   });
@@ -75,7 +82,10 @@ describe('over stdio', () => {
       message: expect.stringMatching(/shop exited with code 7.*out of cheese \[redacted\]/s),
     });
     expect(await tools.call('shop__charge')).toEqual({ text: 'charged' });
-    expect(logOf(box).filter((line) => line.startsWith('call'))).toEqual(['call charge_and_crash', 'call charge']);
+    expect(logOf(box).filter((line) => line.startsWith('call'))).toEqual([
+      'call charge_and_crash',
+      'call charge',
+    ]);
   });
 
   test('a server that never answers is stopped at its time limit', async () => {
@@ -85,7 +95,9 @@ describe('over stdio', () => {
   });
 
   test('an unset variable is named, with its field', async () => {
-    const tools = await toolsOf(sandbox(), { mcp_servers: { shop: { command: 'node', env: { TOKEN: '${UNSET}' } } } });
+    const tools = await toolsOf(sandbox(), {
+      mcp_servers: { shop: { command: 'node', env: { TOKEN: '${UNSET}' } } },
+    });
     await expect(tools.list()).rejects.toMatchObject({
       code: 'missing_variable',
       message: expect.stringMatching(/UNSET.*mcp_servers\.shop\.env\.TOKEN/),
@@ -102,7 +114,10 @@ describe('over stdio', () => {
     );
     const tools = await toolsOf(box, { tools: ['say', 'hang'] });
     expect(await tools.call('say', { text: '${HOME}' })).toEqual({ text: '${HOME}' });
-    expect(await tools.call('hang')).toEqual({ isError: true, text: expect.stringContaining('time limit of 1 s') });
+    expect(await tools.call('hang')).toEqual({
+      isError: true,
+      text: expect.stringContaining('time limit of 1 s'),
+    });
     expect(startsIn(box)).toHaveLength(1);
   });
 });
@@ -136,26 +151,37 @@ describe('a server behind a wrapper that ignores the end of its input and SIGTER
 
 describe.each(['mcp', 'sse'])('over HTTP, at /%s', (path) => {
   async function listen(box: Sandbox, port = '0') {
-    const child = spawn('node', [fixture('http.mjs'), port], { env: { ...process.env, LOG: box.path('log') } });
+    const child = spawn('node', [fixture('http.mjs'), port], {
+      env: { ...process.env, LOG: box.path('log') },
+    });
     onTestFinished(() => void child.kill());
     return { child, port: String(await once(child.stdout, 'data')).trim() };
   }
   const remote = (port: string, token = 'open-sesame') => ({
-    mcp_servers: { shop: { url: `http://127.0.0.1:${port}/${path}`, timeout_seconds: 15, headers: { Authorization: `Bearer \${UNSET:-${token}}` } } },
+    mcp_servers: {
+      shop: {
+        url: `http://127.0.0.1:${port}/${path}`,
+        timeout_seconds: 15,
+        headers: { Authorization: `Bearer \${UNSET:-${token}}` },
+      },
+    },
   });
 
   test('works across a restart, and does not repeat a call that the server had begun', async () => {
     const box = sandbox();
     const { child, port } = await listen(box);
-    await expect((await toolsOf(box, remote(port, 'wrong'))).list()).rejects.toThrow(/shop failed at start.*401/);
+    await expect((await toolsOf(box, remote(port, 'wrong'))).list()).rejects.toThrow(
+      /shop failed at start.*401/,
+    );
     const tools = await toolsOf(box, remote(port));
     expect(await tools.list()).toHaveLength(8);
 
     child.kill();
     await once(child, 'exit');
     await listen(box, port);
-    expect(await tools.call('shop__charge')).toEqual({ text: 'charged' });
+    const both = await Promise.all([tools.call('shop__charge'), tools.call('shop__charge')]);
+    expect(both).toEqual([{ text: 'charged' }, { text: 'charged' }]);
     await expect(tools.call('shop__charge_and_crash')).rejects.toMatchObject({ code: 'mcp_failed' });
-    expect(logOf(box)).toEqual(['call charge', 'call charge_and_crash']);
+    expect(logOf(box)).toEqual(['call charge', 'call charge', 'call charge_and_crash']);
   });
 });

@@ -12,9 +12,11 @@ function project() {
     parameters: { type: object, properties: { id: { type: string } }, required: [id] }
     status: needs_review
 `,
-    'agents/desk/agent.yaml': 'name: desk\ninstruction: Help.\nsub_agents: [{ name: billing, agent: ./billing.yaml }]',
+    'agents/desk/agent.yaml':
+      'name: desk\ninstruction: Help.\nsub_agents: [{ name: billing, agent: ./billing.yaml }]',
     'agents/desk/billing.yaml': 'name: billing\ninstruction: Refund.\ntools: [refund]',
-    'refund.cjs': 'if (process.argv[2] === "0") process.exit(1); console.log("refunded", process.argv.slice(2).join())',
+    'refund.cjs':
+      'if (process.argv[2] === "0") process.exit(1); console.log("refunded", process.argv.slice(2).join())',
   });
   return {
     box,
@@ -26,13 +28,26 @@ function project() {
 test('shows each flagged tool and who uses it, and approves none that cannot run', async () => {
   const { review } = project();
   expect((await review()).json).toMatchObject([{ name: 'refund', used_by: [{ name: 'billing' }] }]);
-  expect(await review('refund', '--approve')).toMatchObject({ code: 2, stderr: expect.stringContaining('no way to run') });
-  expect(await review('refnd')).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean refund?') });
+  expect(await review('refund', '--approve')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('no way to run'),
+  });
+  expect(await review('refnd')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Did you mean refund?'),
+  });
 });
 
 test('a command is bound, tried, and approved only when the try works', async () => {
   const { box, review, entry } = project();
-  const failed = await review('refund', '--command', 'node refund.cjs {id} "for {why}"', '--try', '{"id":"0","why":"x"}', '--approve');
+  const failed = await review(
+    'refund',
+    '--command',
+    'node refund.cjs {id} "for {why}"',
+    '--try',
+    '{"id":"0","why":"x"}',
+    '--approve',
+  );
   expect(failed.code).toBe(1);
   expect(entry()).toMatchObject({ status: 'needs_review', parameters: { required: ['id', 'why'] } });
 
@@ -48,7 +63,20 @@ test('an HTTP call carries the parameters, and a new binding replaces the old an
   await review('refund', '--http', `POST ${url}/refunds`, '--try', '{"id":"7"}', '--approve');
   expect(requests).toMatchObject([{ method: 'POST', url: '/refunds', body: '{"id":"7"}' }]);
 
-  const { json } = await review('refund', '--mcp', `node "${fixture('stdio.mjs')}"`, '--tool', 'echo', '--try', '{"text":"hi"}');
-  expect(json).toMatchObject({ status: 'needs_review', kind: 'mcp', read_only: true, result: { text: 'hi' } });
+  const { json } = await review(
+    'refund',
+    '--mcp',
+    `node "${fixture('stdio.mjs')}"`,
+    '--tool',
+    'echo',
+    '--try',
+    '{"text":"hi"}',
+  );
+  expect(json).toMatchObject({
+    status: 'needs_review',
+    kind: 'mcp',
+    read_only: true,
+    result: { text: 'hi' },
+  });
   expect(entry().http).toBeUndefined();
 });

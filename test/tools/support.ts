@@ -26,7 +26,10 @@ export async function toolsOf(box: Sandbox, keys: object, options: AppOptions & 
   box.write({ [file]: JSON.stringify({ name: 'tester', instruction: 'Test.', ...keys }) });
   const warnings: string[] = [];
   const workspace = box.workspace();
-  const app = openApp({ ...workspace, reporter: { ...workspace.reporter, warn: (line) => warnings.push(line) } }, options);
+  const app = openApp(
+    { ...workspace, reporter: { ...workspace.reporter, warn: (line) => warnings.push(line) } },
+    options,
+  );
   onTestFinished(() => app.close());
   const agent = agentOf(await app.plan(file));
   const never = new AbortController().signal;
@@ -50,7 +53,12 @@ export interface Seen {
 export async function serve(answer?: (request: Seen, response: ServerResponse) => unknown) {
   const requests: Seen[] = [];
   const server = createServer(async (request, response) => {
-    const seen = { method: request.method!, url: request.url!, headers: request.headers, body: await text(request) };
+    const seen = {
+      method: request.method!,
+      url: request.url!,
+      headers: request.headers,
+      body: await text(request),
+    };
     requests.push(seen);
     if (answer) answer(seen, response);
     else response.end(JSON.stringify(seen));

@@ -3,12 +3,19 @@ import { expect, test } from 'vitest';
 import { commandLine } from './command.ts';
 
 const parameters = { a: {}, b: {}, size: { default: 5 }, order: { enum: ['-r'] } };
-const line = (templates: string[], args = {}) => commandLine(templates, { env: { V: '{a}' }, parameters, args });
+const line = (templates: string[], args = {}) =>
+  commandLine(templates, { env: { V: '{a}' }, parameters, args });
 
 test('any value is exactly one argument, and is never read as a template', () => {
   const value = fc.string({ unit: fc.constantFrom('${V}', '{b}', ' ', '-', '"', '$&', '\n', 'x') });
   const property = fc.property(value, (a) => {
-    expect(line(['run', '--a={a}', '--', '{a}', '${V}'], { a, b: 'B' })).toEqual(['run', `--a=${a}`, '--', a, '{a}']);
+    expect(line(['run', '--a={a}', '--', '{a}', '${V}'], { a, b: 'B' })).toEqual([
+      'run',
+      `--a=${a}`,
+      '--',
+      a,
+      '{a}',
+    ]);
   });
   fc.assert(property, { seed: 1 });
 });

@@ -4,12 +4,21 @@ import type { HttpCall } from '../../core/tool.ts';
 import { buildRequest } from './http-request.ts';
 
 const build = (call: Partial<HttpCall>, args = {}) =>
-  buildRequest({ url: 'http://shop.test/', ...call }, { env: { V: 'secret' }, parameters: { a: {}, b: {} }, args });
+  buildRequest(
+    { url: 'http://shop.test/', ...call },
+    { env: { V: 'secret' }, parameters: { a: {}, b: {} }, args },
+  );
 
 test('a value arrives unchanged in a path, a query and each kind of body', () => {
-  const value = fc.string({ minLength: 1, unit: fc.constantFrom(...Array.from('/?#&=%"\\\n +é'), '../', '${V}', '{b}') });
+  const value = fc.string({
+    minLength: 1,
+    unit: fc.constantFrom(...Array.from('/?#&=%"\\\n +é'), '../', '${V}', '{b}'),
+  });
   const property = fc.property(value, (a) => {
-    const { url, body } = build({ url: 'http://shop.test/x/{a}/y?p={a}', query: { q: '{a}' }, body: { t: '<{a}>' } }, { a });
+    const { url, body } = build(
+      { url: 'http://shop.test/x/{a}/y?p={a}', query: { q: '{a}' }, body: { t: '<{a}>' } },
+      { a },
+    );
     expect(url.pathname.split('/').map(decodeURIComponent)).toEqual(['', 'x', a, 'y']);
     expect(Object.fromEntries(url.searchParams)).toEqual({ p: a, q: a });
     expect(JSON.parse(body!)).toEqual({ t: `<${a}>` });
@@ -35,7 +44,10 @@ test('a header takes no line break', () => {
 });
 
 test('a value keeps its type, a list repeats its key, and what is not given is left out', () => {
-  const request = build({ query: { a: '{a}', b: '{b}' }, headers: { b: '{b}' }, body: { a: '{a}', b: '{b}' } }, { a: [1, 2] });
+  const request = build(
+    { query: { a: '{a}', b: '{b}' }, headers: { b: '{b}' }, body: { a: '{a}', b: '{b}' } },
+    { a: [1, 2] },
+  );
   expect(request).toMatchObject({ method: 'POST', url: { search: '?a=1&a=2' }, body: '{"a":[1,2]}' });
   expect(request.headers).not.toHaveProperty('b');
 });

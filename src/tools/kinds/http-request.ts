@@ -47,6 +47,10 @@ function encodePairs(values: unknown): string {
 
 function fillUrl(call: HttpCall, filling: Filling): URL {
   const parts = partsOf(call.url, filling);
+  const queryAt = parts.findIndex((part) => 'text' in part && part.text.includes('?'));
+  const missing = missingIn(queryAt < 0 ? parts : parts.slice(0, queryAt));
+  if (missing) refuse(`The URL needs a value for ${missing}.`);
+
   const pathOf = (address: string): string[] => address.replace(/[?#].*/s, '').split('/');
   const address = joinParts(parts, encodeURIComponent);
   // Encoding cannot protect "..", and an empty segment names the whole collection in place of one item.

@@ -9,7 +9,8 @@ import { expandVariables, type Environment } from '../../core/variables.ts';
 import { untilAborted } from '../limits.ts';
 import { resultOfOutput } from '../result.ts';
 import { redactorFor } from '../settings.ts';
-import { connect, type Connection, type Endpoint } from './connection.ts';
+import { connect, type Connection } from './connection.ts';
+import type { Endpoint } from './endpoint.ts';
 
 /** A server as a file declares it. */
 export interface DeclaredServer {
@@ -65,6 +66,12 @@ export function createServers(env: Environment): Servers {
   const current = new Map<string, Promise<Connection>>();
   const closing = new AbortController();
 
+  /** Closing at once would cut off other calls before they had learnt whether the server ever saw them. */
+  async function replace(ended: Connection | undefined, endpoint: Endpoint): Promise<Connection> {
+    if (ended) await untilAborted(ended.idle(), closing.signal).finally(() => ended.close());
+    return connect(endpoint, env, closing.signal);
+  }
+
   async function connectionTo(declared: DeclaredServer, signal: AbortSignal): Promise<Connection> {
     const { tools: _tools, optional: _optional, timeout_seconds: _seconds, ...address } = declared.server;
     const key = JSON.stringify([address, 'command' in address && declared.folder]);
@@ -83,7 +90,7 @@ export function createServers(env: Environment): Servers {
       redact: redactorFor(address, env),
     };
     // It starts under the pool's signal, since one run that is cancelled must not fail the others.
-    const started = Promise.resolve(connection?.close()).then(() => connect(endpoint, env, closing.signal));
+    const started = replace(connection, endpoint);
     current.set(key, started);
     started.catch(() => current.delete(key));
     return untilAborted(started, signal);
