@@ -17,7 +17,8 @@ const redactKnownShapes = createRedactor();
 export function namesSecret(name: string): boolean {
   if (INNOCENT.test(name)) return false;
   const words = name.replace(/([a-z])([A-Z])/g, '$1_$2');
-  return isSecretName(words) || suggest(name, ['api_key', 'authorization', 'password']) !== undefined;
+  if (isSecretName(words)) return true;
+  return /^(ap|au|pa)/i.test(name) && suggest(name, ['api_key', 'authorization', 'password']) !== undefined;
 }
 
 /** Where the value of the line's first secret starts. A broken line has no sure end, so all the rest is hidden. */
@@ -35,22 +36,12 @@ function announcesSecret(line: string): boolean {
   return start !== undefined && /^[|>+\-\s]*$/.test(line.slice(start));
 }
 
-function hideSecrets(line: string, lineBefore: string): string {
+export function excerptOf(line: string, lineBefore: string): string | undefined {
+  if (line.length > MAX_LINE_LENGTH) return undefined;
   if (announcesSecret(lineBefore) && !/^\s*[\w-]+:(\s|$)/.test(line)) {
     return line.replace(/^([\s-]*)\S.*/, `$1${REDACTED}`);
   }
   const start = secretStartIn(line) ?? line.length;
   const shown = line.slice(0, start) + (start < line.length ? REDACTED : '');
   return redactKnownShapes(shown).replace(BEARER, `$1 ${REDACTED}`);
-}
-
-export function createExcerpts(text: string): (lineIndex: number) => string | undefined {
-  const lines = text.split('\n');
-  const made = new Map<number, string>();
-  return (index) => {
-    const line = lines[index] ?? '';
-    if (line.length > MAX_LINE_LENGTH) return undefined;
-    if (!made.has(index)) made.set(index, hideSecrets(line, lines[index - 1] ?? ''));
-    return made.get(index);
-  };
 }

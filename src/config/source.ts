@@ -1,5 +1,5 @@
 import type { Diagnostic, Place } from '../core/diagnostic.ts';
-import { createExcerpts } from './excerpt.ts';
+import { excerptOf } from './excerpt.ts';
 
 /** The way from the top of a file to one value. */
 export type KeyPath = (string | number)[];
@@ -22,12 +22,6 @@ export interface Source {
   placeAt(offset: number): Place;
 }
 
-function lineStartsOf(text: string): number[] {
-  const starts = [0];
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
-  return starts;
-}
-
 function lineIndexAt(starts: number[], offset: number): number {
   let [low, high] = [0, starts.length - 1];
   while (low < high) {
@@ -40,17 +34,26 @@ function lineIndexAt(starts: number[], offset: number): number {
 
 export function createSource(raw: string, file: string): Source {
   const text = raw.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
-  // A sound file is never asked for a place, so it does not pay for these.
-  let starts: number[] | undefined;
-  let excerptOf: ((lineIndex: number) => string | undefined) | undefined;
+  // Lines are found only as far as they are asked for, and a sound file is asked for none.
+  const starts = [0];
+  const excerpts = new Map<number, string | undefined>();
+  const lineAt = (index: number): string => text.slice(starts[index] ?? 0, (starts[index + 1] ?? 1) - 1);
   return {
     file,
     text,
     placeAt(offset) {
-      starts ??= lineStartsOf(text);
-      excerptOf ??= createExcerpts(text);
+      for (let last = starts.at(-1) ?? 0; last <= Math.min(offset, text.length); starts.push(last)) {
+        last = text.indexOf('\n', last) + 1 || text.length + 1;
+      }
       const index = lineIndexAt(starts, offset);
-      return { file, line: index + 1, column: offset - (starts[index] ?? 0) + 1, excerpt: excerptOf(index) };
+      if (!excerpts.has(index))
+        excerpts.set(index, excerptOf(lineAt(index), index > 0 ? lineAt(index - 1) : ''));
+      return {
+        file,
+        line: index + 1,
+        column: offset - (starts[index] ?? 0) + 1,
+        excerpt: excerpts.get(index),
+      };
     },
   };
 }

@@ -4,8 +4,6 @@ import { isError, type Diagnostic, type Place } from '../../core/diagnostic.ts';
 import { createRedactor } from '../../core/secrets.ts';
 import type { AgentFile, AgentFormat } from '../agent-file.ts';
 import { agentRuleProblems } from '../schema/agent-rules.ts';
-import { agentSchema } from '../schema/agent.ts';
-import { checkShape } from '../schema/check.ts';
 import { valueAt } from '../schema/issues.ts';
 import { inFileOrder, type KeyPath, type Source } from '../source.ts';
 import { diagnose, type YamlDocument } from '../yaml/document.ts';
@@ -49,15 +47,12 @@ function convert(file: string, format: AgentFormat, parsed: Parsed, read: Reader
   if (made) top.reportUnread();
   const locate = (path: KeyPath): Place => parsed.locate(originOf(made, path, report));
 
-  // The copy has no key whose value is `undefined`, and is held to the same rules as a file of ours.
+  // The copy has no key whose value is `undefined`.
   const config = made && (JSON.parse(JSON.stringify(made)) as AgentConfig);
-  const faults = config
-    ? [...checkShape(agentSchema, { value: config, typedAt: () => undefined }), ...agentRuleProblems(config)]
-    : [];
   const diagnostics = withoutRepeats([
     ...parsed.diagnostics,
     ...report.problems.map((problem) => diagnose(parsed, { ...problem, message: redact(problem.message) })),
-    ...faults.map((problem) => diagnose({ locate }, problem)),
+    ...agentRuleProblems(config).map((problem) => diagnose({ locate }, problem)),
   ]);
   return {
     file,

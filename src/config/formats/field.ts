@@ -99,7 +99,9 @@ export class Field {
   /** Zero or less is how these formats say "no limit". */
   limit(): number | undefined {
     const number = this.number();
-    return number !== undefined && number > 0 ? Math.ceil(number) : undefined;
+    return number !== undefined && number > 0
+      ? Math.min(Math.ceil(number), Number.MAX_SAFE_INTEGER)
+      : undefined;
   }
 
   flag(): boolean | undefined {

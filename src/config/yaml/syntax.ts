@@ -13,15 +13,22 @@ const TAB = {
   hint: 'Indent with spaces.',
 };
 
-/** Lines that no YAML file has. The parser would blame another line for them, or take them for keys. */
+/**
+ * Starts of lines that no YAML file has. The parser would blame another line, or take them for keys.
+ * `^` would also match after U+2028, which is no line end in YAML.
+ */
 const ALIEN_LINES = [
   {
-    pattern: /^<{7}( |$)/gm,
+    pattern: /(?<![^\n])<{7}/g,
     message: 'The file holds an unfinished merge.',
     hint: 'Keep the side that you want, and delete the lines with the conflict markers <<<<<<<, ======= and >>>>>>>.',
   },
-  { pattern: /^```/gm, message: 'This is a Markdown code fence, not YAML.', hint: 'Delete the line.' },
-  { pattern: /^[\u00A0\u2000-\u200A\u202F\u3000]/gm, ...ODD_SPACES },
+  {
+    pattern: /(?<![^\n])```/g,
+    message: 'This is a Markdown code fence, not YAML.',
+    hint: 'Delete the line.',
+  },
+  { pattern: /(?<![^\n])[\u00A0\u2000-\u200A\u202F\u3000]/g, ...ODD_SPACES },
 ];
 
 export function alienLinesIn(text: string): Fault[] {

@@ -132,7 +132,7 @@ export class ValueReader {
       const name = isScalar(key) ? key.source : keyValue;
       if (typeof name !== 'string') {
         this.#slip('key', key);
-      } else if (name === '<<') {
+      } else if (name === '<<' && !isScalar(value)) {
         merged.push(this.#readEntry(name, value));
       } else {
         if (entries.has(name)) this.#slip('duplicate', key, name);

@@ -127,19 +127,26 @@ export function addToolset(access: Access, toolset: Field, top: Field, isAgentRe
     .map((text) => text.replaceAll('{ORIGINAL_INSTRUCTIONS}', '').trim());
 }
 
-/** `tool`, `tool:argument=pattern` or `mcp:server:tool`. */
-function denyRules(written: string): string[] {
+/** `tool`, `mcp:server:tool`, or `server_tool`, which is what cagent calls a tool of a named server. */
+function serverTools(glob: string, servers: string[]): string[] {
+  if (servers.length === 0) return [];
+  const [, server = '', tool] = /^mcp:(?:([^:]*):)?(.*)/.exec(glob) ?? [];
+  if (tool !== undefined) return [`${servers.includes(server) ? server : '*'}__${tool}`];
+  const prefixed = servers.filter((name) => glob.startsWith(`${name}_`));
+  return [`*__${glob}`, ...prefixed.map((name) => `${name}__${glob.slice(name.length + 1)}`)];
+}
+
+/** A pattern for tools, then any number of `:argument=pattern`. */
+function denyRules(written: string, servers: string[]): string[] {
   const [glob = '', ...conditions] = widenGlob(written).split(/:(?=\w+=)/);
-  const tool = glob.replace(/^mcp:([^:]*:)?/, '');
-  const onServers = [`*__${tool}`, ...conditions].join(':');
-  if (tool !== glob) return [onServers];
+  const onServers = serverTools(glob, servers).map((name) => [name, ...conditions].join(':'));
   // To leave out a condition that our tool cannot test denies more, never less.
   const ours = conditions.flatMap((condition) => {
     const [name = '', pattern] = condition.split(/=(.*)/s);
     return ARGUMENTS.has(name) ? [`${ARGUMENTS.get(name)}=${pattern}`] : [];
   });
   const names = /^(transfer_task|handoff)$/.test(glob) ? ['delegate_to_*'] : toolsMatching(glob, VOCABULARY);
-  return [...names.map((name) => [name, ...ours].join(':')), onServers];
+  return [...names.map((name) => [name, ...ours].join(':')), ...onServers];
 }
 
 export function applyPermissions(access: Access, permissions: Field): void {
@@ -151,11 +158,6 @@ export function applyPermissions(access: Access, permissions: Field): void {
       'To stop a read, move its pattern to `deny`.',
     );
   for (const rule of permissions.get('deny').rules()) {
-    const rules = denyRules(rule.word() ?? '');
-    forbid(
-      access,
-      rule,
-      rules.filter((one) => access.servers.size > 0 || !one.startsWith('*__')),
-    );
+    forbid(access, rule, denyRules(rule.word() ?? '', [...access.servers.keys()]));
   }
 }

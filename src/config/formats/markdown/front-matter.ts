@@ -2,6 +2,7 @@ import type { Diagnostic } from '../../../core/diagnostic.ts';
 import { isObject, type JsonObject } from '../../../core/json.ts';
 import { createSource, type Source } from '../../source.ts';
 import { parseYaml, type YamlDocument } from '../../yaml/document.ts';
+import { readFlat } from './flat.ts';
 
 export interface FrontMatter extends Pick<YamlDocument, 'locate'> {
   value: JsonObject;
@@ -25,7 +26,9 @@ function warning(source: Source, offset: number, message: string, hint: string):
 }
 
 /** One entry: as YAML if it is sound on its own, and else as the text after its colon. */
-function recoverValue(entry: string, key: string): unknown {
+function recoverValue(lines: string, key: string): unknown {
+  // A stray line at the margin may belong to a description. In any other value it could name a tool.
+  const [entry = ''] = key === 'description' ? [lines] : lines.split(/\n(?=[^\s\]#-])/, 1);
   const { value } = parseYaml(createSource(entry, ''));
   if (isObject(value) && Object.keys(value).length === 1) return value[key];
   return entry.slice(entry.indexOf(':') + 1).trim();
@@ -93,6 +96,9 @@ export function readFrontMatter(source: Source): FrontMatter {
     const namesTools = 'tools' in recovered.value && !/^disallowed\S*:/im.test(body);
     return { ...recovered, body, diagnostics, isDoubtful: recovered.isDoubtful || !namesTools };
   }
+
+  const flat = readFlat(source, start, end);
+  if (flat) return { ...flat, body, diagnostics: [], isDoubtful: false };
 
   const document = parseYaml(source, start, end);
   const [fault] = [

@@ -55,7 +55,7 @@ export function isDelegation(name: string): boolean {
 
 /** Splits at commas and line ends, but not inside brackets. Recovered text may still hold YAML's marks. */
 function splitList(text: string): string[] {
-  const pieces = text.replace(/(^|\s)#.*/g, '').match(/(?:[^,\n(]|\([^)\n]*\)?)+/g) ?? [];
+  const pieces = text.replace(/(^|\s)#.*/g, '').match(/[^,\n(]+(\([^)\n]*\)?)?/g) ?? [];
   return pieces
     .map((piece) => piece.replace(/^[\s["'“‘-]+/, '').replace(/(?<![\s\]"'”’])[\s\]"'”’]+$/, ''))
     .flatMap((piece) => (/^[A-Z]\w+( [A-Z]\w+)+$/.test(piece) ? piece.split(' ') : piece))

@@ -35,7 +35,7 @@ const DENIAL_KEYS = ['disallowedTools'];
 
 /** A misspelt `tools` must not read as an absent one, which would grant all. */
 function keySpeltLike(top: Field, spellings: string[]): string | undefined {
-  const keys = isObject(top.value) ? Object.keys(top.value) : [];
+  const keys = isObject(top.value) ? Object.keys(top.value).filter((key) => /ol|oo/i.test(key)) : [];
   const meant = (key: string): string => suggest(key, [...TOOLS_KEYS, ...DENIAL_KEYS]) ?? '';
   return spellings.find((key) => top.has(key)) ?? keys.find((key) => spellings.includes(meant(key)));
 }
