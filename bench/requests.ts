@@ -4,6 +4,8 @@ import { dirname } from 'node:path';
 import type { Embed } from '../src/core/model.ts';
 import { findCandidates } from '../src/plastes/model/candidates.ts';
 import { searchTools } from '../src/tools/search.ts';
+import { planAdditions } from '../src/tools/sources/add.ts';
+import { toolsOfList } from '../src/tools/sources/list.ts';
 import {
   mean,
   printResults,
@@ -17,11 +19,16 @@ import {
 const args = readArguments('requests <folder>');
 const rows = readRows<{ request: string; tools: string[] }>(args.path, 'requests.jsonl');
 const folder = args.path.endsWith('.jsonl') ? dirname(args.path) : args.path;
-const catalog = JSON.parse(readData(folder, 'catalog.json')) as { name: string; description: string }[];
-const library = Object.fromEntries(catalog.map(({ name, description }) => [name, { description }]));
+const catalog = toolsOfList(JSON.parse(readData(folder, 'catalog.json')) as unknown[], 'catalog.json');
+// The library as `muster tools add` makes it, which shortens a name that is too long for a provider.
+const library = Object.fromEntries(planAdditions(catalog, []).entries);
+
+function catalogName(name: string): unknown {
+  return library[name]?.metadata?.original_name ?? name;
+}
 
 function countShared(found: string[], wanted: string[]): number {
-  return wanted.filter((name) => found.includes(name)).length;
+  return wanted.filter((name) => found.map(catalogName).includes(name)).length;
 }
 
 async function meanRecall(find: (request: string) => Promise<string[]>): Promise<string> {
