@@ -10,6 +10,9 @@ import { createModels, type Models } from '../models/models.ts';
 import { createToolCatalog, type ToolCatalog } from '../tools/catalog.ts';
 import { createToolbox, type Toolbox } from '../tools/toolbox.ts';
 import { EXTRA_BUILTINS } from './builtins.ts';
+import type { ReplayOptions } from './history-replay.ts';
+import type { ResumeOptions } from './history-resume.ts';
+import { AppHistory } from './history.ts';
 import { runLocally, type RunOptions } from './run.ts';
 
 export interface AppOptions {
@@ -24,7 +27,9 @@ export interface AppOptions {
 /** The parts, wired together. Its runs share loaded models and MCP servers until it is closed. */
 export interface App {
   workspace: Workspace;
+  options: AppOptions;
   settings: Settings;
+  history: AppHistory;
   models: Models;
   tools: ToolCatalog;
   toolbox: Toolbox;
@@ -33,6 +38,13 @@ export interface App {
   check(agent?: string | AgentConfig): Promise<Planned>;
   plan(agent?: string | AgentConfig): Promise<Plan>;
   run(plan: Plan, input: RunInput, options?: RunOptions): Promise<FinishedRun>;
+  /**
+   * Goes on with a stored run, under its own id, after a kill, a cancellation, a failure or a request for
+   * approval. A completed run gives its result. Rejects with `run_not_found`, or `already_exists` while it runs.
+   */
+  resume(id: string, options?: ResumeOptions): Promise<FinishedRun>;
+  /** Repeats a stored run with no model and no tool. */
+  replay(id: string, options?: ReplayOptions): Promise<FinishedRun>;
   close(): Promise<void>;
 }
 
@@ -57,7 +69,9 @@ export function openApp(workspace: Workspace, options: AppOptions = {}): App {
 
   const app: App = {
     workspace,
+    options,
     settings,
+    history: new AppHistory(workspace, settings),
     models,
     tools,
     toolbox,
@@ -66,7 +80,10 @@ export function openApp(workspace: Workspace, options: AppOptions = {}): App {
       planAgent(typeof agent === 'object' ? agent : (await app.resolve(agent)).path, services),
     plan: async (agent) => planOrThrow(await app.check(agent)),
     run: (plan, input, runOptions = {}) => runLocally(app, plan, input, runOptions),
+    resume: async (id, given = {}) => (await import('./history-resume.ts')).resumeRun(app, id, given),
+    replay: async (id, given = {}) => (await import('./history-replay.ts')).replayRun(app, id, given),
     async close() {
+      app.history.close();
       await Promise.all([toolbox.close(), models.close()]);
     },
   };

@@ -13,7 +13,7 @@ export function caseRunner(
   folder: string = dirname(agentOf(plan).file),
 ): CaseRunner {
   return {
-    run: (tested, input, hooks) => app.run(tested, input, { ...options, ...hooks }),
+    run: (tested, input, hooks) => app.run(tested, input, { ...options, ...hooks, record: false }),
     attach: (names) =>
       fitToPlan(
         plan,

@@ -4,13 +4,20 @@ import type { RunEvent } from '../core/events.ts';
 import type { Host } from '../core/host.ts';
 import type { RunInput } from '../core/input.ts';
 import type { Message } from '../core/message.ts';
-import type { Plan } from '../core/plan.ts';
+import { agentOf, type Plan } from '../core/plan.ts';
 import { runPlan, type FinishedRun, type RunRequest } from '../engine/run-plan.ts';
 import { CancelScope } from '../hosts/local/cancel-scope.ts';
 import { createLocalHost, type Approve } from '../hosts/local/local-host.ts';
 import type { App } from './app.ts';
+import type { Recording } from './history.ts';
 
 export interface RunOptions {
+  /** Default: a new one. An id that is in the history is refused. */
+  id?: string;
+  /** False keeps the run out of the history. */
+  record?: boolean;
+  /** False leaves the agents' MCP servers off. */
+  mcp?: boolean;
   signal?: AbortSignal;
   onEvent?: (event: RunEvent) => void;
   /** Decides on each call that writes or executes. Without it, such a call stops the run. */
@@ -24,8 +31,8 @@ export interface RunOptions {
   start?: RunRequest['start'];
 }
 
-/** Sorts by time. It need not be secret, and `node:crypto` is slow to load. */
-function newRunId(): string {
+/** Sorts by time. It need not be secret. */
+export function newRunId(): string {
   return `${Date.now().toString(36)}-${Math.random().toString(36).slice(2, 10).padEnd(8, '0')}`;
 }
 
@@ -34,15 +41,27 @@ function nobodyToAsk(question: string): Promise<never> {
   return Promise.reject(new MusterError('needs_approval', question, { hint }));
 }
 
-export async function runLocally(
-  app: App,
+/** The plan as it will run, once the user has agreed to it. */
+export async function admit(app: App, plan: Plan, { mcp, agree = nobodyToAsk }: RunOptions): Promise<Plan> {
+  const withoutServers = (): Plan['agents'] =>
+    Object.fromEntries(
+      Object.entries(plan.agents).map(([id, agent]) => [
+        id,
+        agent.kind === 'agent' ? { ...agent, mcpServers: {} } : agent,
+      ]),
+    );
+  const admitted = mcp === false ? { ...plan, agents: withoutServers() } : plan;
+  await ensureConsent(app.workspace, admitted, agree);
+  return admitted;
+}
+
+/** Runs the engine on a local host, with no more than the options ask for. */
+export async function execute(
+  { models, toolbox }: App,
   plan: Plan,
   input: RunInput,
-  options: RunOptions,
+  { id = newRunId(), signal, onEvent, approve, history, start, wrapHost: wrap }: RunOptions,
 ): Promise<FinishedRun> {
-  const { signal, onEvent, approve, history, start, wrapHost: wrap, agree = nobodyToAsk } = options;
-  await ensureConsent(app.workspace, plan, agree);
-
   const scope = new CancelScope();
   const cancel = (): void =>
     scope.cancel(
@@ -54,15 +73,57 @@ export async function runLocally(
   let hasEnded = false;
   // Work that a deadline cut off may still report, and nobody listens by then.
   const emit = (event: RunEvent): void => (hasEnded ? undefined : onEvent?.(event));
-  const { models, toolbox } = app;
   const host = createLocalHost(
     { plan, models, toolbox, attachments: input.attachments, emit, approve, wrap },
     scope,
   );
   try {
-    return await runPlan(plan, host, { id: newRunId(), input, history, start });
+    return await runPlan(plan, host, { id, input, history, start });
   } finally {
     hasEnded = true;
     signal?.removeEventListener('abort', cancel);
   }
+}
+
+/** Options with a recording between the engine and the caller's own hooks. */
+export function recorded(options: RunOptions, recording: Recording | undefined): RunOptions {
+  if (!recording) return options;
+  return {
+    ...options,
+    wrapHost: (host) => recording.wrap(options.wrapHost?.(host) ?? host),
+    onEvent(event) {
+      recording.onEvent(event);
+      options.onEvent?.(event);
+    },
+  };
+}
+
+export async function runLocally(
+  app: App,
+  given: Plan,
+  input: RunInput,
+  options: RunOptions,
+): Promise<FinishedRun> {
+  const { id = newRunId(), record = true, history, mcp } = options;
+  const plan = await admit(app, given, options);
+  const { cwd, project } = app.workspace;
+  const { model, allowPrivateNetwork } = app.options;
+  const setup = {
+    input,
+    history,
+    cwd,
+    project,
+    model,
+    allowPrivateNetwork,
+    mcp,
+    inCode: options.start && true,
+  };
+  const recording =
+    record && app.history.isOn
+      ? await app.history.begin(plan, { id, agent: agentOf(plan).name, setup })
+      : undefined;
+
+  const finished = await execute(app, plan, input, recorded({ ...options, id }, recording));
+  await recording?.finish(finished);
+  return finished;
 }

@@ -21,6 +21,7 @@ export function addRunCommands(program: Command): void {
     .option('--report <file>', "write a panel's result as .md or .html")
     .option('--stream', 'print the answer as it comes, even into a pipe')
     .option('--no-mcp', 'leave MCP servers off')
+    .option('--no-history', 'keep this run out of the history')
     .option('-q, --quiet', 'show only the result, warnings and errors')
     .addHelpText(
       'after',

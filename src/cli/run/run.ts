@@ -16,7 +16,6 @@ export interface RunFlags extends AppOptions, ShowOptions {
   file?: string[];
   with?: string[];
   report?: string;
-  mcp: boolean;
 }
 
 /** Another tool's file gets one line here; `validate` has the details. */
@@ -34,9 +33,6 @@ async function planRun(cli: Cli, app: App, reference: string | undefined, flags:
   const planned = await app.check(members ? { kind: 'panel', name: 'panel', members } : reference);
   const plan = planOrThrow(planned);
   noteOtherFormat(planned, cli);
-  for (const agent of Object.values(plan.agents)) {
-    if (!flags.mcp && agent.kind === 'agent') agent.mcpServers = {};
-  }
   return plan;
 }
 

@@ -14,6 +14,8 @@ export interface ShowOptions {
   yes?: boolean;
   stream?: boolean;
   quiet?: boolean;
+  mcp?: boolean;
+  history?: boolean;
 }
 
 export interface RunDisplay {
@@ -32,7 +34,7 @@ async function textOf({ output }: FinishedRun): Promise<string> {
 export async function showRun(
   cli: Cli,
   plan: Plan,
-  { yes, stream, quiet }: ShowOptions,
+  { yes, stream, quiet, mcp, history }: ShowOptions,
 ): Promise<RunDisplay> {
   // Text in a pipe cannot be taken back after a retry, so a pipe gets only the finished answer.
   const answer = !cli.json && (stream ?? process.stdout.isTTY) ? streamAnswer() : undefined;
@@ -57,6 +59,8 @@ export async function showRun(
     options: {
       ...approvals(cli, yes, pause),
       signal: cli.signal,
+      mcp,
+      record: history,
       onEvent(event) {
         answer?.onEvent(event);
         if (!board?.takes(event)) trace(event);

@@ -1,0 +1,100 @@
+import type { Settings } from '../config/settings.ts';
+import { MusterError } from '../core/errors.ts';
+import type { Message } from '../core/message.ts';
+import type { Plan } from '../core/plan.ts';
+import type { Workspace } from '../core/workspace.ts';
+import type { FinishedRun } from '../engine/run-plan.ts';
+import { unavailable, type Database } from '../history/database.ts';
+import { RunStore } from '../history/history.ts';
+import { insertRun, Journal, type NewRun } from '../history/journal.ts';
+import { findRow } from '../history/queries.ts';
+import { createQuestionHasher } from '../history/questions.ts';
+import { createRecorder, type Recorder } from '../history/recorder.ts';
+import { safePlan, type SafePlan } from '../history/safe-plan.ts';
+
+const OFF = /^(off|false|no|0)$/i;
+
+export interface Recording extends Recorder {
+  finish(run: FinishedRun): Promise<void>;
+}
+
+/** An app's store, and what its runs share in writing to it. */
+export class AppHistory extends RunStore {
+  readonly isOn: boolean;
+  readonly #workspace: Workspace;
+  readonly #settings: Settings;
+  readonly #plans = new WeakMap<Plan, SafePlan>();
+  /** Conversations that are in the store, so that the next turn need not store them again. */
+  readonly #conversations = new WeakMap<Message[], { id: string; messages: Message[] }>();
+  readonly #warnings = new Set<string>();
+
+  constructor(workspace: Workspace, settings: Settings) {
+    super(workspace.home);
+    const variable = workspace.env.MUSTER_HISTORY;
+    this.isOn = variable ? !OFF.test(variable) : settings.history !== false;
+    this.#workspace = workspace;
+    this.#settings = settings;
+  }
+
+  safe(plan: Plan): SafePlan {
+    const safe = this.#plans.get(plan) ?? safePlan(plan, this.#workspace.env, this.#settings.model);
+    this.#plans.set(plan, safe);
+    return safe;
+  }
+
+  override async conversation(id: string): Promise<Message[]> {
+    return this.#remember(id, await super.conversation(id));
+  }
+
+  /** Adds a run to the store. Gives nothing, after a warning, when the store cannot be written. */
+  async begin(plan: Plan, run: NewRun): Promise<Recording | undefined> {
+    const safe = this.safe(plan);
+    const { history = [] } = run.setup;
+    const known = this.#conversations.get(history);
+    try {
+      return await this.use((database) => {
+        const isStored =
+          known && sharedLength(known.messages, history) === Math.max(history.length, known.messages.length);
+        const follows = isStored && findRow(database, known.id) ? known.id : undefined;
+        const setup = follows ? { ...run.setup, history: undefined } : run.setup;
+        return this.record(database, safe, insertRun(database, safe, { ...run, setup, follows }), 0, history);
+      });
+    } catch (error) {
+      if (error instanceof MusterError && error.code === 'already_exists') throw error;
+      this.#warn(error);
+      return undefined;
+    }
+  }
+
+  /** For a run that this process owns, whose journal has `length` entries. */
+  record(database: Database, safe: SafePlan, number: number, length: number, history: Message[]): Recording {
+    const journal = new Journal(database, safe, number, length, (error) => this.#warn(error));
+    if (length > 0) journal.add({ at: Date.now(), resumed: true });
+    return {
+      ...createRecorder(journal, createQuestionHasher(safe)),
+      finish: async ({ messages, ...result }) => {
+        const kept = sharedLength(history, messages);
+        if (await journal.finish(result, { kept, added: messages.slice(kept) }))
+          this.#remember(result.run_id, messages);
+      },
+    };
+  }
+
+  #remember(id: string, messages: Message[]): Message[] {
+    // The copy shows whether the caller has changed the list since.
+    this.#conversations.set(messages, { id, messages: [...messages] });
+    return messages;
+  }
+
+  #warn(cause: unknown): void {
+    const { message, hint } = unavailable(this.file, cause);
+    if (this.#warnings.has(message)) return;
+    this.#warnings.add(message);
+    this.#workspace.reporter.warn(`${message} The run goes on unrecorded. ${hint ?? ''}`.trim());
+  }
+}
+
+function sharedLength(a: Message[], b: Message[]): number {
+  const different = a.findIndex((message, index) => message !== b[index]);
+  return different < 0 ? a.length : different;
+}

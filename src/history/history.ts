@@ -1,0 +1,100 @@
+import type { Message } from '../core/message.ts';
+import { statIfPresent } from '../system/files.ts';
+import { Database, historyFile, patiently, unavailable } from './database.ts';
+import { pruneRuns, type PruneOptions } from './prune.ts';
+import {
+  idsStartingWith,
+  listRuns,
+  readConversation,
+  readEntries,
+  readRun,
+  runNotFound,
+  type ListOptions,
+} from './queries.ts';
+import { eventsOf, type RunSummary, type StoredEvent, type StoredRun } from './records.ts';
+
+/** The stored runs. Every method rejects with `history_unavailable` when the store cannot be read. */
+export interface History {
+  /** Newest first. */
+  list(options?: ListOptions): Promise<RunSummary[]>;
+  get(id: string): Promise<StoredRun | undefined>;
+  /** In order, from the one after `after`. There are no `text_delta` events. Rejects with `run_not_found`. */
+  events(id: string, after?: number): Promise<StoredEvent[]>;
+  /** The messages to go on from after that run. Rejects with `run_not_found`. */
+  conversation(id: string): Promise<Message[]>;
+  /** Up to two ids that start so. */
+  complete(prefix: string): Promise<string[]>;
+  /** Gives the number of runs removed. */
+  prune(options: PruneOptions): Promise<number>;
+}
+
+/** Opens its database on first use, and creates it only to write. */
+export class RunStore implements History {
+  readonly file: string;
+  #database: Database | undefined;
+
+  constructor(home: string) {
+    this.file = historyFile(home);
+  }
+
+  async use<T>(work: (database: Database) => T | Promise<T>): Promise<T> {
+    try {
+      return await patiently(() => work((this.#database ??= new Database(this.file))));
+    } catch (error) {
+      throw unavailable(this.file, error);
+    }
+  }
+
+  async #read<T>(work: (database: Database) => T | Promise<T>, withoutStore: () => T): Promise<T> {
+    return this.#database || statIfPresent(this.file) ? this.use(work) : withoutStore();
+  }
+
+  #readRun<T>(id: string, work: (database: Database) => T): Promise<T> {
+    return this.#read(work, () => {
+      throw runNotFound(id);
+    });
+  }
+
+  list(options: ListOptions = {}): Promise<RunSummary[]> {
+    return this.#read(
+      (database) => listRuns(database, options),
+      () => [],
+    );
+  }
+
+  get(id: string): Promise<StoredRun | undefined> {
+    return this.#read(
+      (database) => readRun(database, id),
+      () => undefined,
+    );
+  }
+
+  events(id: string, after = 0): Promise<StoredEvent[]> {
+    return this.#readRun(id, (database) =>
+      eventsOf(readEntries(database, id)).filter(({ seq }) => seq > after),
+    );
+  }
+
+  conversation(id: string): Promise<Message[]> {
+    return this.#readRun(id, (database) => readConversation(database, id));
+  }
+
+  complete(prefix: string): Promise<string[]> {
+    return this.#read(
+      (database) => idsStartingWith(database, prefix),
+      () => [],
+    );
+  }
+
+  prune(options: PruneOptions): Promise<number> {
+    return this.#read(
+      (database) => pruneRuns(database, options),
+      () => 0,
+    );
+  }
+
+  close(): void {
+    this.#database?.close();
+    this.#database = undefined;
+  }
+}

@@ -1,0 +1,66 @@
+import { patiently, type Database } from './database.ts';
+import { statusOf, type RunRow } from './queries.ts';
+
+/** Runs under way wait while a batch is removed, so batches are small. */
+const BATCH_SIZE = 500;
+const PAGES_PER_BATCH = 2000;
+
+/** A run goes only if it meets every condition given. */
+export interface PruneOptions {
+  /** Milliseconds since 1970. Runs last active before this go. */
+  before?: number;
+  /** This many of the newest stay. */
+  keep?: number;
+  dryRun?: boolean;
+}
+
+type Candidate = Pick<RunRow, 'number' | 'id' | 'status' | 'owner' | 'seen_at' | 'follows'>;
+
+/** A run that is alive stays, and so do the earlier turns of a conversation that stays. */
+function choose(database: Database, { before = Infinity, keep = 0 }: PruneOptions): Candidate[] {
+  const needed = new Set<string | null>();
+  return database
+    .all<Candidate>('SELECT number, id, status, owner, seen_at, follows FROM runs ORDER BY number DESC')
+    .filter((row, position) => {
+      const stays =
+        position < keep || row.seen_at >= before || needed.has(row.id) || statusOf(row) === 'running';
+      if (stays) needed.add(row.follows);
+      return !stays;
+    });
+}
+
+function remove(database: Database, batch: Candidate[]): number {
+  let removed = 0;
+  for (const { number, seen_at } of batch) {
+    // A run that was resumed since it was chosen has a later time.
+    if (database.run('DELETE FROM runs WHERE number = ? AND seen_at = ?', number, seen_at).changes === 0)
+      continue;
+    for (const table of ['setups', 'results', 'journal'])
+      database.run(`DELETE FROM ${table} WHERE run = ?`, number);
+    removed++;
+  }
+  return removed;
+}
+
+/** Gives the number of runs removed. Their text is overwritten, and their space goes back to the disk. */
+export async function pruneRuns(database: Database, options: PruneOptions): Promise<number> {
+  const chosen = await patiently(() => choose(database, options));
+  if (options.dryRun) return chosen.length;
+  const write = async <T>(work: () => T): Promise<T> => {
+    await new Promise((resolve) => setTimeout(resolve, 5));
+    return patiently(() => database.transaction(work));
+  };
+
+  database.exec('PRAGMA secure_delete = ON');
+  let removed = 0;
+  for (let start = 0; start < chosen.length; start += BATCH_SIZE) {
+    removed += await write(() => remove(database, chosen.slice(start, start + BATCH_SIZE)));
+  }
+  await write(() => database.run('DELETE FROM plans WHERE hash NOT IN (SELECT plan_hash FROM runs)'));
+  const [free] = database.all<{ freelist_count: number }>('PRAGMA freelist_count');
+  for (let left = free?.freelist_count ?? 0; left > 0; left -= PAGES_PER_BATCH) {
+    await write(() => database.all(`PRAGMA incremental_vacuum(${PAGES_PER_BATCH})`));
+  }
+  database.all('PRAGMA wal_checkpoint(TRUNCATE)');
+  return removed;
+}

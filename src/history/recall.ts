@@ -1,0 +1,135 @@
+// Hosts that answer from a run's past: one for as long as it can, one for nothing else.
+import { errorFromData, MusterError } from '../core/errors.ts';
+import type { RunEvent, Span } from '../core/events.ts';
+import type { Host, ToolUse } from '../core/host.ts';
+import { interceptHost, type HostCall } from '../core/intercept.ts';
+import { REDACTED } from '../core/secrets.ts';
+import type { ToolResult } from '../core/tool.ts';
+import { keyOf, type Past } from './past.ts';
+import { isAboutSetup } from './recorder.ts';
+import { lineageOf, parentOf, type StoredAnswer } from './records.ts';
+
+type QuestionOf = (call: HostCall) => string;
+type Outcome = Pick<StoredAnswer, 'value' | 'error'>;
+
+/** What to do with a call that may already have had its effect. */
+export type Doubt = (span: Span, use: ToolUse) => Promise<'repeat' | 'skip'>;
+
+const SKIPPED: ToolResult = {
+  text: 'This call was started before an interruption, and the user chose not to repeat it. It may have taken effect, and its result is unknown. Do not call it again.',
+};
+const HELD_A_SECRET: ToolResult = {
+  text: 'This call did not run: its arguments held a secret, which was lost when the run was interrupted. Get the value again, and repeat the call.',
+  isError: true,
+};
+
+function give({ value, error }: Outcome): unknown {
+  if (error) throw errorFromData(error);
+  return value;
+}
+
+/** The recorded answer, or the deadline or failure that came in its place. */
+function recall(past: Past, call: HostCall, question: string): Outcome | 'changed' | undefined {
+  const answer = past.answers.get(keyOf(call, question));
+  if (answer && answer.question !== question) return 'changed';
+  const stop = lineageOf(call.span)
+    .map((span) => past.stopped.get(span))
+    .find(Boolean);
+  const cameTooLate = answer && stop && answer.seq > stop.seq && !isAboutSetup(call);
+  return cameTooLate ? stop : (answer ?? stop);
+}
+
+export function replayingHost(
+  host: Host,
+  past: Past,
+  questionOf: QuestionOf,
+  onGap: (error: MusterError) => void,
+): Host {
+  return interceptHost(host, async (call) => {
+    host.signal?.throwIfAborted();
+    if (call.method === 'approve' && past.effects.has(call.span)) return true;
+    const outcome = recall(past, call, questionOf(call));
+    if (typeof outcome === 'object') return give(outcome);
+    const problem = outcome ? 'asks something else than the run did' : 'goes further than the record';
+    const error = new MusterError('replay_diverged', `At ${call.span}, the replay ${problem}.`, {
+      hint: 'A run that was interrupted can be resumed. One recorded by another version of Muster may not replay.',
+    });
+    onGap(error);
+    throw error;
+  });
+}
+
+export interface Resumption {
+  wrap(host: Host): Host;
+  /** Whether an event tells only of what an earlier attempt already did. */
+  isOld(event: RunEvent): boolean;
+}
+
+/** Gives the recorded answers, and lets every other question through. */
+export function createResumption(past: Past, questionOf: QuestionOf, doubt: Doubt): Resumption {
+  /** Once a question has changed, the run is on another path, and spans no longer name the same calls. */
+  let hasDiverged = false;
+  const reused = new Set<Span>();
+  const standIns = new Map<Span, ToolResult>();
+  const effects = new Map(
+    Array.from(past.effects, ([span, { tool, args }]) => {
+      const use = { agent: '', tool, args, readOnly: false };
+      return [span, questionOf({ method: 'callTool', span, args: [use] })];
+    }),
+  );
+
+  async function approve(
+    span: Span,
+    use: ToolUse,
+    question: string,
+    proceed: () => Promise<unknown>,
+  ): Promise<unknown> {
+    const candidates = hasDiverged ? [...effects.keys()] : [span];
+    const earlier = candidates.find((candidate) => effects.get(candidate) === question);
+    if (earlier !== undefined) {
+      effects.delete(earlier);
+      if ((await doubt(span, use)) === 'skip') standIns.set(span, SKIPPED);
+    } else if (!standIns.has(span)) {
+      return proceed();
+    }
+    return true;
+  }
+
+  async function answer(call: HostCall, proceed: () => Promise<unknown>): Promise<unknown> {
+    // The model may be another now, and servers have to be started.
+    if (isAboutSetup(call)) return proceed();
+    const { span } = call;
+    const question = questionOf(call);
+    if (call.method === 'approve' && past.answers.get(`callTool ${span}`)?.question === question) {
+      effects.delete(span);
+      return true;
+    }
+    const outcome = recall(past, call, question);
+    if (outcome === 'changed') {
+      hasDiverged = true;
+      past.stopped.clear();
+    } else if (outcome) {
+      if (call.method !== 'approve') reused.add(span);
+      return give(outcome);
+    }
+    if (call.method !== 'approve' && call.method !== 'callTool') return proceed();
+
+    const [use] = call.args;
+    if (reused.has(parentOf(span)) && JSON.stringify(use.args).includes(REDACTED))
+      standIns.set(span, HELD_A_SECRET);
+    return call.method === 'approve'
+      ? approve(span, use, question, proceed)
+      : (standIns.get(span) ?? proceed());
+  }
+
+  return {
+    wrap: (host) => interceptHost(host, answer),
+    isOld({ type, span }) {
+      if (type === 'model_finished' || type === 'tool_finished') return reused.has(span);
+      if (type !== 'model_started' && type !== 'tool_started') return false;
+      return (
+        !hasDiverged && past.answers.has(`${type === 'tool_started' ? 'callTool' : 'callModel'} ${span}`)
+      );
+    },
+  };
+}

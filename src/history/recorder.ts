@@ -1,0 +1,74 @@
+import { toMusterError } from '../core/errors.ts';
+import type { RunEvent, Span } from '../core/events.ts';
+import type { Host } from '../core/host.ts';
+import { interceptHost, type HostCall } from '../core/intercept.ts';
+import type { ToolResult } from '../core/tool.ts';
+import type { Journal } from './journal.ts';
+
+export interface Recorder {
+  wrap(host: Host): Host;
+  onEvent(event: RunEvent): void;
+}
+
+/** The same for every span, so one answer serves a whole run. */
+export function isAboutSetup({ method }: Pick<HostCall, 'method'>): boolean {
+  return method === 'describeModel' || method === 'listTools';
+}
+
+/** Writes a run's events, and its host's answers, to a journal. */
+export function createRecorder(journal: Journal, questionOf: (call: HostCall) => string): Recorder {
+  /** Calls that have been answered. The event that follows holds the answer, and takes the question from here. */
+  const answered = new Map<Span, string>();
+  const setupSeen = new Set<string>();
+  let hasUnwrittenWork = false;
+
+  function keep(call: HostCall, outcome: { value: unknown } | { error: unknown }): void {
+    const { method, span } = call;
+    const question = questionOf(call);
+    if (isAboutSetup(call)) {
+      if (setupSeen.has(question)) return;
+      setupSeen.add(question);
+    }
+    const result = 'error' in outcome ? { error: toMusterError(outcome.error).toJSON() } : outcome;
+    journal.add({ at: Date.now(), answer: { method, span, question, ...result } });
+  }
+
+  async function record(host: Host, call: HostCall, proceed: () => Promise<unknown>): Promise<unknown> {
+    const isWork = call.method === 'callModel' || call.method === 'callTool';
+    const hasEffect = call.method === 'callTool' && !call.args[0].readOnly;
+    // Finished calls are stored before the next starts, and so is the fact that a tool with effects has started.
+    if (hasEffect || (isWork && hasUnwrittenWork)) {
+      await journal.flush(hasEffect);
+      hasUnwrittenWork = false;
+    }
+    let value: unknown;
+    try {
+      value = await proceed();
+    } catch (error) {
+      // A call that was cut off has no answer, and neither has a request for approval that nobody heard.
+      if (!host.signal?.aborted && call.method !== 'approve') keep(call, { error });
+      throw error;
+    }
+    if (isWork) {
+      const wasCutOff = host.signal?.aborted && (value as ToolResult).isError;
+      if (!wasCutOff) answered.set(call.span, questionOf(call));
+    } else if (value !== true) {
+      // An approval that was given shows in the start of its call.
+      keep(call, { value });
+    }
+    return value;
+  }
+
+  return {
+    wrap: (host) => interceptHost(host, (call, proceed) => record(host, call, proceed)),
+    onEvent(event) {
+      // A secret can be split across deltas, and `model_finished` holds the whole text.
+      if (event.type === 'text_delta') return;
+      const isAnswer = event.type === 'model_finished' || event.type === 'tool_finished';
+      journal.add({ at: Date.now(), event, question: isAnswer ? answered.get(event.span) : undefined });
+      if (!isAnswer) return;
+      answered.delete(event.span);
+      hasUnwrittenWork = true;
+    },
+  };
+}

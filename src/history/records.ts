@@ -1,0 +1,94 @@
+// What the store holds. A change to a stored shape needs a new SCHEMA_VERSION in database.ts.
+import type { ErrorCode, ErrorData } from '../core/errors.ts';
+import type { RunEvent, RunResult, Span } from '../core/events.ts';
+import type { RunInput } from '../core/input.ts';
+import type { HostCall } from '../core/intercept.ts';
+import type { Message } from '../core/message.ts';
+import type { Usage } from '../core/model.ts';
+
+/** `interrupted` is a run whose process died. */
+export type RunStatus = RunResult['status'] | 'running' | 'interrupted';
+
+export interface RunSummary {
+  run_id: string;
+  agent: string;
+  status: RunStatus;
+  /** ISO 8601. */
+  started_at: string;
+  ended_at?: string;
+  /** The start of the input, on one line. */
+  input_preview: string;
+  /** Known once the run has ended. */
+  usage?: Usage;
+  error_code?: ErrorCode;
+  plan_hash: string;
+  /** The turn before this one in a conversation. */
+  follows?: string;
+}
+
+/** All that a run needs, beside its plan, to be started again. */
+export interface RunSetup {
+  input: RunInput;
+  /** The earlier turns, unless they are those of the run that this one follows. */
+  history?: Message[];
+  cwd: string;
+  project: string;
+  model?: string;
+  allowPrivateNetwork?: boolean;
+  /** False when MCP servers were left off. */
+  mcp?: boolean;
+  /** Parts of the run were functions in the caller's program. */
+  inCode?: boolean;
+}
+
+export interface StoredRun extends RunSummary {
+  setup: RunSetup;
+  /** Absent until the run has ended. */
+  result?: RunResult;
+}
+
+/** A turn's conversation, as the number of earlier messages that it kept and those that it added. */
+export interface Turn {
+  kept: number;
+  added: Message[];
+}
+
+export interface StoredEvent {
+  /** Rises through the run and its resumptions, with gaps. */
+  seq: number;
+  /** Milliseconds since 1970. */
+  at: number;
+  event: RunEvent;
+}
+
+/** An answer of the host that no event holds: a failure, a refusal, a model's traits, a list of tools, scores. */
+export interface StoredAnswer {
+  method: HostCall['method'];
+  span: Span;
+  question: string;
+  value?: unknown;
+  error?: ErrorData;
+}
+
+/** One line of a run's journal. A `model_finished` or `tool_finished` event with a `question` is also an answer. */
+export type Entry = { at: number } & (
+  | { event: RunEvent; question?: string }
+  | { answer: StoredAnswer }
+  | { resumed: true }
+);
+
+export function eventsOf(entries: Entry[]): StoredEvent[] {
+  return entries.flatMap((entry, index) =>
+    'event' in entry ? { seq: index + 1, at: entry.at, event: entry.event } : [],
+  );
+}
+
+/** Empty for the root. */
+export function parentOf(span: Span): Span {
+  return span.slice(0, Math.max(0, span.lastIndexOf('/')));
+}
+
+/** The span itself, then each that holds it, up to the root's. */
+export function lineageOf(span: Span): Span[] {
+  return span === '' ? [] : [span, ...lineageOf(parentOf(span))];
+}
