@@ -18,6 +18,9 @@ test.each([
   ['push_customer', 'Copies the customer record to the CRM', 'crm_sync'],
   ['delete_order', 'Finds an order by its number and deletes it.', undefined],
   ['refund_order', 'Looks up an order and refunds it.', undefined],
+  ['list_orders', '', undefined],
+  ['get_order', 'Gets an order from Shopify.', undefined],
+  ['create_ledger_bug', 'Create operation for a bug', undefined],
   ['send_email', 'Sends an email.', undefined],
   ['post_teams_message', 'Posts a message to a channel.', undefined],
 ])('%s (%s) has the twin %s', (name, description, twin) => {

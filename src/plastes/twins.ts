@@ -1,15 +1,13 @@
-import { stemmer } from 'stemmer';
 import type { Tool } from '../core/tool.ts';
+import { wordsOf } from '../tools/word-rank.ts';
 import type { RequiredTool } from './analysis.ts';
 import { fold, splitWords } from './names.ts';
 
-const FILLER = new Set(
-  'a agent all an and any as at by each for from given in into is it its of on one or that the this to tool up with'.split(
-    ' ',
-  ),
-);
+/** A description of fewer words, such as "Create a ticket", fits the tools of many services. */
+const TELLING_WORDS = 4;
+const SERVICE_NAME = /(?<=[\p{L},] )\p{Lu}\p{L}+/gu;
 
-/** Verbs that tool names use for one act. */
+/** Narrower than the search's groups: `list_orders` should be found for "find an order", but is not its twin. */
 const SAME_ACT = [
   'get fetch find look lookup retrieve read load',
   'send post',
@@ -18,33 +16,33 @@ const SAME_ACT = [
   'delete remove',
   'search query',
   'run execute',
-].map((verbs) => verbs.split(' ').map(stemmer));
+].map((verbs) => wordsOf(verbs));
 
 /** The stems that carry a text's meaning, with one verb standing for all of its kind. */
 export function keyWords(text: string): Set<string> {
-  const stems = splitWords(text)
-    .filter((word) => !FILLER.has(word) && !/^\d+$/.test(word))
-    .map(stemmer);
+  const stems = wordsOf(splitWords(text).join(' ')).filter((stem) => !/^\d+$/.test(stem));
   return new Set(stems.map((stem) => SAME_ACT.find((verbs) => verbs.includes(stem))?.[0] ?? stem));
 }
 
-/** Whether all that one tool's name says is also said of the other. */
-function covers(tool: RequiredTool, other: RequiredTool): boolean {
-  const said = keyWords(`${tool.name} ${tool.description}`);
-  const named = [...keyWords(other.name)];
-  return named.length > 0 && named.every((word) => said.has(word));
+/** Whether a tool's name and description hold every key word of a text. */
+function says({ name, description }: RequiredTool, text: string): boolean {
+  const said = keyWords(`${name} ${description}`);
+  return [...keyWords(text)].every((word) => said.has(word));
 }
 
 function actOf({ name }: RequiredTool): string | undefined {
   return [...keyWords(name)].find((word) => SAME_ACT.some(([verb]) => verb === word));
 }
 
-function isTwin(a: RequiredTool, b: RequiredTool): boolean {
-  const [actOfA, actOfB] = [actOf(a), actOf(b)];
-  if (actOfA && actOfB && actOfA !== actOfB) return false;
-  const meaning = ({ description }: RequiredTool): string[] => [...keyWords(description)];
-  const sameDescription = meaning(a).length > 1 && meaning(a).join() === meaning(b).join();
-  return sameDescription || (covers(a, b) && covers(b, a));
+function isTwin(wanted: RequiredTool, tool: Tool): boolean {
+  const [wantedAct, act] = [actOf(wanted), actOf(tool)];
+  if (wantedAct && act && wantedAct !== act) return false;
+  const meaning = [...keyWords(wanted.description)];
+  if (meaning.length >= TELLING_WORDS && meaning.join() === [...keyWords(tool.description)].join())
+    return true;
+  const services = wanted.description.match(SERVICE_NAME) ?? [];
+  const areNamed = keyWords(wanted.name).size > 0 && keyWords(tool.name).size > 0;
+  return areNamed && says(tool, [wanted.name, ...services].join(' ')) && says(wanted, tool.name);
 }
 
 /**

@@ -21,6 +21,8 @@ async function candidateTools({ tools, searchTools }: Sources, text: string): Pr
 
 function candidateAgents(agents: KnownAgent[], text: string): KnownAgent[] {
   const wanted = keyWords(text);
+  // Nearly every request and name has this word.
+  wanted.delete('agent');
   return agents
     .map((agent) => {
       const words = [...keyWords(`${agent.name} ${agent.description}`)];
