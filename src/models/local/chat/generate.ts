@@ -11,7 +11,7 @@ import { readPrompt, type Contexts } from './contexts.ts';
 import { toGrammarSchema } from './grammar-schema.ts';
 import { toChatHistory } from './history.ts';
 
-const DEFAULT_OUTPUT_TOKENS = 4096;
+const OUTPUT_TOKENS = { usual: 4096, tiny: 1024 };
 const MIN_ANSWER_TOKENS = 32;
 /** Kept free, because the library drops the oldest messages in silence when a context fills. */
 const SPARE_TOKENS = 32;
@@ -39,9 +39,9 @@ export interface Turn {
   signal: AbortSignal;
 }
 
-function answerRoom({ name, settings }: Turn, promptTokens: number, contextTokens: number): number {
+function answerRoom({ name }: Turn, promptTokens: number, contextTokens: number): number {
   const room = contextTokens - promptTokens - SPARE_TOKENS;
-  if (room >= MIN_ANSWER_TOKENS) return Math.min(room, settings.max_output_tokens ?? DEFAULT_OUTPUT_TOKENS);
+  if (room >= MIN_ANSWER_TOKENS) return room;
   throw new MusterError(
     'context_exceeded',
     `The prompt has ${plural(promptTokens, 'token')}, and ${name} has room for ${contextTokens.toLocaleString('en')} with its answer.`,
@@ -89,7 +89,8 @@ export async function generate(
   const prompt = wrapper
     .generateContextState({ chatHistory, availableFunctions: functions, documentFunctionParams: true })
     .contextText.tokenize(model.tokenizer);
-  const maxTokens = answerRoom(turn, prompt.length, contexts.size);
+  const wanted = turn.settings.max_output_tokens ?? OUTPUT_TOKENS[isTiny ? 'tiny' : 'usual'];
+  const maxTokens = Math.min(wanted, answerRoom(turn, prompt.length, contexts.size));
   const sequence = await contexts.choose(prompt);
   await readPrompt(sequence, prompt, signal);
 
