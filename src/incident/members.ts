@@ -10,6 +10,14 @@ const MIN_TO_AGREE = 0.3;
 /** Signals of one kind often show one fault twice, so the second adds little. */
 const SECOND_SIGNAL = 0.15;
 
+const READINGS: Record<EvidenceKind, string> = {
+  log: 'No fault further down explains what the logs show of',
+  metric: 'No fault further down explains what the metrics show of',
+  trace: 'Requests first go wrong in',
+  commit: 'This change could have harmed',
+  config: 'This setting could have harmed',
+};
+
 /** A rule-based member: one finding for each service and topic that its kind of signal points to. */
 export function findingsFrom(kind: EvidenceKind, signals: unknown): { findings: Finding[] } {
   const all = Array.isArray(signals) ? signals.filter(isSignal) : [];
@@ -19,20 +27,23 @@ export function findingsFrom(kind: EvidenceKind, signals: unknown): { findings: 
   const groups = groupBy(own, (signal) =>
     isChange ? signal.id : `${signal.subject}\n${detail(signal, 'topic')}`,
   );
-  const findings = [...groups.values()].flatMap((group) => toFinding(group, all) ?? []);
+  const findings = [...groups.values()].flatMap((group) => toFinding(kind, group, all) ?? []);
   return { findings: findings.sort((a, b) => b.confidence - a.confidence).slice(0, MAX_FINDINGS) };
 }
 
-function toFinding(group: Signal[], all: Signal[]): Finding | undefined {
+function toFinding(kind: EvidenceKind, group: Signal[], all: Signal[]): Finding | undefined {
   const [best, second] = group;
   if (!best) return undefined;
   const confidence = weightOf(best) + (1 - weightOf(best)) * SECOND_SIGNAL * (second ? weightOf(second) : 0);
   if (confidence < MIN_CONFIDENCE) return undefined;
+  const label = detail(best, 'label') ?? best.text;
   const cause = detail(best, 'caused_by');
   const lead = cause || weightOf(best) < MIN_TO_AGREE ? undefined : leadOf(best, all);
   return {
-    label: `${best.subject}: ${detail(best, 'label') ?? best.kind}${cause ? `, because of ${cause}` : ''}`,
-    description: best.text,
+    label: `${best.subject}: ${label}${cause ? `, because of ${cause}` : ''}`,
+    description: cause
+      ? `This most likely follows from the fault in ${cause}. Look there first.`
+      : `${READINGS[kind]} ${best.subject}: ${label}.`,
     confidence: Number(confidence.toFixed(3)),
     severity: confidence >= 0.6 ? 'high' : confidence >= MIN_TO_AGREE ? 'medium' : 'low',
     subject: best.subject,

@@ -2,6 +2,7 @@ import { REDACTED } from '../../core/secrets.ts';
 
 import { groupBy, maxBy } from '../collections.ts';
 import { namesSecret } from '../redact.ts';
+import { UNNAMED, type ServiceNames } from '../store/services.ts';
 import type { Commit, Configuration, Telemetry } from '../store/telemetry.ts';
 import { spaced, wordsOf } from '../words.ts';
 import type { Evidence } from './evidence.ts';
@@ -64,7 +65,7 @@ export function changeEvidence(
     return {
       ...change,
       text: change.excerpt ? text : `${text}.`,
-      subject: service ?? link?.symptom.subject ?? soleService(telemetry),
+      subject: service ?? link?.symptom.subject ?? UNNAMED,
       strength: risk + (1 - risk) * (link?.support ?? 0) * (0.6 + risk),
       topic: link?.topic ?? (link?.isRelated ? link.symptom.topic : (topics[0] ?? change.label)),
     };
@@ -84,9 +85,9 @@ function namesIn(text: string): Set<string> {
   );
 }
 
-function soleService({ services }: Telemetry): string {
-  const [only, other] = services.all();
-  return only !== undefined && other === undefined ? only : 'application';
+function soleService(services: ServiceNames): string | undefined {
+  const all = services.all();
+  return all.length === 1 ? all[0] : undefined;
 }
 
 function commitChange(
@@ -117,7 +118,7 @@ function commitChange(
     label: message ? name : `a change to ${live[0]}`,
     quotes: message !== '',
     text: `${name[0]?.toUpperCase()}${name.slice(1)}${where}`,
-    excerpt: [message, ...shown.map(({ sign, text }) => `${sign} ${text.trim()}`)]
+    excerpt: [...message.split('\n'), ...shown.map(({ sign, text }) => `${sign} ${text.trim()}`)]
       .filter(Boolean)
       .join('\n| '),
     origin: { ...commit.origin, line: shown[0]?.line ?? commit.origin.line },
@@ -126,7 +127,7 @@ function commitChange(
       services.mentionedIn(live.join(' '))[0] ??
       folder ??
       services.mentionedIn(message)[0] ??
-      (commit.service === soleService({ services } as Telemetry) ? commit.service : undefined),
+      soleService(services),
     about,
   };
 }
@@ -161,7 +162,7 @@ function settingChanges(versions: Configuration[], { services }: Telemetry): Cha
       service:
         services.mentionedIn(key)[0] ??
         services.find(later.service ?? '') ??
-        (services.all().length === 0 ? later.service : undefined),
+        (services.all().length === 0 ? later.service : soleService(services)),
       about: isSecret ? key : `${key} ${after?.value ?? ''}`,
     };
   });

@@ -16,32 +16,43 @@ export interface JsonDocument {
 }
 
 /** A file's one JSON document, or the one on each of its lines. */
-export async function* readDocuments({
-  source,
-  head,
-  skipped,
-  signal,
-}: Reading): AsyncGenerator<JsonDocument> {
-  if (!isJsonLines(head)) {
-    const text = await readWhole(source.content, MAX_DOCUMENT_LENGTH);
-    // A line of code fence becomes an empty one, so that line numbers hold.
-    const bare = text.replace(/^```\w*$/gm, '');
-    try {
-      const value: unknown = JSON.parse(bare);
-      return yield { value, text: bare, locate: createLocator(bare) };
-    } catch (error) {
-      if (!isObject(tryParseJson(bare.trimStart().split('\n', 1)[0] ?? ''))) {
-        throw new MusterError('invalid_file', `it is not valid JSON (${messageOf(error)}).`);
+export async function* readDocuments({ source, skipped, signal }: Reading): AsyncGenerator<JsonDocument> {
+  if (await startsWithWholeObject(source.content)) {
+    for await (const { first, lines } of readLines(source.content)) {
+      signal.throwIfAborted();
+      for (const [index, text] of lines.entries()) {
+        const value = tryParseJson(text);
+        if (value !== undefined) yield { value, text, locate: () => first + index };
+        else if (text.trim()) skipped.add('line', 'of broken JSON', first + index);
       }
     }
+    return;
   }
-  for await (const { first, lines } of readLines(source.content)) {
-    signal.throwIfAborted();
-    for (const [index, text] of lines.entries()) {
-      const value = tryParseJson(text);
-      if (value !== undefined) yield { value, text, locate: () => first + index };
-      else if (text.trim()) skipped.add('line', 'of broken JSON', first + index);
+  // A line of code fence becomes an empty one, so that line numbers hold.
+  const text = (await readWhole(source.content, MAX_DOCUMENT_LENGTH)).replace(/^```\w*$/gm, '');
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    // The parser's message may quote the file, secrets and all, so only its place is passed on.
+    const position = /position (\d+)/.exec(messageOf(error))?.[1];
+    const place = position ? ` on line ${text.slice(0, Number(position)).split('\n').length}` : '';
+    throw new MusterError('invalid_file', `it is not valid JSON${place}.`);
+  }
+  yield { value, text, locate: createLocator(text) };
+}
+
+/** Whether the first of several lines is an object by itself. It may be longer than a file's head. */
+async function startsWithWholeObject(content: TextSource): Promise<boolean> {
+  try {
+    const filled: string[] = [];
+    for await (const { lines } of readLines(content)) {
+      if (filled.push(...lines.filter((line) => line.trim()).slice(0, 2)) >= 2) break;
     }
+    return isJsonLines(filled);
+  } catch (error) {
+    if (error instanceof MusterError && error.code === 'too_large') return false;
+    throw error;
   }
 }
 

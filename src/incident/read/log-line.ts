@@ -11,6 +11,7 @@ const PAIR = /([\w.@-]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))/g;
 const LEVEL_WORDS = 'TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERR(?:OR)?|SEVERE|CRIT(?:ICAL)?|FATAL|PANIC|EMERG';
 const LOUD_LEVEL = new RegExp(`\\b(${LEVEL_WORDS}|INF|DBG|WRN|FTL)\\b`);
 const QUIET_LEVEL = new RegExp(`^(${LEVEL_WORDS}|dbug|fail(?=:))\\b|[[<|] ?(${LEVEL_WORDS}) *[\\]>|]`, 'i');
+const IS_LEVEL = new RegExp(`^(${LEVEL_WORDS})$`, 'i');
 const LEVEL_WITHIN = 100;
 const ACCESS_LOG = /^\S+ \S+ \S+ \[([^\]]+)\] (.*)/;
 const HTTP_STATUS =
@@ -81,7 +82,7 @@ function unwrap(line: LogLine, clock: Clock): boolean {
     return wrapper !== null || /^(\{|\d|[\w.]+=)/.test(rest);
   }
   const prefix = PREFIX.exec(text);
-  if (prefix && !QUIET_LEVEL.test(text)) {
+  if (prefix && !IS_LEVEL.test(prefix[2] ?? '')) {
     line.instance ??= prefix[1] ?? prefix[2];
     line.message = text.slice(prefix[0].length);
     return true;

@@ -1,4 +1,5 @@
 import { asText, isObject, type JsonObject } from '../../core/json.ts';
+import { UNNAMED } from '../store/services.ts';
 import type { Setting } from '../store/telemetry.ts';
 import { wordsOf } from '../words.ts';
 import { createLocator, listAt, textOf, type Locator } from './json.ts';
@@ -17,7 +18,7 @@ export function readPayload(reading: Reading, payload: JsonObject, text: string)
   if (!PARTS.some((part) => part in payload)) return false;
   const { source, telemetry, clock } = reading;
   const owner = textOf(payload.service) || textOf(payload.service_name) || textOf(payload.deployment_id);
-  const service = telemetry.services.named(owner || 'application');
+  const service = telemetry.services.named(owner || UNNAMED);
   const locatorAt = (part: string): Locator => {
     const locate = createLocator(text);
     locate(part);
@@ -34,7 +35,6 @@ export function readPayload(reading: Reading, payload: JsonObject, text: string)
       sha: textOf(commit.sha) || undefined,
       message: `${textOf(commit.message)}\n${textOf(commit.diff_summary)}`.trim(),
       time: clock.read(textOf(commit.timestamp ?? commit.date)),
-      service,
       paths: [],
       diff: [],
       origin: { file: source.name, line: locateCommit(textOf(commit.sha ?? commit.message)) },

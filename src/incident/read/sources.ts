@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Attachment } from '../../core/input.ts';
 import { compareText } from '../../core/text.ts';
+import { UNNAMED } from '../store/services.ts';
 import { wordsOf } from '../words.ts';
 import type { Source } from './reading.ts';
 
@@ -76,5 +77,5 @@ export function ownerInPath({ parts }: Source): string | undefined {
 
 /** The service of a record that names none. */
 export function fallbackOwner(source: Source): string {
-  return ownerInPath(source) ?? 'application';
+  return ownerInPath(source) ?? UNNAMED;
 }

@@ -23,7 +23,7 @@ export function isSpanHeader(columns: string[]): boolean {
 }
 
 export async function readSpanTable(reading: Reading, table: Table, sample: Row[]): Promise<void> {
-  const { clock, skipped } = reading;
+  const { clock } = reading;
   const fieldsIn = rowReader(table.columns);
   const durationIn = durationReader(reading, table, sample);
   for await (const rows of table.rows) {
@@ -33,8 +33,7 @@ export async function readSpanTable(reading: Reading, table: Table, sample: Row[
       const start = clock.read(fields.start ?? fields.time ?? '') ?? NaN;
       const duration = durationIn?.(cells) ?? (clock.read(fields.end ?? '') ?? NaN) - start;
       if (fields.error && FAILURE.test(fields.error === '1' ? 'true' : fields.error)) fields.status = 'error';
-      if (!addSpan(reading, fields, start, duration, line))
-        skipped.add('row', 'without ids, start or length', line);
+      addSpan(reading, fields, start, duration, line);
     }
   }
 }
@@ -58,7 +57,9 @@ function readOtlp(reading: Reading, resource: JsonObject, locate: Locator): void
       const [start = NaN, end = NaN] = [fields.start, fields.end].map((time) =>
         reading.clock.read(time ?? ''),
       );
-      addLocated(reading, fields, start, end - start, locate);
+      // A span's id also stands in its children, so it is found by a key that only spans have.
+      const line = locate('startTimeUnixNano' in span ? 'startTimeUnixNano' : 'start_time_unix_nano');
+      addSpan(reading, fields, start, end - start, line);
     }
   }
 }
@@ -75,38 +76,27 @@ function readJaeger(reading: Reading, trace: JsonObject, locate: Locator): void 
       peer: fieldsOf(tags).peer,
       status: hasFailed(tags) ? 'error' : undefined,
     };
-    addLocated(reading, fields, Number(span.startTime) / 1000, Number(span.duration) / 1000, locate);
+    addSpan(
+      reading,
+      fields,
+      Number(span.startTime) / 1000,
+      Number(span.duration) / 1000,
+      locate('operationName'),
+    );
   }
 }
 
-function addLocated(
-  reading: Reading,
-  fields: Fields,
-  start: number,
-  duration: number,
-  locate: Locator,
-): void {
-  // A span's id also stands in its children, but the key of its start stands only in spans.
-  const line = locate(
-    reading.head.some((text) => text.includes('"start_time'))
-      ? 'start_time_unix_nano'
-      : fields.end
-        ? 'startTimeUnixNano'
-        : 'startTime',
-  );
-  if (!addSpan(reading, fields, start, duration, line))
-    reading.skipped.add('span', 'without ids, start or length', line);
-}
-
 function addSpan(
-  { source, telemetry }: Reading,
+  { source, telemetry, skipped }: Reading,
   fields: Fields,
   start: number,
   duration: number,
   line: number,
-): boolean {
+): void {
   const { services, spans } = telemetry;
-  if (!fields.trace || !fields.span || !(start > 0 && duration >= 0)) return false;
+  if (!fields.trace || !fields.span || !(start > 0 && duration >= 0)) {
+    return skipped.add('span', 'without ids, a start or a length', line);
+  }
   spans.add(hexId(fields.trace), {
     id: hexId(fields.span),
     parent: hexId(fields.parent ?? ''),
@@ -120,7 +110,6 @@ function addSpan(
     file: source.name,
     line,
   });
-  return true;
 }
 
 /** Protobuf's JSON writes ids in Base64, while logs have them in hexadecimal. */

@@ -1,5 +1,8 @@
 import { detached } from '../collections.ts';
 
+/** The subject of data that names no service. */
+export const UNNAMED = 'application';
+
 const MAX_SERVICES = 2000;
 const MAX_SPELLINGS = 20_000;
 const MAX_NAME_LENGTH = 120;

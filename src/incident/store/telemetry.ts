@@ -32,7 +32,6 @@ export interface Commit {
   sha?: string;
   message: string;
   time?: number;
-  service?: string;
   paths: string[];
   diff: DiffLine[];
   origin: Origin;

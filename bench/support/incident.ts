@@ -1,0 +1,20 @@
+import type { PanelOutput } from '../../src/core/findings.ts';
+import { isSecretName } from '../../src/core/secrets.ts';
+import { CLI } from '../../test/support/cli.ts';
+import { measureNode, scratchFolder, type Cost } from './measure.ts';
+
+// A provider's key would bring the model members in.
+const keys = Object.keys(process.env).filter(isSecretName);
+const env = {
+  ...Object.fromEntries(keys.map((name) => [name, ''])),
+  MUSTER_MODEL: '',
+  MUSTER_HOME: scratchFolder(),
+};
+
+/** Runs the built CLI on a file or folder, with no model. */
+export async function runIncidentAgent(path: string): Promise<Cost & { output: PanelOutput }> {
+  const { stdout, ...cost } = await measureNode([CLI, 'run', 'incident-agent', '-f', path, '--json'], {
+    env,
+  });
+  return { ...cost, output: JSON.parse(stdout).output };
+}

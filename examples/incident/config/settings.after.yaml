@@ -1,0 +1,6 @@
+storefront:
+  banner: free-shipping
+catalog:
+  page_size: 20
+payments:
+  currency: EUR
