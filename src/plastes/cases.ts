@@ -6,8 +6,8 @@ import { listOf, literalsOf, topicsOf } from './rules.ts';
 
 const MAX_EXAMPLES = 20;
 const ADDRESS_FIELD = /^(from|sender|to|recipient|cc|reply-to)$/i;
-/** For the fallback. Real words would be near to somebody's topic. */
-const NOTHING_SPECIAL = 'Lorem ipsum dolor sit amet';
+/** For the fallback: on a subject that few routers have. Nonsense is no use, as it is a little near to every topic. */
+const NOTHING_SPECIAL = 'Which planet has the most moons?';
 
 function withField(field: string | undefined, value: string): string {
   if (!field || field.toLowerCase() === 'body') return value;
