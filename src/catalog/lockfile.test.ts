@@ -24,6 +24,8 @@ test('what is written is read back, whatever order it was pinned in, and is YAML
       const text = formatLockfile(written);
       const { entries, problems } = parseLockfile(text);
       expect([new Map(entries), problems]).toEqual([written, []]);
+      for (const [key, value] of written)
+        expect(parseLockfile(text, key).entries).toContainEqual([key, value]);
       expect(formatLockfile(new Map([...written].reverse()))).toBe(text);
       expect(Object.keys(parse(text).agents ?? {})).toHaveLength(written.size);
     }),

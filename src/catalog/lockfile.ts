@@ -49,11 +49,13 @@ function isPin(value: unknown): value is Pin {
   );
 }
 
-export function parseLockfile(text: string): ParsedLockfile {
+/** With `only`, other agents' lines are passed over unread, so that one look-up costs the same in a long file. */
+export function parseLockfile(text: string, only?: string): ParsedLockfile {
   const { entries, problems }: ParsedLockfile = { entries: [], problems: [] };
   const seen = new Set<string>();
   let inCommonAncestor = false;
   for (const [index, excerpt] of text.split('\n').entries()) {
+    if (only !== undefined && excerpt.startsWith('  "') && !excerpt.startsWith(only, 3)) continue;
     const complain = (kind: ProblemKind): void => void problems.push({ line: index + 1, excerpt, kind });
     const format = /^format: *(\d+)\s*$/.exec(excerpt)?.[1];
     if (format) {
@@ -89,19 +91,26 @@ export function lockfileOf({ project }: Workspace): string {
   return join(project, LOCKFILE);
 }
 
-export function readLockfile(workspace: Workspace): ParsedLockfile {
+export function readLockfile(workspace: Workspace, only?: string): ParsedLockfile {
   const file = lockfileOf(workspace);
-  return parseLockfile(isFile(file) ? readTextFile(file, MAX_LOCKFILE_BYTES) : '');
+  return parseLockfile(isFile(file) ? readTextFile(file, MAX_LOCKFILE_BYTES) : '', only);
 }
 
-export function readPins(workspace: Workspace): Pins {
-  const { entries, problems } = readLockfile(workspace);
+function soundPins(workspace: Workspace, { entries, problems }: ParsedLockfile): Pins {
   const problem = problems.find(({ kind }) => kind === 'marker') ?? problems[0];
   if (!problem) return new Map(entries);
   throw new MusterError('lockfile_invalid', `${LOCKFILE} ${PROBLEMS[problem.kind]}.`, {
     place: { file: lockfileOf(workspace), line: problem.line, column: 1, excerpt: problem.excerpt },
     hint: 'Run `muster install --repair`. It keeps the pins of both sides, and the later version where they differ.',
   });
+}
+
+export function readPins(workspace: Workspace): Pins {
+  return soundPins(workspace, readLockfile(workspace));
+}
+
+export function readPin(workspace: Workspace, name: string): Pin | undefined {
+  return soundPins(workspace, readLockfile(workspace, name)).get(name);
 }
 
 /** A registry inside the project is written as a relative path, which holds in every clone. */

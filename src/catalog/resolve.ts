@@ -10,7 +10,7 @@ import { isFile, isFolder } from './folders.ts';
 import { damageOf, mainOf } from './installs/health.ts';
 import { findInstall, findPinned, installAround, type Install } from './installs/installed.ts';
 import { settle } from './installs/settle.ts';
-import { readPins } from './lockfile.ts';
+import { readPin } from './lockfile.ts';
 import { mainFileOf, peek, peekKey } from './main-file.ts';
 import { agentCorrupted, fileNotFound, notInstalled } from './not-found.ts';
 import { findProjectAgent } from './project-agents.ts';
@@ -96,7 +96,7 @@ async function resolveName(
     return { ...resolveInstall(install, 'bundled'), shadows: own?.path };
   }
   if (own) return { name, source: 'project', path: own.path };
-  const pin = readPins(workspace).get(name);
+  const pin = readPin(workspace, name);
   const install = findPinned(workspace, name, pin?.hash);
   if (pin && install?.record && install.record.version !== pin.version) {
     workspace.reporter.warn(

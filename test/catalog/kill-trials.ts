@@ -81,6 +81,8 @@ export async function prepareTrials(root: string, files: number) {
     equal(next.code, 0, next.stderr);
     const state = isDeepStrictEqual(present(), states[operation].old) ? 'old' : 'new';
     deepEqual(present(), states[operation][state], 'The agent is neither old nor new.');
+    const pinned = state === 'new' ? '2.0.0' : operation === 'update' ? '1.0.0' : undefined;
+    equal(readPins(workspace).get('helper')?.version, pinned, 'The pin does not match the agent.');
     ok(
       readdirSync(home).every((name) => TIDY_HOME.includes(name)),
       `Debris: ${readdirSync(home).join(', ')}`,

@@ -7,7 +7,7 @@ import type { AgentPackage } from '../package.ts';
 import { addedRegistryOf } from '../registries/added.ts';
 import { chooseRelease, fetchPackage, findListing } from '../registries/fetch.ts';
 import { withListings, type OpenListing } from '../registries/listing.ts';
-import { findPinned, type Install } from './installed.ts';
+import { agentsFolder, findPinned, type Install } from './installed.ts';
 import { folderForPin, pinnedPackage } from './pins.ts';
 import { placePackage } from './place.ts';
 import { withStaging } from './staging.ts';
@@ -63,6 +63,11 @@ export async function installOnFirstUse(
     workspace.reporter.note(
       `Installed ${name} ${next.version} from the registry '${next.origin?.registry}'.`,
     );
+    if (folder !== agentsFolder(workspace, name)) {
+      workspace.reporter.warn(
+        `muster.lock pins ${name} ${next.version}, so this project does not use ${agentsFolder(workspace, name)} or your edits there. \`muster update ${name}\` moves the pin.`,
+      );
+    }
     return { name, folder, record: next };
   });
 }

@@ -3,7 +3,7 @@ import { MusterError } from '../../core/errors.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { bundledPackage } from '../bundled-package.ts';
 import { isReservedName } from '../bundled.ts';
-import { readPins, type Pin } from '../lockfile.ts';
+import { readPin, type Pin } from '../lockfile.ts';
 import type { AgentPackage } from '../package.ts';
 import { findProjectAgent } from '../project-agents.ts';
 import { isPath } from '../reference.ts';
@@ -14,7 +14,7 @@ import { damageOf, mainOf } from './health.ts';
 import { agentsFolder, findInstall, findPinned, installAt, type Install } from './installed.ts';
 import type { Conflict } from './merge-files.ts';
 import type { Side } from './merge-text.ts';
-import { folderForPin, originOf, pinnedPackage, writePin } from './pins.ts';
+import { folderForPin, originOf, pinnedPackage, stagePin } from './pins.ts';
 import { packageKeptBy, placePackage, type PlaceOptions } from './place.ts';
 import { settle } from './settle.ts';
 import { withStaging, type Staging } from './staging.ts';
@@ -34,7 +34,8 @@ export interface InstallResult {
   registry?: string;
   /** The main file. */
   path: string;
-  status: 'installed' | 'unchanged';
+  /** `replaced` when the published files went over edits or damage. */
+  status: 'installed' | 'replaced' | 'unchanged';
   /** Those that `onConflict` settled. */
   conflicts: Conflict[];
 }
@@ -85,7 +86,6 @@ async function ensurePlaced(
   options: PlaceOptions,
 ): Promise<InstallResult> {
   const current = installAt(next.name, folder);
-
   const force = options.force || (current !== undefined && damageOf(current) !== undefined);
   if (!force && holds(current, next)) return resultOf(current, next.version, 'unchanged');
   // A folder that the user made is theirs, so only --force goes over it.
@@ -99,7 +99,12 @@ async function ensurePlaced(
     );
   }
   const { conflicts } = await placePackage(staging, folder, next, { ...options, force });
-  return resultOf({ name: next.name, folder, record: next }, next.version, 'installed', conflicts);
+  return resultOf(
+    { name: next.name, folder, record: next },
+    next.version,
+    force && current ? 'replaced' : 'installed',
+    conflicts,
+  );
 }
 
 export async function restorePin(
@@ -136,7 +141,7 @@ async function chosenPackage(
   options: InstallOptions,
 ): Promise<AgentPackage> {
   const current = findInstall(workspace, name);
-  const pin = readPins(workspace).get(name);
+  const pin = readPin(workspace, name);
   const origin = originOf(workspace, pin, current);
   const registry = options.registry
     ? registryNamed(workspace, options.registry)
@@ -166,7 +171,7 @@ export async function installOne(
   const request = parseRequest(text);
   const { name } = request;
   const isBundled = isReservedName(name);
-  const pin = isBundled ? undefined : readPins(workspace).get(name);
+  const pin = isBundled ? undefined : readPin(workspace, name);
   if (pin && !request.range && !options.registry)
     return restorePin(workspace, open, name, pin, options.force);
 
@@ -179,9 +184,8 @@ export async function installOne(
   const own = isBundled ? undefined : findProjectAgent(workspace, name);
   if (own) workspace.reporter.warn(`In this project '${name}' still means ${own.path}.`);
   return withStaging(workspace, `install '${name}'`, async (staging) => {
-    const result = await ensurePlaced(staging, agentsFolder(workspace, name), next, { ...options, range });
-    await writePin(workspace, staging, next, range);
-    return result;
+    stagePin(workspace, staging, next, range);
+    return ensurePlaced(staging, agentsFolder(workspace, name), next, { ...options, range });
   });
 }
 

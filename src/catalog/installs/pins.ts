@@ -24,12 +24,12 @@ function keepsLockfile(workspace: Workspace): boolean {
   return isFile(lockfileOf(workspace)) || ![homedir(), workspace.home].includes(workspace.project);
 }
 
-export async function writePin(
+export function stagePin(
   workspace: Workspace,
   staging: Staging,
   { name, version, hash, origin, packed = [] }: InstallRecord,
   range: string,
-): Promise<void> {
+): void {
   if (!origin || !keepsLockfile(workspace)) return;
   const named = packed.filter(({ reference }) => !isPath(reference));
   const subAgents = Object.fromEntries(
@@ -43,7 +43,7 @@ export async function writePin(
     hash,
     sub_agents: named.length > 0 ? subAgents : undefined,
   };
-  await staging.writePins(readPins(workspace).set(name, pin));
+  staging.setPins(readPins(workspace).set(name, pin));
 }
 
 /** Where the pinned content belongs: beside the shared copy when that holds other content, which may be another project's. */

@@ -68,7 +68,7 @@ async function repairLockfile(workspace: Workspace): Promise<void> {
   await withStaging(workspace, 'repair muster.lock', async (staging) => {
     const { entries, problems } = readLockfile(workspace);
     if (problems.length === 0) return;
-    await staging.writePins(reconcile(entries));
+    staging.setPins(reconcile(entries));
     for (const { line, excerpt } of problems.filter(({ kind }) => kind === 'unreadable')) {
       workspace.reporter.warn(`Dropped line ${line} of muster.lock: ${excerpt.trim()}`);
     }

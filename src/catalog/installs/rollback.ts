@@ -8,7 +8,7 @@ import { readPins } from '../lockfile.ts';
 import { notAmongInstalled } from '../not-found.ts';
 import { storedJson } from '../stored-format.ts';
 import { agentsFolder, findPinned, installedNames, PREVIOUS, PRISTINE, RECORD } from './installed.ts';
-import { writePin } from './pins.ts';
+import { stagePin } from './pins.ts';
 import { recordIn } from './place.ts';
 import { withStaging } from './staging.ts';
 import { readPrevious, readPristine, rewrite, snapshot, tryReadArchive } from './working-copy.ts';
@@ -58,14 +58,14 @@ export async function rollbackAgent(workspace: Workspace, given?: string): Promi
     if (record)
       former.set(RECORD, { bytes: Buffer.from(storedJson({ ...record, rejected: install.record?.hash })) });
     former.set(PREVIOUS, { bytes: writeArchive(present) });
-    await rewrite(staging, install.folder, present.keys(), former);
     if (pin && record) {
       const range = satisfies(record.version, pin.range) ? pin.range : (record.range ?? '*');
-      await writePin(workspace, staging, record, range);
+      stagePin(workspace, staging, record, range);
     } else if (!former.has(PRISTINE) && pins.delete(name)) {
       // The folder is the user's own again, and a pin would hide it.
-      await staging.writePins(pins);
+      staging.setPins(pins);
     }
+    await rewrite(staging, install.folder, present.keys(), former);
     return { name, from: install.record?.version, to: record?.version };
   });
 }

@@ -26,7 +26,7 @@ export async function uninstallAgent(workspace: Workspace, name: string): Promis
     ].filter((copy) => copy !== undefined);
     if (copies.length === 0 && !pins.has(name)) throw notAmongInstalled(name, installedNames(workspace));
 
-    if (pins.delete(name)) await staging.writePins(pins);
+    if (pins.delete(name)) staging.setPins(pins);
     rmSync(consentFile(workspace, name), { force: true });
     const moment = new Date().toISOString().replace(/\W/g, '');
     const kept: string[] = [];

@@ -4,7 +4,6 @@ import { compareText } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { bundledPackage } from '../bundled-package.ts';
 import { isReservedName } from '../bundled.ts';
-
 import { readPins, type Pin } from '../lockfile.ts';
 import { agentCorrupted, notAmongInstalled } from '../not-found.ts';
 import type { AgentPackage } from '../package.ts';
@@ -16,13 +15,13 @@ import {
   agentsFolder,
   findInstall,
   findPinned,
+  hasDamagedRecord,
   installAt,
   installedNames,
-  hasDamagedRecord,
 } from './installed.ts';
 import { diffFiles, type Conflict } from './merge-files.ts';
 import type { Side } from './merge-text.ts';
-import { folderForPin, originOf, writePin } from './pins.ts';
+import { folderForPin, originOf, stagePin } from './pins.ts';
 import { mergeConflict, placePackage, previewChange } from './place.ts';
 import { settle } from './settle.ts';
 import { withStaging } from './staging.ts';
@@ -119,9 +118,9 @@ async function apply(
         `Your edits to the pinned copy of ${name} are not merged. They stay in ${used.folder}.`,
       );
     }
-    if (installAt(name, folder)?.record?.hash !== next.hash)
-      await placePackage(staging, folder, next, { range, onConflict });
-    if (pin) await writePin(workspace, staging, next, range);
+    if (pin) stagePin(workspace, staging, next, range);
+    const isThere = installAt(name, folder)?.record?.hash === next.hash;
+    if (!isThere) await placePackage(staging, folder, next, { range, onConflict });
   });
 }
 

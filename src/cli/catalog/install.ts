@@ -3,6 +3,7 @@ import { formatConflicts } from '../../catalog/installs/merge-files.ts';
 import { uninstallAgent, type UninstallResult } from '../../catalog/installs/uninstall.ts';
 import { MusterError } from '../../core/errors.ts';
 import type { Cli, Outcome } from '../command.ts';
+import { asInvoked } from '../terminal.ts';
 
 type Options = Omit<InstallOptions, 'signal'> & { frozen?: boolean; repair?: boolean };
 
@@ -18,6 +19,10 @@ function checkOptions(requests: string[], { frozen, repair, registry, onConflict
 
 function describe({ name, version, registry, status, conflicts }: InstallResult): string {
   if (status === 'unchanged') return `${name} ${version} is already installed.`;
+  if (status === 'replaced')
+    return asInvoked(
+      `Installed ${name} ${version} afresh. \`muster rollback ${name}\` brings back what was there.`,
+    );
   const line = `Installed ${name} ${version}${registry ? ` from '${registry}'` : ''}.`;
   return conflicts.length > 0 ? `${line} Conflicts that were settled:\n${formatConflicts(conflicts)}` : line;
 }
