@@ -67,23 +67,20 @@ export function widenGlob(glob: string): string {
 /** Keeps the file tools from paths that end in, or pass through, any of these. */
 export function blockPaths(access: Access, at: Field, paths: string[]): void {
   if (paths.length === 0) return;
-  const tails = paths.map((path) => widenGlob(path.replace(/^[.~]?\/+|\/+$/g, '')).replace(/^\*\/?/, ''));
-  const patterns = tails.flatMap((tail) =>
-    tail === '.' ? ['*'] : [`*${tail.replaceAll('/', '*')}`, `*${tail.replaceAll('/', '*')}/*`],
-  );
-  forbid(
-    access,
-    at,
-    patterns.map((pattern) => `*_file*:path=${pattern}`),
-  );
-  if (!access.deny.has('search_files'))
-    at.warn('search_files is withheld, because a search could show lines of a blocked file.');
+  // The model may write a path from any folder, so only its last named part is matched.
+  const lastParts = paths.map((path) => path.split(/[/\\]/).findLast((part) => /[^.*~]/.test(part)) ?? '');
+  const rules = lastParts
+    .flatMap((part) => [`*${part}`, `*${part}/*`])
+    .map((glob) => `*_file*:path=${widenGlob(glob)}`);
+  forbid(access, at, rules);
+  if (access.deny.has('search_files')) return;
+  at.warn('search_files is withheld, because a search could show lines of a blocked file.');
   access.deny.add('search_files');
 }
 
 /** Whether a list of allowed folders takes in the working folder, to which our file tools keep. */
 export function allowsWorkingFolder(allowed: Field): boolean {
-  const folders = allowed.rules().map((folder) => folder.word() ?? '');
+  const folders = allowed.ruleTexts();
   if (folders.length === 0 || folders.some((folder) => /^(\.|\.\.|\.\.?\/|\/)$/.test(folder))) return true;
   allowed.warn(
     'Muster cannot keep the file tools to these folders, so they are withheld.',

@@ -114,6 +114,16 @@ test.each([
   expect((await load(text)).agent).toBeUndefined();
 });
 
+test.each(['/srv/app/private', './private/', 'private/**'])(
+  'the blocked path %s is denied however it is written',
+  async (path) => {
+    const { agent } = await load(
+      `agents: { root: { toolsets: [{ type: filesystem, deny_list: ["${path}"] }] } }`,
+    );
+    expect(agent.deny).toEqual(['*_file*:path=*private', '*_file*:path=*private/*', 'search_files']);
+  },
+);
+
 test("cagent's deny rules reach built-in tools and the tools of servers", async () => {
   const { agent } = await load(`agents:
   root: { toolsets: [{ type: shell }, { type: mcp, name: crm, command: x }] }

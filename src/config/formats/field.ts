@@ -83,6 +83,10 @@ export class Field {
     return items.filter(({ value }) => typeof value === 'string');
   }
 
+  ruleTexts(): string[] {
+    return this.rules().flatMap((rule) => rule.word() ?? []);
+  }
+
   /** For a map of such lists. */
   policy(): this {
     if (this.isSet && !isObject(this.value)) {

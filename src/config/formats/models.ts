@@ -1,4 +1,4 @@
-import type { ModelChoice, ModelSettings } from '../../core/agent-config.ts';
+import type { Limits, ModelChoice, ModelSettings } from '../../core/agent-config.ts';
 import type { Field } from './field.ts';
 
 /** Our own providers, and the variable that each reads its key from unasked. */
@@ -102,4 +102,11 @@ export function namedModel(field: Field): ModelSettings {
   const [qualified] = names.flatMap((name) => qualifyModel(name) ?? []);
   if (qualified && names.length > 1) field.mapped('Only the first model that Muster knows is used.');
   return qualified ? splitModel(qualified) : { name: names[0] };
+}
+
+export function readTurnLimit(field: Field): Limits | undefined {
+  const steps = field.limit();
+  if (steps === undefined) return undefined;
+  field.mapped(`The limit is ${steps} model calls, those of sub-agents included.`);
+  return { steps };
 }

@@ -39,8 +39,8 @@ function stateKeysIn(field: Field): string[] | undefined {
   const keys = [...new Set(Array.from((field.text() ?? '').matchAll(STATE_KEY), ([, key = '']) => key))];
   if (keys.length === 0) return undefined;
   field.mapped(`The instruction reads what earlier agents stored under: ${keys.join(', ')}.`);
-  // `{key?}` stays optional where it stands, and a plain `{key}` beside it must stay required.
-  return keys.filter((key) => !keys.includes(key.replace(/\?$/, '')) || !key.endsWith('?'));
+  // Where both `{key}` and `{key?}` stand, the key is required.
+  return keys.filter((key) => !(key.endsWith('?') && keys.includes(key.slice(0, -1))));
 }
 
 function readLlmAgent(top: Field, file: string, identity: Identity): ModelAgentConfig {

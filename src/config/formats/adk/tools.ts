@@ -48,8 +48,8 @@ function addMcpToolset(access: Access, tool: Field): void {
   const parameters = connection.has('server_params') ? connection.get('server_params') : connection;
   const server = readServer(parameters, asWritten, String(connection.path.at(-1)).split('_')[0]);
   if (!server) return;
-  const filter = args.get('tool_filter').rules();
-  const tools = filter.length > 0 ? filter.flatMap((rule) => rule.word() ?? []) : undefined;
+  const filter = args.get('tool_filter').ruleTexts();
+  const tools = filter.length > 0 ? filter : undefined;
   addServer(access, tool, args.get('tool_name_prefix').word() ?? nameServer(server), { ...server, tools });
 }
 

@@ -3,10 +3,11 @@ import type { AgentConfig, ModelAgentConfig } from '../../../core/agent-config.t
 import { isObject } from '../../../core/json.ts';
 import { accessKeys, addSubAgent, noAccess, type Access } from '../access.ts';
 import type { Field } from '../field.ts';
+import { readTurnLimit } from '../models.ts';
 import { freeName, instructionOr, nameOfFile, toName } from '../names.ts';
 import { promptFile } from '../nearby.ts';
 import { readModel } from './model.ts';
-import { addToolset, applyPermissions } from './toolsets.ts';
+import { addToolset, applyPermissions, saysReadOnly } from './toolsets.ts';
 
 interface Team {
   top: Field;
@@ -44,7 +45,7 @@ function toolsetsOf(agent: Field, top: Field): Field[] {
 function readAgent(key: string, agent: Field, team: Team): ModelAgentConfig {
   const { top, file, names } = team;
   const access = noAccess();
-  const isReadOnly = agent.get('readonly').flag() === true;
+  const isReadOnly = saysReadOnly(agent);
   const advice = toolsetsOf(agent, top).flatMap((toolset) => addToolset(access, toolset, top, isReadOnly));
   addTeammates(access, agent.get('sub_agents'), team);
   addTeammates(access, agent.get('handoffs'), team, true);
@@ -63,7 +64,6 @@ function readAgent(key: string, agent: Field, team: Team): ModelAgentConfig {
   const output = agent.get('structured_output');
   output.ignore('name', 'description', 'strict');
   const schema = output.get('schema').value;
-  const steps = agent.get('max_iterations').limit();
 
   return agent.made({
     name: names.get(key) ?? key,
@@ -74,7 +74,7 @@ function readAgent(key: string, agent: Field, team: Team): ModelAgentConfig {
     add_date: agent.get('add_date').flag(),
     ...accessKeys(access),
     output_schema: isObject(schema) ? schema : output.drop(`${output.label} has no schema, and is dropped.`),
-    limits: steps ? { steps } : undefined,
+    limits: readTurnLimit(agent.get('max_iterations')),
   });
 }
 

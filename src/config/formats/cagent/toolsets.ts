@@ -74,9 +74,8 @@ function addMcp(access: Access, toolset: Field, top: Field, isReadOnly: boolean)
 
 /** Whether the toolset's own restrictions can be kept here. Those that can, are. */
 function restrict(access: Access, toolset: Field): boolean {
-  for (const unenforced of [toolset.get('sandbox'), toolset.get('allowed_domains')].filter(
-    ({ isSet }) => isSet,
-  )) {
+  const unenforced = [toolset.get('sandbox'), toolset.get('allowed_domains')].find(({ isSet }) => isSet);
+  if (unenforced) {
     toolset.drop(`Muster cannot enforce ${unenforced.label}, so this toolset is withheld.`);
     return false;
   }
@@ -84,31 +83,32 @@ function restrict(access: Access, toolset: Field): boolean {
   forbid(
     access,
     domains,
-    domains.rules().map((domain) => `fetch_url:url=*${domain.word()}*`),
+    domains.ruleTexts().map((domain) => `fetch_url:url=*${domain}*`),
   );
   const paths = toolset.get('deny_list');
-  blockPaths(
-    access,
-    paths,
-    paths.rules().flatMap((path) => path.word() ?? []),
-  );
+  blockPaths(access, paths, paths.ruleTexts());
   return allowsWorkingFolder(toolset.get('allow_list'));
+}
+
+/** A value that cannot be read counts as true, which is the narrower meaning. */
+export function saysReadOnly(holder: Field): boolean {
+  return holder.get('readonly').flag() ?? holder.get('readonly').isSet;
+}
+
+function dropToolset(toolset: Field, type: string): void {
+  const isDefinable = type === 'script' || type === 'api';
+  const hint = isDefinable ? 'Import the agent, and define these tools in tool_library.yaml.' : undefined;
+  toolset.drop(`The ${type} toolset has no counterpart in Muster, and is dropped.`, hint);
 }
 
 /** Returns what the toolset adds to the instruction. */
 export function addToolset(access: Access, toolset: Field, top: Field, isAgentReadOnly: boolean): string[] {
   const type = toolset.get('type').word() ?? 'untyped';
   const builtins = CAGENT_TOOLSETS.get(type);
-  const isReadOnly = toolset.get('readonly').flag() === true || isAgentReadOnly;
+  const isReadOnly = saysReadOnly(toolset) || isAgentReadOnly;
   const sizeBefore = access.tools.size + access.servers.size;
   if (type === 'mcp') addMcp(access, toolset, top, isReadOnly);
-  else if (!builtins)
-    toolset.drop(
-      `The ${type} toolset has no counterpart in Muster, and is dropped.`,
-      /^(script|api)$/.test(type)
-        ? 'Import the agent, and define these tools in tool_library.yaml.'
-        : undefined,
-    );
+  else if (!builtins) dropToolset(toolset, type);
   else if (restrict(access, toolset)) {
     const tools = filterTools(builtins, toolset.get('tools'), VOCABULARY);
     grant(

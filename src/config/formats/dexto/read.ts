@@ -4,7 +4,7 @@ import { isObject } from '../../../core/json.ts';
 import { MAX_SECONDS } from '../../schema/parts.ts';
 import { accessKeys, addServer, addSubAgent, noAccess, type Access } from '../access.ts';
 import type { Field } from '../field.ts';
-import { readTemperature, toModel } from '../models.ts';
+import { readTemperature, readTurnLimit, toModel } from '../models.ts';
 import { instructionOr, readName } from '../names.ts';
 import { firstFile, pathFrom, promptFile } from '../nearby.ts';
 import { readServer } from '../servers.ts';
@@ -120,7 +120,6 @@ export function readDexto(top: Field, file: string): AgentConfig {
   const description = top.get('agentCard').get('description').word();
   top.ignore(...COSMETIC_KEYS);
   const prompt = readPrompt(top.get('systemPrompt'), file);
-  const steps = top.get('llm').get('maxIterations').limit();
   return {
     name: readName(top.get('agentId'), file),
     description,
@@ -128,6 +127,6 @@ export function readDexto(top: Field, file: string): AgentConfig {
     ...prompt,
     instruction: instructionOr(top.get('systemPrompt'), prompt.instruction, description),
     ...accessKeys(access),
-    limits: steps ? { steps } : undefined,
+    limits: readTurnLimit(top.get('llm').get('maxIterations')),
   };
 }

@@ -72,14 +72,10 @@ function restrict(access: Access, set: Field): boolean {
   forbid(
     access,
     commands,
-    commands.rules().map((command) => `shell:command=*${command.word()}*`),
+    commands.ruleTexts().map((command) => `shell:command=*${command}*`),
   );
   for (const blocked of [set.get('blockedPaths'), set.get('blockedExtensions')]) {
-    blockPaths(
-      access,
-      blocked,
-      blocked.rules().flatMap((path) => path.word() ?? []),
-    );
+    blockPaths(access, blocked, blocked.ruleTexts());
   }
   return allowsWorkingFolder(set.get('allowedPaths'));
 }

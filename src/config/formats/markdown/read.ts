@@ -3,7 +3,7 @@ import type { AgentConfig } from '../../../core/agent-config.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import { accessKeys } from '../access.ts';
 import type { Field } from '../field.ts';
-import { namedModel, toModel } from '../models.ts';
+import { namedModel, readTurnLimit, toModel } from '../models.ts';
 import { instructionOr, nameOfFile, readName, stemOf, toName } from '../names.ts';
 import type { FrontMatter } from './front-matter.ts';
 import { readAccess, type MarkdownFormat } from './tools.ts';
@@ -46,7 +46,6 @@ export function readMarkdown(
   if (format === 'copilot') top.ignore('name');
   top.ignore(...COSMETIC_KEYS);
   top.get('handoffs').drop('`handoffs` are buttons in an editor, not delegation, and are dropped.');
-  const steps = top.get('maxTurns').limit();
 
   return {
     name,
@@ -55,6 +54,6 @@ export function readMarkdown(
     model: toModel(top.get('model'), namedModel(top.get('model'))),
     instruction: instructionOr(top, body, description),
     ...accessKeys(readAccess(top, file, format, isDoubtful)),
-    limits: steps ? { steps } : undefined,
+    limits: readTurnLimit(top.get('maxTurns')),
   };
 }
