@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { packageVersion } from '../system/package.ts';
+import { addBatchCommands } from './batch/commands.ts';
 import { addCatalogCommands } from './catalog/commands.ts';
 import { lazily } from './command.ts';
 import { addFileCommands } from './files/commands.ts';
@@ -20,6 +21,7 @@ export function createProgram(): Command {
 
   addPlastesCommands(program);
   addRunCommands(program);
+  addBatchCommands(program);
   addTestCommands(program);
   addFileCommands(program);
   addCatalogCommands(program);

@@ -62,6 +62,10 @@ function passagesOf({ name, pages }: Pdf, withName: boolean): Passage[] {
   });
 }
 
+/** A document seldom holds these, so in a question they would count as rare and telling. */
+const QUESTION_WORDS =
+  /(?<!\p{L})(how|why|where|does|did|do|many|much|should|wie|wo|wann|warum|wer|wird|welche[mnrs]?|comment|pourquoi|où|quand|quel(le)?s?|cómo|qué|dónde|cuándo|cuál(es)?)(?!\p{L})/giu;
+
 function termsOf(text: string, known?: Map<string, string[]>): string[] {
   return wordsOf(text, known).flatMap((word) => [word, `${word.slice(0, PREFIX_LENGTH)}*`]);
 }
@@ -69,7 +73,9 @@ function termsOf(text: string, known?: Map<string, string[]>): string[] {
 /** The best passage of each of the best pages. */
 function bestPassages(passages: Passage[], question: string): Passage[] {
   const known = new Map<string, string[]>();
-  const scores = createWordRanker(passages.map(({ text }) => termsOf(text, known)))(termsOf(question));
+  const scores = createWordRanker(passages.map(({ text }) => termsOf(text, known)))(
+    termsOf(question.replace(QUESTION_WORDS, ' ')),
+  );
   const byPage = new Map<string, Passage>();
   for (const passage of bestFirst(scores).flatMap((index) => passages[index] ?? [])) {
     if (byPage.size < MAX_PAGES_SHOWN && !byPage.has(passage.place)) byPage.set(passage.place, passage);

@@ -1,0 +1,62 @@
+import { extname } from 'node:path';
+import { MusterError } from '../core/errors.ts';
+import type { RunResult } from '../core/events.ts';
+import { asText, type JsonObject } from '../core/json.ts';
+
+export type RowResult = Pick<RunResult, 'status' | 'output' | 'delegated_to' | 'usage' | 'error'> & {
+  run_id?: string;
+};
+
+export interface OutputFormat {
+  header: string;
+  line(fields: JsonObject, result: RowResult): string;
+}
+
+const RESULT_COLUMNS = ['status', 'output', 'delegated_to', 'error', 'run_id'];
+const STARTS_A_FORMULA = /^[\t\r]|^\s*[=+\-@＝＋－＠]/;
+const PLAIN_NUMBER = /^-\d+([.,]\d+)?$/;
+
+/** An input column keeps its name unless a result needs it. */
+function ownName(name: string): string {
+  return RESULT_COLUMNS.includes(name) || name === 'usage' ? `input_${name}` : name;
+}
+
+/** Quotes alone do not stop a spreadsheet from running a formula; a leading apostrophe does. */
+export function csvCell(value: unknown): string {
+  const given = asText(value ?? '');
+  const text = STARTS_A_FORMULA.test(given) && !PLAIN_NUMBER.test(given) ? `'${given}` : given;
+  return /[",;\t\r\n]|^\s|\s$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function csvFormat(columns: string[]): OutputFormat {
+  const row = (cells: unknown[]): string => `${cells.map(csvCell).join(',')}\n`;
+  return {
+    header: row([...columns.map(ownName), ...RESULT_COLUMNS]),
+    line: (fields, { status, output, delegated_to, error, run_id }) =>
+      row([
+        ...columns.map((name) => fields[name]),
+        status,
+        output,
+        delegated_to.join(' '),
+        error?.message,
+        run_id,
+      ]),
+  };
+}
+
+const JSON_LINES: OutputFormat = {
+  header: '',
+  line(fields, result) {
+    const own = Object.fromEntries(Object.entries(fields).map(([name, value]) => [ownName(name), value]));
+    return `${JSON.stringify({ ...own, ...result })}\n`;
+  },
+};
+
+export function outputFormat(file: string, columns: string[]): OutputFormat {
+  const ending = extname(file).toLowerCase();
+  if (ending === '.csv') return csvFormat(columns);
+  if (ending === '.jsonl' || ending === '.ndjson') return JSON_LINES;
+  throw new MusterError('usage', `--out cannot tell the format of ${file}.`, {
+    hint: 'End it in .csv or .jsonl.',
+  });
+}

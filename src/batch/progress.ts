@@ -1,0 +1,109 @@
+import Database from 'libsql';
+import { messageOf, MusterError } from '../core/errors.ts';
+import type { InputFile } from './items.ts';
+import type { RowResult } from './output.ts';
+
+const FORMAT = 1;
+
+// A row is known by a hash of its content, so the input may be sorted or added to between two passes.
+// `pass` is the last pass that met the row, which tells rows with the same content apart.
+const SCHEMA = `
+CREATE TABLE batch (id TEXT NOT NULL, agent TEXT NOT NULL, pass INTEGER NOT NULL);
+CREATE TABLE rows (number INTEGER PRIMARY KEY, hash TEXT NOT NULL, pass INTEGER NOT NULL, result TEXT, file TEXT);
+CREATE INDEX rows_by_hash ON rows (hash, pass DESC);
+PRAGMA user_version = ${FORMAT};`;
+
+export interface Claim {
+  number: number;
+  /** The same each time this row is met, so that a run which was cut short can be found again. */
+  runId: string;
+  /** Whether an earlier pass started it. */
+  isKnown: boolean;
+  result?: RowResult;
+}
+
+/** What a batch has started and finished. A result is stored the moment that it exists, in whatever order. */
+export class Progress {
+  /** A hash of the agent that the stored results came from. */
+  readonly agent: string;
+  readonly #database: Database.Database;
+  readonly #id: string;
+  readonly #pass: number;
+  readonly #find: Database.Statement;
+  readonly #meet: Database.Statement;
+  readonly #add: Database.Statement;
+  readonly #finish: Database.Statement;
+
+  constructor(file: string, fresh: { id: string; agent: string }) {
+    const hint = 'Pass --restart to run every row again, or choose another --out.';
+    try {
+      const database = (this.#database = new Database(file));
+      const [format] = database.prepare('PRAGMA user_version').raw(true).get() as [number];
+      if (format > FORMAT) throw new Error('a newer Muster wrote it');
+      database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN');
+      if (format === 0) {
+        database.exec(SCHEMA);
+        database.prepare('INSERT INTO batch VALUES (?, ?, 0)').run([fresh.id, fresh.agent]);
+      }
+      database.exec('UPDATE batch SET pass = pass + 1; COMMIT');
+      [this.#id, this.agent, this.#pass] = database.prepare('SELECT * FROM batch').raw(true).get() as [
+        string,
+        string,
+        number,
+      ];
+    } catch (error) {
+      throw new MusterError('invalid_file', `The progress in ${file} cannot be used: ${messageOf(error)}.`, {
+        hint,
+      });
+    }
+    const prepare = (sql: string): Database.Statement => this.#database.prepare(sql);
+    this.#find = prepare(
+      'SELECT number, result FROM rows WHERE hash = ? AND pass < ? ORDER BY pass DESC, number LIMIT 1',
+    ).raw(true);
+    this.#meet = prepare('UPDATE rows SET pass = ? WHERE number = ?');
+    this.#add = prepare('INSERT INTO rows (hash, pass) VALUES (?, ?)');
+    this.#finish = prepare('UPDATE rows SET result = ?, file = ? WHERE number = ?');
+  }
+
+  claim(hash: string): Claim {
+    const found =
+      this.#pass > 1
+        ? (this.#find.get([hash, this.#pass]) as [number, string | null] | undefined)
+        : undefined;
+    const [number, result] = found ?? [Number(this.#add.run([hash, this.#pass]).lastInsertRowid), null];
+    if (found) this.#meet.run([this.#pass, number]);
+    return {
+      number,
+      runId: `${this.#id}-${number}`,
+      isKnown: found !== undefined,
+      result: result ? (JSON.parse(result) as RowResult) : undefined,
+    };
+  }
+
+  finish({ number }: Claim, result: RowResult, file: InputFile | undefined): void {
+    this.#finish.run([JSON.stringify(result), file ? JSON.stringify(file) : null, number]);
+  }
+
+  hasResults(): boolean {
+    return this.#database.prepare('SELECT 1 FROM rows WHERE result IS NOT NULL LIMIT 1').all().length > 0;
+  }
+
+  *finishedFiles(): Generator<{ file: InputFile; result: RowResult }> {
+    const rows = this.#database
+      .prepare('SELECT file, result FROM rows WHERE file IS NOT NULL ORDER BY number')
+      .raw(true);
+    for (const [file, result] of rows.iterate() as Iterable<[string, string]>) {
+      yield { file: JSON.parse(file) as InputFile, result: JSON.parse(result) as RowResult };
+    }
+  }
+
+  adopt(agent: string): void {
+    this.#database.prepare('UPDATE batch SET agent = ?').run([agent]);
+  }
+
+  close(): void {
+    // Leaving WAL mode folds the side files into the main one.
+    this.#database.exec('PRAGMA journal_mode = DELETE');
+    this.#database.close();
+  }
+}

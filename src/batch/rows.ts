@@ -1,0 +1,102 @@
+import { MusterError } from '../core/errors.ts';
+import { asText, isObject, tryParseJson } from '../core/json.ts';
+import { suggest } from '../core/suggest.ts';
+import { clip } from '../core/text.ts';
+import { readLines } from '../system/lines.ts';
+import { openTable } from '../system/table.ts';
+import { badRow, type Item, type Source } from './items.ts';
+
+function isNamed(name: string, wanted: string): boolean {
+  return name.trim().toLowerCase() === wanted.trim().toLowerCase();
+}
+
+function noSuchColumn(file: string, wanted: string, columns: string[]): MusterError {
+  const example = suggest(wanted, columns) ?? columns[0] ?? 'NAME';
+  return new MusterError(
+    'invalid_file',
+    `${file} has no column "${wanted}". It has: ${clip(columns.join(', '), 300) || 'none'}.`,
+    {
+      place: { file },
+      hint: `Name the one that holds the input, such as --column ${JSON.stringify(clip(example, 40))}.`,
+    },
+  );
+}
+
+function emptyRow(file: string, line: number, column: string): MusterError {
+  return badRow(file, line, `has nothing under "${column}"`, 'Fill it in, or remove the row.');
+}
+
+/** A column with no name, or with a name already used, gets its number, so that no cell is lost. */
+function distinctNames(columns: string[]): string[] {
+  return columns.map((name, index) =>
+    name && columns.indexOf(name) === index ? name : `${name || 'column'}_${index + 1}`,
+  );
+}
+
+export async function csvSource(file: string, column: string): Promise<Source> {
+  const table = await openTable(file, { isHeader: (names) => names.some((name) => isNamed(name, column)) });
+  const [position, another] = table.columns.flatMap((name, index) => (isNamed(name, column) ? index : []));
+  if (position === undefined) throw noSuchColumn(file, column, table.columns);
+  if (another !== undefined) {
+    throw new MusterError('invalid_file', `${file} has two columns "${column}".`, {
+      place: { file },
+      hint: 'Rename one.',
+    });
+  }
+  const columns = distinctNames(table.columns);
+
+  function problemOf(line: number, cells: string[]): MusterError | undefined {
+    if (cells.slice(columns.length).some(Boolean)) {
+      return badRow(
+        file,
+        line,
+        'has more cells than the header',
+        'Put quotes around a cell that holds the separator.',
+      );
+    }
+    return cells[position ?? 0]?.trim() ? undefined : emptyRow(file, line, column);
+  }
+
+  return {
+    columns,
+    async *items() {
+      for await (const rows of table.rows) {
+        for (const { line, cells } of rows) {
+          const fields = Object.fromEntries(columns.map((name, index) => [name, cells[index] ?? '']));
+          yield { fields, text: cells[position] ?? '', problem: problemOf(line, cells) };
+        }
+      }
+    },
+  };
+}
+
+function jsonItem(file: string, line: number, written: string, column: string): Item {
+  const value = tryParseJson(written);
+  const fields = typeof value === 'string' ? { [column]: value } : value;
+  if (!isObject(fields)) {
+    const problem = badRow(file, line, 'is not a JSON object', 'Write one object on each line.');
+    return { fields: { [column]: written }, text: '', problem };
+  }
+  const text = asText(Object.entries(fields).find(([name]) => isNamed(name, column))?.[1] ?? '');
+  return { fields, text, problem: text.trim() ? undefined : emptyRow(file, line, column) };
+}
+
+/** A CSV output gets the keys of the first object. */
+export async function jsonLinesSource(file: string, column: string): Promise<Source> {
+  async function* items(): AsyncGenerator<Item> {
+    for await (const { first, lines } of readLines(file)) {
+      for (const [offset, written] of lines.entries()) {
+        if (written.trim() !== '') yield jsonItem(file, first + offset, written, column);
+      }
+    }
+  }
+  let first: Item | undefined;
+  for await (const item of items()) {
+    first ??= item;
+    if (!item.problem) return { columns: Object.keys(item.fields), items };
+  }
+  if (!first) return { columns: [column], items };
+  throw first.problem?.message.includes('JSON')
+    ? first.problem
+    : noSuchColumn(file, column, Object.keys(first.fields));
+}

@@ -1,0 +1,109 @@
+import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { errorFromData, toMusterError, type ErrorCode, type MusterError } from '../core/errors.ts';
+import type { RunResult } from '../core/events.ts';
+import { mapTexts } from '../core/secrets.ts';
+import { fileItem, versionOf } from './folder.ts';
+import { mapInOrder } from './in-order.ts';
+import type { Item, Source } from './items.ts';
+import type { RowResult } from './output.ts';
+import type { Claim, Progress } from './progress.ts';
+
+/** These would befall every row alike, so the batch stops, to go on once they are mended. */
+const STOPS_THE_BATCH = new Set<ErrorCode | undefined>([
+  'cancelled',
+  'needs_approval',
+  'missing_variable',
+  'model_unavailable',
+  'missing_package',
+]);
+
+export interface Tally {
+  completed: number;
+  failed: number;
+  /** Of those, how many an earlier pass had finished. */
+  reused: number;
+}
+
+export interface Batch {
+  source: Source;
+  progress: Progress;
+  concurrency: number;
+  /** The most rows to start in a second. */
+  rate?: number;
+  retryFailed?: boolean;
+  signal: AbortSignal;
+  /** Runs a row, or goes on with the run of that id if an earlier pass started it. */
+  run(item: Item, claim: Pick<Claim, 'runId' | 'isKnown'>): Promise<RunResult>;
+  redact: (text: string) => string;
+  /** Called in the input's order. */
+  write(item: Item, result: RowResult): void;
+  /** Kept up to date as rows finish. */
+  tally: Tally;
+}
+
+export function hashOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 22);
+}
+
+function failed(error: MusterError): RowResult {
+  return {
+    status: 'failed',
+    output: null,
+    delegated_to: [],
+    usage: { input_tokens: 0, output_tokens: 0 },
+    error: error.toJSON(),
+  };
+}
+
+/** Spaces the calls of the returned function evenly. */
+function pacer(rate: number | undefined, signal: AbortSignal): () => Promise<void> {
+  let next = 0;
+  return async () => {
+    if (!rate) return;
+    const now = performance.now();
+    const wait = next - now;
+    next = Math.max(next, now) + 1000 / rate;
+    if (wait > 0) await sleep(wait, undefined, { signal });
+  };
+}
+
+export function runBatch(batch: Batch): Promise<void> {
+  const { source, progress, signal, tally } = batch;
+  const waitForTurn = pacer(batch.rate, signal);
+
+  async function resultOf(item: Item): Promise<RowResult> {
+    signal.throwIfAborted();
+    if (item.problem) return failed(item.problem);
+    const claim = progress.claim(hashOf([item.text, item.file?.name, item.file?.version]));
+    if (claim.result && !(batch.retryFailed && claim.result.error)) {
+      tally.reused++;
+      return claim.result;
+    }
+    await waitForTurn();
+    const ran: RowResult = await batch
+      .run(item, claim)
+      .catch((error: unknown) => failed(toMusterError(error)));
+    const { status, output, delegated_to, usage, error, run_id } = ran;
+    if (error && STOPS_THE_BATCH.has(error.code)) throw errorFromData(error);
+    const result = mapTexts({ status, output, delegated_to, usage, error, run_id }, batch.redact);
+    progress.finish(claim, result, item.file);
+    return result;
+  }
+
+  // The output is written anew on each pass, and a file that has left the folder must not take its result along.
+  for (const { file, result } of progress.finishedFiles()) {
+    if (versionOf(file.path) !== file.version) batch.write(fileItem(file), result);
+  }
+
+  return mapInOrder(
+    source.items(),
+    batch.concurrency,
+    async (item) => {
+      const result = await resultOf(item);
+      tally[result.error ? 'failed' : 'completed']++;
+      return { item, result };
+    },
+    ({ item, result }) => batch.write(item, result),
+  );
+}

@@ -1,0 +1,126 @@
+import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { App, AppOptions } from '../../app/app.ts';
+import { attach, fitToPlan } from '../../app/attachments.ts';
+import { admit, newRunId, type RunOptions } from '../../app/run.ts';
+import type { Source } from '../../batch/items.ts';
+import { outputFormat } from '../../batch/output.ts';
+import { hashOf, runBatch, type Batch, type Tally } from '../../batch/run-batch.ts';
+import { MusterError, toMusterError } from '../../core/errors.ts';
+import type { Plan } from '../../core/plan.ts';
+import { createRedactor, mapTexts, secretsIn } from '../../core/secrets.ts';
+import { plural } from '../../core/text.ts';
+import { withLock } from '../../system/lock.ts';
+import type { Cli, Outcome } from '../command.ts';
+import { approvals } from '../run/approvals.ts';
+import { createTrace } from '../run/trace.ts';
+import { withApp } from '../with-app.ts';
+import { openProgress, openSource } from './files.ts';
+import { showProgress } from './meter.ts';
+
+interface BatchFlags extends AppOptions {
+  out: string;
+  column: string;
+  concurrency: number;
+  rate?: number;
+  watch?: boolean;
+  retryFailed?: boolean;
+  restart?: boolean;
+  history: boolean;
+  yes?: boolean;
+}
+
+/** A row that was cut short goes on from the history, so that its finished calls are not made again. */
+function localRunner(app: App, plan: Plan, options: RunOptions): Batch['run'] {
+  return async ({ text, file }, { runId: id, isKnown }) => {
+    if (isKnown && (await app.history.get(id))) return app.resume(id, options);
+    const attachments = file ? fitToPlan(plan, [attach(file.name, file.path)], app.workspace) : [];
+    return app.run(plan, { text, attachments }, { ...options, id });
+  };
+}
+
+/** Reading it through first also finds a broken file before anything is spent on it. */
+async function countItems(source: Source): Promise<number> {
+  let count = 0;
+  for await (const _ of source.items()) count++;
+  return count;
+}
+
+function outcomeOf(out: string, tally: Tally, stop: MusterError | undefined): Outcome {
+  const { completed, failed, reused } = tally;
+  const earlier = reused > 0 ? ` (${reused} from an earlier pass)` : '';
+  const result = {
+    json: { out, ...tally },
+    text: `${completed} completed, ${failed} failed${earlier}: ${out}`,
+  };
+  if (stop) {
+    const hint = `${stop.hint ?? ''} The same command goes on where this one stopped.`.trim();
+    return { ...result, error: new MusterError(stop.code, stop.message, { ...stop.toJSON(), hint }) };
+  }
+  const hint = 'The output gives each cause. Add --retry-failed to run those rows again.';
+  return {
+    ...result,
+    error:
+      failed > 0 ? new MusterError('check_failed', `${plural(failed, 'row')} failed.`, { hint }) : undefined,
+  };
+}
+
+export function batch(cli: Cli, reference: string, input: string, flags: BatchFlags): Promise<Outcome> {
+  const { workspace, signal } = cli;
+  const out = resolve(workspace.cwd, flags.out);
+  const trace = createTrace({ quiet: true });
+  const warned = new Set<string>();
+  const options: RunOptions = {
+    ...approvals(cli, flags.yes),
+    signal,
+    record: flags.history,
+    onEvent(event) {
+      if (event.type !== 'warning' || warned.has(event.message) || warned.size > 100) return;
+      warned.add(event.message);
+      trace(event);
+    },
+  };
+
+  return withApp(cli, flags, async (app) => {
+    const plan = await admit(app, await app.plan(reference), options);
+    const source = await openSource(
+      resolve(workspace.cwd, input),
+      out,
+      flags.column,
+      flags.watch ? signal : undefined,
+    );
+    const format = outputFormat(out, source.columns);
+    const total = flags.watch ? undefined : await countItems(source);
+    const redact = createRedactor(secretsIn(workspace.env));
+
+    async function runAll(): Promise<Outcome> {
+      const progress = openProgress(out, { ...flags, id: newRunId(), agent: hashOf(plan) });
+      const descriptor = openSync(out, 'w');
+      const tally: Tally = { completed: 0, failed: 0, reused: 0 };
+      const hideProgress = showProgress(tally, total);
+      try {
+        writeFileSync(descriptor, format.header);
+        const write: Batch['write'] = ({ fields }, result) =>
+          writeFileSync(descriptor, format.line(mapTexts(fields, redact), result));
+        await runBatch({
+          ...flags,
+          source,
+          progress,
+          signal,
+          tally,
+          redact,
+          write,
+          run: localRunner(app, plan, options),
+        });
+        return outcomeOf(flags.out, tally, undefined);
+      } catch (error) {
+        return outcomeOf(flags.out, tally, toMusterError(error));
+      } finally {
+        hideProgress();
+        closeSync(descriptor);
+        progress.close();
+      }
+    }
+    return withLock(out, runAll, 2);
+  });
+}
