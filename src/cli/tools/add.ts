@@ -44,7 +44,7 @@ export function add(cli: Cli, options: AddOptions): Promise<Outcome> {
   return withApp(cli, {}, async (app) => {
     const existing = app.tools.all();
     const source = await openSource(options.from, workspace, { ...options, library: file, signal });
-    const additions = planAdditions(source, existing, options.prefix);
+    const additions = planAdditions(source, existing, file, options.prefix);
     const { entries, bindings } = additions;
     const added = options.dryRun ? [...entries.keys()] : await applyAdditions(file, additions);
     // Reading it now fills the cache, so that the first search of a large library is as quick as the rest.

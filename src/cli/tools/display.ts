@@ -2,7 +2,7 @@ import { clip, oneLine } from '../../core/text.ts';
 import type { Tool } from '../../core/tool.ts';
 
 /** A longer name pushes its own row out, and not every other. */
-const NAME_COLUMN = 40;
+const NAME_COLUMN = 64;
 const MIN_DESCRIPTION = 30;
 
 export function kindOf({ library }: Tool): string {

@@ -31,13 +31,17 @@ function parameterProblem({ definition }: Candidate): string | undefined {
 }
 
 /** Tools of one source are never each other's twins: its author has said that they differ. */
-export function planAdditions(source: ToolSource, existing: Tool[], prefix = ''): Additions {
+export function planAdditions(source: ToolSource, visible: Tool[], file: string, prefix = ''): Additions {
+  // A binding's paths start at this library, so a description in another cannot take it, and must not keep it out.
+  const existing = visible.filter(
+    (tool) => source.kind === 'list' || !isPlaceholder(tool) || tool.library?.file === file,
+  );
   const additions: Additions = { entries: new Map(), bindings: new Map(), skipped: [...source.unusable] };
   const findTwin = createTwinFinder(existing);
   const known = new Map(
     existing.map((tool) => [tool.library?.definition.metadata?.original_name ?? tool.name, tool]),
   );
-  const taken = new Set(existing.map(({ name }) => name));
+  const taken = new Set(visible.map(({ name }) => name));
 
   for (const candidate of source.candidates) {
     const { definition } = candidate;
@@ -75,9 +79,8 @@ export function planAdditions(source: ToolSource, existing: Tool[], prefix = '')
 /** Gives the names that were added. A tool that gains a way to run still needs review, since agents already name it. */
 export async function applyAdditions(file: string, { entries, bindings }: Additions): Promise<string[]> {
   const { added } = await addTools(file, Object.fromEntries(entries));
-  for (const [{ name, library }, { parameters, http, mcp, read_only }] of bindings) {
-    if (library)
-      await updateTool(library.file, name, { parameters, http, mcp, read_only, status: 'needs_review' });
+  for (const [{ name }, { parameters, http, mcp, read_only }] of bindings) {
+    await updateTool(file, name, { parameters, http, mcp, read_only, status: 'needs_review' });
   }
   return added;
 }
