@@ -64,7 +64,7 @@ export async function serve(answer?: (request: Seen, response: ServerResponse) =
     else response.end(JSON.stringify(seen));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const { port } = server.address() as AddressInfo;
   return { url: `http://127.0.0.1:${port}`, port, requests };
 }
