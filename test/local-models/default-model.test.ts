@@ -54,6 +54,17 @@ describe('the default model', () => {
     expect(hub.warnings).toEqual([]);
   });
 
+  it('is kept once chosen, though memory then runs low', async () => {
+    const hub = await withHub(DEFAULT_FILE);
+    const memory = { ...AMPLE };
+    const models = createLocalModels(hub.workspace(), memory);
+    // The runtime here is an empty folder, so it gets as far as starting it.
+    await expect(models.open(undefined, {}, signal)).rejects.toThrow(/did not start/);
+    memory.available = GIB;
+    await expect(models.open(undefined, {}, signal)).rejects.toThrow(/did not start/);
+    expect(hub.warnings).toEqual([]);
+  });
+
   it('falls back with one line, and fetches nothing yet', async () => {
     const hub = await withHub({}, { status: 403 });
     const models = createLocalModels(hub.workspace(), AMPLE);
@@ -66,7 +77,7 @@ describe('the default model', () => {
     expect(hub.warnings).toEqual([
       expect.stringMatching(/^.*403.*local\/light.*cannot choose tools.*OPENAI_API_KEY.*$/),
     ]);
-    expect(hub.asked.every(({ url }) => url?.includes(DEFAULT_MODEL.repo))).toBe(true);
+    expect(hub.asked.map(({ url }) => url)).toEqual([expect.stringContaining(DEFAULT_MODEL.repo)]);
     expect(existsSync(hub.path('npm.log'))).toBe(false);
   });
 });
@@ -107,6 +118,13 @@ describe('with no hub', () => {
     expect(checks.map(({ ok, hint }) => [ok, Boolean(hint)])).toEqual(checks.map(() => [false, true]));
     expect(checks).toHaveLength(4);
   });
+});
+
+it('does not ask for a missing embedder with each message', async () => {
+  const hub = await withHub({}, { status: 503 });
+  const models = createLocalModels(hub.workspace());
+  for (const text of ['one', 'two']) expect(await models.nearness(text, [['numbers']], signal)).toBeNull();
+  expect(hub.asked).toHaveLength(1);
 });
 
 it('does not hide a broken download of the embedder', async () => {

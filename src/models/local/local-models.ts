@@ -13,6 +13,7 @@ import {
 import { createLoadedModels } from './loaded-models.ts';
 import type { Embedder } from './meaning/embedder.ts';
 import { measureNearness } from './meaning/nearness.ts';
+import { createQueue } from './queue.ts';
 import { parseReference, type ModelSource } from './reference.ts';
 
 export interface LocalModels {
@@ -25,6 +26,9 @@ export interface LocalModels {
   close(): Promise<void>;
 }
 
+/** A hub that is out of reach is not waited for again with each message of a batch. */
+const ASK_AGAIN_MS = 60_000;
+
 function isUnavailable(error: unknown): error is MusterError {
   return error instanceof MusterError && error.code === 'model_unavailable';
 }
@@ -33,8 +37,10 @@ function isUnavailable(error: unknown): error is MusterError {
 export function createLocalModels(workspace: Workspace, memory?: Memory): LocalModels {
   const loaded = createLoadedModels(workspace);
   const warned = new Set<string>();
-  /** Once the default has been ruled out, it stays so, and a run does not change its model half way. */
-  let obstacle: string | undefined;
+  const deciding = createQueue();
+  /** Reached once: the memory that the default itself takes must not rule it out for the next agent. */
+  let verdict: { obstacle?: string } | undefined;
+  let embedderMissedAt = -Infinity;
 
   function warnOnce(message: string): void {
     if (!warned.has(message)) workspace.reporter.warn(message);
@@ -80,10 +86,12 @@ export function createLocalModels(workspace: Workspace, memory?: Memory): LocalM
 
   /** A broken download is thrown, since trying again mends it. */
   async function findEmbedder(signal: AbortSignal): Promise<Embedder | undefined> {
+    if (Date.now() - embedderMissedAt < ASK_AGAIN_MS) return undefined;
     try {
       return await loaded.embedder(signal);
     } catch (error) {
       if (!isUnavailable(error)) throw error;
+      embedderMissedAt = Date.now();
       warnOnce(`Nothing is matched by meaning, only by its words. ${error.message}`);
       return undefined;
     }
@@ -94,7 +102,10 @@ export function createLocalModels(workspace: Workspace, memory?: Memory): LocalM
       if (name === 'light') return openLight(settings);
       if (name !== undefined)
         return openFile(`local/${name}`, parseReference(name, workspace.cwd), settings, signal);
-      obstacle ??= await findObstacle(workspace, signal, memory);
+      const { obstacle } = await deciding(
+        async () => (verdict ??= { obstacle: await findObstacle(workspace, signal, memory) }),
+        signal,
+      );
       if (!obstacle) return openFile(DEFAULT_NAME, DEFAULT_MODEL, settings, signal);
       warnOnce(fallBackNotice(obstacle));
       return openLight(settings, describeObstacle(obstacle));
