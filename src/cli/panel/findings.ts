@@ -5,6 +5,7 @@ import { evidenceFor } from '../../report/evidence.ts';
 import { styleFor, type Style } from '../terminal.ts';
 
 const MAX_EVIDENCE = 3;
+const MAX_NAMED_MEMBERS = 6;
 const EVIDENCE_LENGTH = 240;
 const INDENT = '   ';
 
@@ -29,7 +30,8 @@ function formatFinding(
 ): string {
   const { label, subject, severity, confidence, description, contributing_agents: agents } = finding;
   const paint = { high: style.red, medium: style.yellow, low: style.dim }[severity];
-  const facts = [subject, severity, `confidence ${confidence.toFixed(2)}`, clip(agents.join(', '), 200)];
+  const from = agents.length > MAX_NAMED_MEMBERS ? plural(agents.length, 'member') : agents.join(', ');
+  const facts = [subject, severity, `confidence ${confidence.toFixed(2)}`, from];
   const evidence = evidenceFor(finding, signals);
   const more = evidence.length - MAX_EVIDENCE;
   return [
