@@ -18,7 +18,7 @@ const MAX_ALIKE = 5;
 const MAX_SIGNALS = 60;
 const MAX_TEXT_LENGTH = 480;
 const MAX_LABEL_LENGTH = 100;
-const MAX_GIST_LENGTH = 70;
+const MAX_GIST_LENGTH = 80;
 const MAX_NOTES = 40;
 const IDS = /\b(?:trace|span|request)[-_.]?id[=:] ?\S+/gi;
 const LEAD_IN = /^(?:\[[^\]]*\]|\b(?:INFO|DEBUG|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|[-:\s])+/;

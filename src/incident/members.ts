@@ -11,11 +11,11 @@ const MIN_TO_AGREE = 0.3;
 const SECOND_SIGNAL = 0.15;
 
 const READINGS: Record<EvidenceKind, string> = {
-  log: 'No fault further down explains what the logs show of',
-  metric: 'No fault further down explains what the metrics show of',
-  trace: 'Requests first go wrong in',
-  commit: 'This change could have harmed',
-  config: 'This setting could have harmed',
+  log: 'The logs show it, and no fault in a dependency explains it.',
+  metric: 'The metrics show it, and no fault in a dependency explains it.',
+  trace: 'The traces show that requests first go wrong here.',
+  commit: 'If the trouble began with its deployment, try rolling it back.',
+  config: 'Check that this value is meant, and try the earlier one if there was one.',
 };
 
 /** A rule-based member: one finding for each service and topic that its kind of signal points to. */
@@ -43,7 +43,7 @@ function toFinding(kind: EvidenceKind, group: Signal[], all: Signal[]): Finding 
     label: `${best.subject}: ${label}${cause ? `, because of ${cause}` : ''}`,
     description: cause
       ? `This most likely follows from the fault in ${cause}. Look there first.`
-      : `${READINGS[kind]} ${best.subject}: ${label}.`,
+      : READINGS[kind],
     confidence: Number(confidence.toFixed(3)),
     severity: confidence >= 0.6 ? 'high' : confidence >= MIN_TO_AGREE ? 'medium' : 'low',
     subject: best.subject,

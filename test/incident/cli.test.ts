@@ -40,6 +40,27 @@ test('reads a gzipped log from a pipe', async () => {
   expect(json.output.findings[0].subject).toBe('payments');
 });
 
+test('adds the model members and the synthesiser when a model is set', async () => {
+  const box = sandbox();
+  const finding = {
+    label: 'payments: its pool is too small',
+    description: 'Calls wait for it.',
+    confidence: 0.9,
+    severity: 'high',
+    signals: ['sig_001'],
+    subject: 'payments',
+  };
+  await box.model(({ system }) =>
+    system.includes('Explain')
+      ? 'Roll the pool back.'
+      : { json: { findings: system.includes('commits') ? [finding] : [] } },
+  );
+  const { output } = (await box.muster(['run', 'incident-agent', '-f', EXAMPLE, '--json'])).json;
+  expect(output.summary).toBe('Roll the pool back.');
+  expect(output.findings[0].contributing_agents).toContain('change_analyst');
+  expect(output.members).toHaveLength(RULES.length + 2);
+});
+
 test('passes its own tests', async () => {
   expect(await sandbox().muster(['test', 'incident-agent'])).toMatchObject({ code: 0 });
 });

@@ -10,6 +10,8 @@ const MIN_AFTER = 2;
 const LOG_BINS = 60;
 /** In powers of ten. Every place in every series is tried, so chance alone gives 3 or 4. */
 const MIN_SURPRISE = 5;
+/** A problem's first appearance is one place to try, not many, so it needs this much less. */
+const NEVER_BEFORE = 2;
 /** Shifts that are this clear are not ranked further: the earliest of them wins, as a cause comes before its effects. */
 const CLEAR_SURPRISE = 15;
 
@@ -31,7 +33,7 @@ export function findChangePoint({ series, logs, spans }: Telemetry): number | un
 }
 
 /** The place that best divides a series into two levels. Points are `[time, value]`, in order. */
-export function findShift(points: [number, number][]): Shift | undefined {
+function findShift(points: [number, number][]): Shift | undefined {
   const values = points.map(([, value]) => value);
   // One spike is not a new level.
   const smooth = values.map((value, at) => {
@@ -88,7 +90,7 @@ function logShifts(logs: LogStore): (Shift | undefined)[] {
         const hasDoubled = after.hits * rounded.of > 2 * rounded.hits * after.of;
         return {
           time: Math.floor((first ?? edge) / 1000) * 1000,
-          surprise: hasDoubled ? surprise(rounded, after) : 0,
+          surprise: hasDoubled ? surprise(rounded, after) + (rounded.hits === 0 ? NEVER_BEFORE : 0) : 0,
         };
       });
       return maxBy(shifts, (shift) => shift.surprise);

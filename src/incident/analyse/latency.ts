@@ -8,6 +8,7 @@ import { certainty, median, quantile, ratioOf, saturate, spread } from './statis
 
 const MIN_NORMAL_SAMPLES = 3;
 const MAX_SIBLINGS = 50;
+const BARELY_FELT_MS = 3;
 /** What a slowdown is worth when its normal times are those of other links. */
 const BORROWED = 0.75;
 /** Under this strength, a link counts as healthy when the blame for slow links is placed. */
@@ -154,7 +155,7 @@ function measure(timing: Timing, normal: number[], usualRequest: number): Slowdo
   const beyond =
     saturate(Math.log2(after / Math.max(limit, quantile(normal, 0.99))), 3) * saturate(slow.length - 1, 1);
   const sure = 1 - (1 - certainty(usually, now)) * (1 - beyond * ratioOf(now));
-  const felt = saturate(after - before, usualRequest / 8);
+  const felt = saturate(after - before, Math.max(usualRequest / 8, BARELY_FELT_MS));
   const strength = sure * felt * saturate(Math.log2(after / before), 0.5) * (0.5 + 0.5 * ratioOf(now));
   return { ...timing, strength: strength || 0, before, after, slow, during: during.length };
 }

@@ -47,9 +47,11 @@ export function metricEvidence(all: Series[], split: Split, traced: Set<string>)
     const measured = peers.filter(({ normal }) => normal.length > 0);
     const usual = usualAmong(measured);
     return measured.flatMap((one) => {
-      const shift = shiftOf(one, usual, split);
+      const siblings = byService.get(one.series.service) ?? [];
+      const isAlone = siblings.every((other) => other === one || other.series.metric !== one.series.metric);
+      const shift = shiftOf(one, usual, split, isAlone);
       if (!shift) return [];
-      const isSecondHand = hasBetterMeasure(one.series, byService.get(shift.subject) ?? [], traced);
+      const isSecondHand = hasBetterMeasure(one.series, siblings, traced);
       return { ...shift, strength: shift.strength * (isSecondHand ? SECOND_HAND : 1) };
     });
   });
@@ -109,6 +111,7 @@ function shiftOf(
   { series, points, normal, during }: Compared,
   usual: { level: number; move: number },
   split: Split,
+  isAlone: boolean,
 ): Evidence | undefined {
   const measure = measureOf(
     `${series.metric} ${/\b(code|status)\w*=5\d\d/.test(series.labels) ? 'errors' : ''}`,
@@ -137,7 +140,7 @@ function shiftOf(
   const standing = measure.isSymptom || ceilingOf(series.metric, after) ? 1 : saturate(step, usual.level / 2);
   const size = sizeOf(series.metric, measure, before, after) * standing;
   const unit = isCounter(series, series.points) ? ' a second' : '';
-  const name = series.labels ? `${series.metric} (${series.labels})` : series.metric;
+  const name = series.labels && !isAlone ? `${series.metric} (${series.labels})` : series.metric;
   const shown = points
     .filter(({ isBaseline }) => !isBaseline)
     .map(({ time, value }): [number, number] => [time, value]);

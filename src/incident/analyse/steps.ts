@@ -142,8 +142,13 @@ function compare(paths: Path[], change: Change, step: Step): Departure {
       ? NOVELTY * saturate(now.hits, 2) * Math.sqrt(ratioOf(now))
       : 0;
   const lasting = BLIP + (1 - BLIP) * Math.min(1, (quantile(times, 1) - onset) / LASTING_MS);
+  // An export cuts through the traces at its edges, so a few always lack steps.
+  const common = change === 'stopped' ? saturate(ratioOf(now), 0.02) : 1;
   const strength =
-    Math.max(strengthOf(normal, now), sinceOnset, novel) * lasting * (level === 'warning' ? WARNING : 1);
+    Math.max(strengthOf(normal, now), sinceOnset, novel) *
+    lasting *
+    common *
+    (level === 'warning' ? WARNING : 1);
   return { change, step, normal, now, visits, strength };
 }
 

@@ -7,7 +7,7 @@ import type { Clock } from './time.ts';
 const PREFIX = /^(?:\[pod\/([^/\]]+)\/[^\]]+\] |([a-z][\w.-]*[a-z\d]) +\| ?)/;
 /** What a container runtime puts between its time and the line. */
 const CRI_STREAM = /^std(?:out|err) [FP] ?/;
-const PAIR = /([\w.@-]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))/g;
+const PAIR = /(?<![\w.@-])([\w.@-]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))/g;
 const LEVEL_WORDS = 'TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERR(?:OR)?|SEVERE|CRIT(?:ICAL)?|FATAL|PANIC|EMERG';
 const LOUD_LEVEL = new RegExp(`\\b(${LEVEL_WORDS}|INF|DBG|WRN|FTL)\\b`);
 const QUIET_LEVEL = new RegExp(`^(${LEVEL_WORDS}|dbug|fail(?=:))\\b|[[<|] ?(${LEVEL_WORDS}) *[\\]>|]`, 'i');
@@ -16,7 +16,9 @@ const LEVEL_WITHIN = 100;
 const ACCESS_LOG = /^\S+ \S+ \S+ \[([^\]]+)\] (.*)/;
 const HTTP_STATUS =
   /(?:HTTP\/[\d.]+"|\b(?:GET|POST|PUT|PATCH|DELETE) \S+(?: ->)?|\bstatus[=:]) ?([1-5]\d\d)\b/;
-const SYSLOG_TAG = /^(?:[\w.-]+ )?([a-z][\w.-]*)\[\d+\]: /i;
+/** Syslog's own dates show that a host and a program follow. After any other, it takes a process id. */
+const HOST_AND_PROGRAM = /^(?![A-Z]+ )[\w.-]+ ([\w.-]+)(?:\[\d+\])?: /;
+const PROGRAM_AND_PID = /^(?:[\w.-]+ )?([a-z][\w.-]*)\[\d+\]: /i;
 const TRACE_ID = /trace[-_. ]?id"?[=:] ?"?([\w-]{8,})/i;
 const SPAN_ID = /span[-_. ]?id"?[=:] ?"?([\w-]{4,})/i;
 const NAMED_SERVICE = /\b(?:service|svc|app)=["']?([\w.-]+)/;
@@ -24,7 +26,7 @@ const NAMED_SERVICE = /\b(?:service|svc|app)=["']?([\w.-]+)/;
 const INVISIBLE = /\x1B\[[\d;]*[A-Za-z]|\0/g;
 // oxlint-disable-next-line no-control-regex
 const UNUSUAL = /[^\t\x20-\x7E]/;
-const MAX_LINE_LENGTH = 64 * 1024;
+const MAX_LINE_LENGTH = 16 * 1024;
 const MAX_WRAPPERS = 4;
 
 /** A line of a log with its wrappers taken off. */
@@ -75,7 +77,8 @@ function unwrap(line: LogLine, clock: Clock): boolean {
     line.time ??= stamp.time;
     if (/^[IWEF]\d/.test(text)) line.level ??= levelOf(text.charAt(0));
     const rest = text.slice(bracket + stamp.length).replace(/^\]?[,:]? ?/, '');
-    const wrapper = CRI_STREAM.exec(rest) ?? SYSLOG_TAG.exec(rest);
+    const wrapper =
+      CRI_STREAM.exec(rest) ?? (/^[A-Z][a-z]{2} /.test(text) ? HOST_AND_PROGRAM : PROGRAM_AND_PID).exec(rest);
     line.instance ??= wrapper?.[1];
     line.message = wrapper ? rest.slice(wrapper[0].length) : rest;
     line.isBare = wrapper !== null;

@@ -18,7 +18,7 @@ const TROUBLE =
 const CRASH = /\bout of memory\b|OutOfMemory|OOMKilled|\bsegmentation fault\b|^panic: /i;
 
 const LEVEL = String.raw`(?:[-|] )?(?:\[?(?:[A-Z]{3,8}|info|warn|warning|error|debug) *\]?:? +(?:[-|] )?)?`;
-const NAME = String.raw`(?!(?:info|warn|warning|error|debug)\b)([a-z][a-z\d_-]*)`;
+const NAME = String.raw`(?!(?:info|warn|warning|error|debug)\b)([a-z][a-z\d_-]*|[A-Z][\w-]*[Ss]ervice)`;
 /** Where plain lines name their service: `INFO [cart] …`, `INFO cart: …`, `INFO cart-api …`, `cart INFO …`. */
 const TAGS = [
   String.raw`\[${NAME} *\]`,
@@ -91,7 +91,9 @@ export class LogCollector {
     const exception = EXCEPTION.exec(line.message)?.[1];
     const isStack = exception !== undefined || STACK_START.test(line.message);
     // A stack trace after an ordinary line was printed on its own.
-    const continues = isStack ? previous?.level !== 'info' : STACK_LINE.test(line.message);
+    const continues = isStack
+      ? previous?.level !== 'info'
+      : STACK_LINE.test(line.message) && !(line.trace && previous?.level === 'info');
     const isHeadless =
       line.isBare || (exception !== undefined && line.time === undefined && previous?.origin.end_line);
     if (previous && isHeadless && continues) {

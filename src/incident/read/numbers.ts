@@ -15,13 +15,17 @@ export const TIME_UNITS: Record<string, number> = {
 };
 
 /** A dashboard's export changes the unit from row to row, so each is brought to one scale. */
-const SCALES = new Map(
-  Object.entries({
-    ...TIME_UNITS,
-    ...{ k: 1e3, K: 1e3, M: 1e6, G: 1e9, kB: 1e3, KB: 1e3, MB: 1e6, GB: 1e9, TB: 1e12 },
-    ...{ Ki: 2 ** 10, Mi: 2 ** 20, Gi: 2 ** 30, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40 },
-  }),
-);
+const SCALES = new Map<string, number>([
+  ...Object.entries(TIME_UNITS),
+  ['k', 1000],
+  ['kB', 1000],
+  ...['K', 'M', 'G', 'T'].flatMap((prefix, index): [string, number][] => [
+    [prefix, 1000 ** (index + 1)],
+    [`${prefix}B`, 1000 ** (index + 1)],
+    [`${prefix}i`, 1024 ** (index + 1)],
+    [`${prefix}iB`, 1024 ** (index + 1)],
+  ]),
+]);
 
 export type DecimalMark = '.' | ',';
 

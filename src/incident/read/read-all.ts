@@ -103,6 +103,7 @@ function recogniseText({ text, attachments }: RunInput): Recognised | undefined 
     const format = formatOf(source, head) ?? fallback;
     return format && { source, head, format };
   };
+  if (attachments.length > 0 && /^\p{L}[^\n]*$/u.test(text.trim())) return undefined;
   const gap = text.indexOf('\n\n');
   const opening = gap < 0 ? '' : text.slice(0, gap);
   const isQuestion = /^[\p{L}][^\n]*$/u.test(opening) && !as(opening);

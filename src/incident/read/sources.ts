@@ -7,9 +7,10 @@ import { UNNAMED } from '../store/services.ts';
 import { wordsOf } from '../words.ts';
 import type { Source } from './reading.ts';
 
-const MAX_FILES = 5000;
+const MAX_FILES = 2000;
 const CLUTTER = /^(\.(?!env\b).*|node_modules|__MACOSX|Thumbs\.db|desktop\.ini)$/;
-const BASELINE = /^baselines?$|(^|[-_.])baseline[-_.].*\w$/i;
+const BASELINE_FOLDER = /^baselines?$/i;
+const BASELINE_FILE = /(^|[-_.])baseline[-_.]/i;
 const EXTENSIONS = /(\.(gz|log|txt|out|csv|tsv|jsonl?|ndjson|ya?ml|env|toml|ini|conf|properties|\d+))+$/i;
 /** Words in a path that say what a file is, not whose. */
 const GENERIC_WORD = new RegExp(
@@ -36,7 +37,9 @@ export function listSources(attachments: Attachment[], notes: Set<string>): Sour
       seen.add(real);
       const stats = statSync(path);
       if (stats.isFile()) {
-        sources.push({ name, parts, content: path, isBaseline: parts.some((part) => BASELINE.test(part)) });
+        const isBaseline =
+          BASELINE_FILE.test(basename(name)) || parts.some((part) => BASELINE_FOLDER.test(part));
+        sources.push({ name, parts, content: path, isBaseline });
       } else if (stats.isDirectory()) {
         const entries = readdirSync(path).filter((entry) => !CLUTTER.test(entry));
         for (const entry of entries.sort(compareText))
@@ -50,7 +53,7 @@ export function listSources(attachments: Attachment[], notes: Set<string>): Sour
   for (const { name, path } of attachments) {
     const parts = name.split(/[\\/]/);
     // A shell's pattern gives the files of a baseline folder one by one.
-    const folder = /^baselines?$/i.test(parts.at(-2) ?? '') ? ['baseline'] : [];
+    const folder = BASELINE_FOLDER.test(parts.at(-2) ?? '') ? ['baseline'] : [];
     visit(path, name, [...folder, basename(name)]);
   }
   return sources;

@@ -138,7 +138,7 @@ function durationReader(
   const suffix = DURATION.exec(spaced(columns[index] ?? ''))?.[1] ?? '';
   const written = sample.map(({ cells }) => cells[index] ?? '');
   const mark = decimalMarkOf(written);
-  let unit = written.some((cell) => /s$/.test(cell))
+  let unit = written.some((cell) => cell.endsWith('s'))
     ? 'ms'
     : Object.entries(UNIT_WORDS).find(([, word]) => word.test(suffix))?.[0];
   if (!unit && columnsOf(columns).end !== undefined) return undefined;
