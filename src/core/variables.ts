@@ -13,12 +13,12 @@ export function variablesIn(text: string): { name: string; hasDefault: boolean }
 }
 
 /** Expands `${VAR}` and `${VAR:-default}`. `field` says where the text stands, for the error. */
-export function expandVariables(text: string, env: Environment, field: string): string {
+export function expandVariables(text: string, env: Environment, field: string, moreAdvice = ''): string {
   return text.replace(REFERENCE, (_, name: string, fallback: string | undefined) => {
     const value = env[name] || (fallback ?? env[name]);
     if (value !== undefined) return value;
     throw new MusterError('missing_variable', `The variable ${name} is not set, and ${field} needs it.`, {
-      hint: `Set ${name}, or give it a default: \${${name}:-value}.`,
+      hint: `Set ${name}, or give it a default: \${${name}:-value}.${moreAdvice}`,
     });
   });
 }

@@ -55,6 +55,7 @@ describe('rules by meaning', () => {
     ['clearly ahead', [0.2, 0.6], true, 'b'],
     ['a close call goes to the model', [0.5, 0.501], true, undefined],
     ['a close call under local/light goes to the nearest', [0.5, 0.501], false, 'b'],
+    ['a faint likeness goes to the model', [0.01, 0.15], true, undefined],
     ['nothing near goes to otherwise', [0.01, 0.02], true, 'rest'],
     ['with no embedder the model decides', null, true, undefined],
   ])('%s', async (_, scores, decides, expected) => {

@@ -7,9 +7,11 @@ import { fieldValues } from './fields.ts';
 import type { Scope } from './scope.ts';
 
 /** Below this score, a message is about none of the topics. */
-const NEAR = 0.15;
+const NEAR = 0.12;
+/** Up to this score it may well be about none, so a model that can tell is asked. */
+const SURELY_NEAR = 0.22;
 /** The lead over the second best that settles a route without a model. */
-const CLEARLY_AHEAD = 0.05;
+const CLEARLY_AHEAD = 0.08;
 
 const LITERAL_TESTS = {
   contains: (value, wanted) => value.includes(wanted),
@@ -88,7 +90,7 @@ async function byMeaning(
   if (!best) return undefined;
   const figures = `${best.score.toFixed(2)}${second ? `; next ${second.to.name}, ${second.score.toFixed(2)}` : ''}`;
   const isNear = best.score >= NEAR;
-  if (isNear && best.score - (second?.score ?? 0) >= CLEARLY_AHEAD) {
+  if (best.score >= SURELY_NEAR && best.score - (second?.score ?? 0) >= CLEARLY_AHEAD) {
     return { to: best.to, reason: `nearest by meaning (${figures})` };
   }
   if (!isNear && hasFallback) return undefined;

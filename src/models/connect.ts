@@ -33,7 +33,8 @@ function isSameEndpoint(a: URL, b: URL | undefined): boolean {
 }
 
 function expandField(chosen: Chosen, field: 'base_url' | 'api_key', env: Environment): string | undefined {
-  return expandVariables(chosen[field] ?? '', env, `model.${field}`).trim() || undefined;
+  const otherwise = ' Or choose another model with --model.';
+  return expandVariables(chosen[field] ?? '', env, `model.${field}`, otherwise).trim() || undefined;
 }
 
 /** `isForeign` is for an endpoint that an agent file chose: only a key that the file names may go there. */

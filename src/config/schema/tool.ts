@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { HttpCall, ToolDefinition } from '../../core/tool.ts';
-import { anyMap, anyText, flag, format, metadata, name, optional, remoteServer, required } from './parts.ts';
+import { anyMap, anyText, flag, format, metadata, optional, remoteServer, required } from './parts.ts';
 import { seconds, stdioServer, strictMap, text, textMap, type Accepts, type Shape } from './parts.ts';
 
 const httpCall = strictMap({
@@ -33,10 +33,15 @@ const definition = strictMap({
   metadata,
 } satisfies Shape<ToolDefinition>);
 
+/** Longer than an agent's, as names from a service's catalogue are. A provider is sent a short alias. */
+const toolName = z
+  .string()
+  .check(z.regex(/^[A-Za-z0-9_][\w-]{0,383}$/, 'may hold only letters, digits, - and _, and at most 384 of them'));
+
 export const toolLibrarySchema = strictMap({
   format,
   tools: optional(
-    z.record(name, definition satisfies Accepts<typeof definition, ToolDefinition>),
+    z.record(toolName, definition satisfies Accepts<typeof definition, ToolDefinition>),
     'The tools, by name.',
   ),
   metadata,
