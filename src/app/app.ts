@@ -83,8 +83,7 @@ export function openApp(workspace: Workspace, options: AppOptions = {}): App {
     resume: async (id, given = {}) => (await import('./history-resume.ts')).resumeRun(app, id, given),
     replay: async (id, given = {}) => (await import('./history-replay.ts')).replayRun(app, id, given),
     async close() {
-      app.history.close();
-      await Promise.all([toolbox.close(), models.close()]);
+      await Promise.all([app.history.shutDown(), toolbox.close(), models.close()]);
     },
   };
   return app;

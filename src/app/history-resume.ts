@@ -1,5 +1,5 @@
 import { MusterError } from '../core/errors.ts';
-import type { RunEvent } from '../core/events.ts';
+import type { Host } from '../core/host.ts';
 import type { Message } from '../core/message.ts';
 import { agentOf, type Plan } from '../core/plan.ts';
 import { DEFAULT_LIMITS } from '../engine/budget.ts';
@@ -14,7 +14,7 @@ import type { Entry, StoredRun } from '../history/records.ts';
 import type { ApprovalRequest } from '../hosts/local/local-host.ts';
 import { displayPath, statIfPresent } from '../system/files.ts';
 import { usingApp, type App } from './app.ts';
-import { admit, execute, recorded, type RunOptions } from './run.ts';
+import { admit, executeObserved, type RunOptions } from './run.ts';
 
 export interface ResumeOptions extends Pick<
   RunOptions,
@@ -25,8 +25,6 @@ export interface ResumeOptions extends Pick<
    * asked about such a call. Without this, the run stops with `needs_approval`.
    */
   inDoubt?: (request: ApprovalRequest) => 'repeat' | 'skip' | Promise<'repeat' | 'skip'>;
-  /** Hears the plan before the run goes on. */
-  onPlan?: (plan: Plan) => void | Promise<void>;
 }
 
 export interface Recorded {
@@ -56,7 +54,7 @@ export async function loadRecorded(app: App, id: string): Promise<Recorded> {
 }
 
 /** The agent's files as they are now, so that a fault can be mended first. Without them, the stored plan. */
-async function currentPlan(app: App, stored: Plan): Promise<Plan> {
+export async function currentPlan(app: App, stored: Plan): Promise<Plan> {
   if (statIfPresent(stored.root)) return app.plan(stored.root);
   const plan = { ...stored, agents: { ...stored.agents } };
   // A panel made on the command line has no file, and its members have.
@@ -98,7 +96,6 @@ async function resumeIn(
     if (text !== undefined || statIfPresent(path)) continue;
     keeper.workspace.reporter.warn(`${displayPath(keeper.workspace.cwd, path)} was attached, and is gone.`);
   }
-  await options.onPlan?.(plan);
 
   const safe = keeper.history.safe(plan);
   const resumption = createResumption(past, createQuestionHasher(safe), doubtFor(id, plan, options));
@@ -111,14 +108,16 @@ async function resumeIn(
       history,
     ),
   );
-  const hooks = recorded(
-    { ...options, id, history, wrapHost: (host) => resumption.wrap(options.wrapHost?.(host) ?? host) },
-    recording,
+  const observers = [recording, await keeper.history.trace(id, setup.input, plan)] as const;
+  const wrapHost = (host: Host): Host => resumption.wrap(options.wrapHost?.(host) ?? host);
+  return executeObserved(
+    app,
+    plan,
+    setup.input,
+    { ...options, id, history, wrapHost },
+    observers,
+    resumption.isOld,
   );
-  const onEvent = (event: RunEvent): void => (resumption.isOld(event) ? undefined : hooks.onEvent?.(event));
-  const finished = await execute(app, plan, setup.input, { ...hooks, onEvent });
-  await recording.finish(finished);
-  return finished;
 }
 
 export async function resumeRun(app: App, id: string, options: ResumeOptions): Promise<FinishedRun> {

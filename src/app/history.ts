@@ -1,5 +1,6 @@
 import type { Settings } from '../config/settings.ts';
 import { MusterError } from '../core/errors.ts';
+import type { RunInput } from '../core/input.ts';
 import type { Message } from '../core/message.ts';
 import type { Plan } from '../core/plan.ts';
 import type { Workspace } from '../core/workspace.ts';
@@ -7,6 +8,8 @@ import type { FinishedRun } from '../engine/run-plan.ts';
 import { unavailable, type Database } from '../history/database.ts';
 import { RunStore } from '../history/history.ts';
 import { insertRun, Journal, type NewRun } from '../history/journal.ts';
+import { tracesEndpoint } from '../history/otel/settings.ts';
+import type { RunTrace, Tracer } from '../history/otel/tracer.ts';
 import { findRow } from '../history/queries.ts';
 import { createQuestionHasher } from '../history/questions.ts';
 import { createRecorder, type Recorder } from '../history/recorder.ts';
@@ -18,7 +21,7 @@ export interface Recording extends Recorder {
   finish(run: FinishedRun): Promise<void>;
 }
 
-/** An app's store, and what its runs share in writing to it. */
+/** An app's store, and what its runs share in writing to it and in sending traces. */
 export class AppHistory extends RunStore {
   readonly isOn: boolean;
   readonly #workspace: Workspace;
@@ -27,6 +30,7 @@ export class AppHistory extends RunStore {
   /** Conversations that are in the store, so that the next turn need not store them again. */
   readonly #conversations = new WeakMap<Message[], { id: string; messages: Message[] }>();
   readonly #warnings = new Set<string>();
+  #tracer: Promise<Tracer> | undefined;
 
   constructor(workspace: Workspace, settings: Settings) {
     super(workspace.home);
@@ -78,6 +82,22 @@ export class AppHistory extends RunStore {
           this.#remember(result.run_id, messages);
       },
     };
+  }
+
+  /** Gives nothing unless the environment asks for traces. */
+  async trace(id: string, input: RunInput, plan: Plan): Promise<RunTrace | undefined> {
+    const endpoint = tracesEndpoint(this.#workspace.env);
+    if (!endpoint) return undefined;
+    this.#tracer ??= import('../history/otel/tracer.ts').then(({ createTracer }) =>
+      createTracer(this.#workspace, endpoint),
+    );
+    return (await this.#tracer).start(id, input.text, this.safe(plan));
+  }
+
+  /** Sends the last traces, too. */
+  async shutDown(): Promise<void> {
+    this.close();
+    await (await this.#tracer)?.close();
   }
 
   #remember(id: string, messages: Message[]): Message[] {

@@ -6,6 +6,7 @@ import type { RunInput } from '../core/input.ts';
 import type { Message } from '../core/message.ts';
 import { agentOf, type Plan } from '../core/plan.ts';
 import { runPlan, type FinishedRun, type RunRequest } from '../engine/run-plan.ts';
+import type { RunTrace } from '../history/otel/tracer.ts';
 import { CancelScope } from '../hosts/local/cancel-scope.ts';
 import { createLocalHost, type Approve } from '../hosts/local/local-host.ts';
 import type { App } from './app.ts';
@@ -85,17 +86,31 @@ export async function execute(
   }
 }
 
-/** Options with a recording between the engine and the caller's own hooks. */
-export function recorded(options: RunOptions, recording: Recording | undefined): RunOptions {
-  if (!recording) return options;
-  return {
+/** Runs with the history and the tracer listening. Nobody hears an event that `isOld`. */
+export async function executeObserved(
+  app: App,
+  plan: Plan,
+  input: RunInput,
+  options: RunOptions,
+  [recording, trace]: readonly [Recording | undefined, RunTrace | undefined],
+  isOld?: (event: RunEvent) => boolean,
+): Promise<FinishedRun> {
+  const finished = await execute(app, plan, input, {
     ...options,
-    wrapHost: (host) => recording.wrap(options.wrapHost?.(host) ?? host),
+    wrapHost(given) {
+      const host = options.wrapHost?.(given) ?? given;
+      return recording?.wrap(host) ?? host;
+    },
     onEvent(event) {
-      recording.onEvent(event);
+      if (isOld?.(event)) return;
+      recording?.onEvent(event);
+      trace?.onEvent(event);
       options.onEvent?.(event);
     },
-  };
+  });
+  trace?.end();
+  await recording?.finish(finished);
+  return finished;
 }
 
 export async function runLocally(
@@ -122,8 +137,6 @@ export async function runLocally(
     record && app.history.isOn
       ? await app.history.begin(plan, { id, agent: agentOf(plan).name, setup })
       : undefined;
-
-  const finished = await execute(app, plan, input, recorded({ ...options, id }, recording));
-  await recording?.finish(finished);
-  return finished;
+  const trace = await app.history.trace(id, input, plan);
+  return executeObserved(app, plan, input, { ...options, id }, [recording, trace]);
 }

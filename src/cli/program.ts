@@ -6,6 +6,7 @@ import { lazily } from './command.ts';
 import { addFileCommands } from './files/commands.ts';
 import { addPlastesCommands } from './plastes/commands.ts';
 import { addRunCommands } from './run/commands.ts';
+import { addRunsCommands } from './runs/commands.ts';
 import { addTestCommands } from './test/commands.ts';
 import { addToolCommands } from './tools/commands.ts';
 
@@ -22,6 +23,7 @@ export function createProgram(): Command {
   addPlastesCommands(program);
   addRunCommands(program);
   addBatchCommands(program);
+  addRunsCommands(program);
   addTestCommands(program);
   addFileCommands(program);
   addCatalogCommands(program);

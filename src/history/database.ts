@@ -1,9 +1,8 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import type Libsql from 'libsql';
 import { messageOf, MusterError, systemCodeOf } from '../core/errors.ts';
 import { statIfPresent } from '../system/files.ts';
+import { loadSqlite, type Changes, type Handle, type Sqlite, type Value } from './sqlite.ts';
 
 const SCHEMA_VERSION = 1;
 
@@ -35,9 +34,7 @@ PRAGMA user_version = ${SCHEMA_VERSION};`;
 /** SQLite waits for a lock without yielding, so it waits only briefly, and `patiently` does the rest. */
 const BLOCK_MS = 25;
 const PATIENCE_MS = 5000;
-
-/** libsql aborts the process on a boolean or a Buffer, and cuts text at a NUL, which JSON text never holds. */
-type Value = string | number | null;
+const ROWS_PER_PAGE = 100;
 
 export function historyFile(home: string): string {
   return join(home, 'history', 'runs.db');
@@ -80,13 +77,14 @@ function createPrivately(file: string): void {
 }
 
 export class Database {
-  readonly #connection: Libsql.Database;
-  readonly #statements = new Map<string, Libsql.Statement>();
+  readonly #sqlite: Sqlite = loadSqlite();
+  readonly #connection: Handle;
+  #isOpen = true;
+  readonly #statements = new Map<string, Handle>();
 
   constructor(file: string) {
     if (!statIfPresent(file)) createPrivately(file);
-    const Connection = createRequire(import.meta.url)('libsql') as typeof Libsql;
-    this.#connection = new Connection(file, { timeout: BLOCK_MS });
+    this.#connection = this.#sqlite.databaseOpen(file, '', 'aes256cbc', '', BLOCK_MS, '');
     try {
       this.#prepareSchema(file);
     } catch (error) {
@@ -114,23 +112,40 @@ export class Database {
     });
   }
 
-  #statement(sql: string): Libsql.Statement {
-    const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
+  /** The native module panics on a closed connection. */
+  #checkOpen(): void {
+    if (!this.#isOpen) throw new Error('it was closed');
+  }
+
+  #statement(sql: string): Handle {
+    this.#checkOpen();
+    const statement =
+      this.#statements.get(sql) ?? this.#sqlite.databasePrepareSync.call(this.#connection, sql);
     this.#statements.set(sql, statement);
     return statement;
   }
 
   exec(sql: string): void {
-    this.#connection.exec(sql);
+    this.#checkOpen();
+    this.#sqlite.databaseExecSync.call(this.#connection, sql);
   }
 
   /** Only within a transaction: a statement that meets a lock stays under way, and holds up every later one. */
-  run(sql: string, ...values: Value[]): Libsql.RunResult {
-    return this.#statement(sql).run(values);
+  run(sql: string, ...values: Value[]): Changes {
+    return this.#sqlite.statementRun.call(this.#statement(sql), values);
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.#statement(sql).all(values) as Row[];
+    const cursor = this.#sqlite.statementRowsSync.call(this.#statement(sql), values);
+    const rows: Row[] = [];
+    for (;;) {
+      const page = Array.from<Row | undefined>({ length: ROWS_PER_PAGE });
+      this.#sqlite.rowsNext.call(cursor, page);
+      for (const row of page) {
+        if (!row) return rows;
+        rows.push(row);
+      }
+    }
   }
 
   transaction<T>(work: () => T): T {
@@ -140,13 +155,14 @@ export class Database {
       this.exec('COMMIT');
       return result;
     } catch (error) {
-      if (this.#connection.inTransaction) this.exec('ROLLBACK');
+      if (this.#sqlite.databaseInTransaction(this.#connection)) this.exec('ROLLBACK');
       throw error;
     }
   }
 
   close(): void {
+    this.#isOpen = false;
     this.#statements.clear();
-    this.#connection.close();
+    this.#sqlite.databaseClose.call(this.#connection);
   }
 }

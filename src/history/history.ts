@@ -1,4 +1,5 @@
 import type { Message } from '../core/message.ts';
+import type { Plan } from '../core/plan.ts';
 import { statIfPresent } from '../system/files.ts';
 import { Database, historyFile, patiently, unavailable } from './database.ts';
 import { pruneRuns, type PruneOptions } from './prune.ts';
@@ -7,6 +8,7 @@ import {
   listRuns,
   readConversation,
   readEntries,
+  readPlan,
   readRun,
   runNotFound,
   type ListOptions,
@@ -22,6 +24,8 @@ export interface History {
   events(id: string, after?: number): Promise<StoredEvent[]>;
   /** The messages to go on from after that run. Rejects with `run_not_found`. */
   conversation(id: string): Promise<Message[]>;
+  /** As last run, without its secrets. Rejects with `run_not_found`. */
+  plan(id: string): Promise<Plan>;
   /** Up to two ids that start so. */
   complete(prefix: string): Promise<string[]>;
   /** Gives the number of runs removed. */
@@ -77,6 +81,10 @@ export class RunStore implements History {
 
   conversation(id: string): Promise<Message[]> {
     return this.#readRun(id, (database) => readConversation(database, id));
+  }
+
+  plan(id: string): Promise<Plan> {
+    return this.#readRun(id, (database) => readPlan(database, id));
   }
 
   complete(prefix: string): Promise<string[]> {

@@ -47,8 +47,8 @@ export function insertRun(database: Database, plan: SafePlan, { id, agent, setup
       plan.hash,
       follows ?? null,
     );
-    database.run('INSERT INTO setups VALUES (?, ?)', Number(lastInsertRowid), json);
-    return Number(lastInsertRowid);
+    database.run('INSERT INTO setups VALUES (?, ?)', lastInsertRowid, json);
+    return lastInsertRowid;
   });
 }
 

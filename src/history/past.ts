@@ -16,11 +16,11 @@ const UNUSABLE_REPLIES = new Set<ErrorCode>([
   'model_failed',
 ]);
 
-/** A call of a tool that is not read-only. */
+/** A call of a tool that is not read-only, which was started. */
 export interface Effect {
+  span: Span;
   tool: string;
   args: JsonObject;
-  isFinished: boolean;
 }
 
 /** `seq` is the position in the journal. */
@@ -30,7 +30,7 @@ export interface Past {
   answers: Map<string, Placed<StoredAnswer>>;
   /** Agents and members whose unanswered calls all fail, with the reason. */
   stopped: Map<Span, Placed<{ error: ErrorData }>>;
-  effects: Map<Span, Effect>;
+  effects: Effect[];
   /** Agents that a limit stopped, and the run with them, each with the position of the last time. */
   exhausted: Map<Span, number>;
 }
@@ -77,7 +77,7 @@ function forgetFatal(past: Past, wentOn: Map<Span, number>): void {
 
 /** For `resume`, the failure that ended the last attempt is forgotten, like those of earlier ones. */
 export function readPast(entries: Entry[], purpose: 'resume' | 'replay'): Past {
-  const past: Past = { answers: new Map(), stopped: new Map(), effects: new Map(), exhausted: new Map() };
+  const past: Past = { answers: new Map(), stopped: new Map(), effects: [], exhausted: new Map() };
   const wentOn = new Map<Span, number>();
   let hasFailed = false;
 
@@ -87,15 +87,12 @@ export function readPast(entries: Entry[], purpose: 'resume' | 'replay'): Past {
     hasFailed = false;
   }
 
-  function follow(event: RunEvent, seq: number, isAnswer: boolean): void {
+  function follow(event: RunEvent, seq: number): void {
     const { span } = event;
     if (event.type === 'model_started' && !past.stopped.has(parentOf(span))) {
       wentOn.set(parentOf(span), seq);
     } else if (event.type === 'tool_started' && !event.readOnly) {
-      past.effects.set(span, { tool: event.tool, args: event.args, isFinished: false });
-    } else if (event.type === 'tool_finished' && isAnswer) {
-      const effect = past.effects.get(span);
-      if (effect) effect.isFinished = true;
+      past.effects.push({ span, tool: event.tool, args: event.args });
     } else if (event.type === 'agent_finished' || event.type === 'member_finished') {
       const error = event.type === 'agent_finished' ? event.error : event.report.cause;
       if (error) past.stopped.set(span, { error, seq });
@@ -108,7 +105,7 @@ export function readPast(entries: Entry[], purpose: 'resume' | 'replay'): Past {
   for (const [index, entry] of entries.entries()) {
     const seq = index + 1;
     if ('resumed' in entry) endAttempt();
-    if ('event' in entry) follow(entry.event, seq, entry.question !== undefined);
+    if ('event' in entry) follow(entry.event, seq);
     const answer = answerIn(entry);
     if (answer) past.answers.set(keyOf(answer, answer.question), { ...answer, seq });
   }

@@ -1,18 +1,18 @@
 // A recorded answer is given again only to the same question. Questions are kept as hashes, since a
 // model's question is the whole conversation. They are hashed with their secrets redacted, because
 // that is how a resumed run meets the earlier answers in them.
-import { createHash } from 'node:crypto';
 import type { ModelChoice } from '../core/agent-config.ts';
 import type { HostCall } from '../core/intercept.ts';
 import type { Message } from '../core/message.ts';
 import type { ModelRequest } from '../core/model.ts';
+import { sha256 } from './digest.ts';
 import type { SafePlan } from './safe-plan.ts';
 
 /** What `add_date` puts in a prompt. A run that is resumed the next day has not changed its question. */
 const TODAY = /Today's date is \d{4}-\d\d-\d\d/;
 
 function digest(text: string): string {
-  return createHash('sha256').update(text).digest('base64url').slice(0, 16);
+  return sha256(text).slice(0, 16);
 }
 
 function nameOf(choice: ModelChoice): unknown {

@@ -39,30 +39,47 @@ function recall(past: Past, call: HostCall, question: string): Outcome | 'change
   return cameTooLate ? stop : (answer ?? stop);
 }
 
-export function replayingHost(
-  host: Host,
+/** For each question put to a tool with effects, the spans at which such a call was started. */
+function startedEffects({ effects }: Past, questionOf: QuestionOf): Map<string, Set<Span>> {
+  const started = new Map<string, Set<Span>>();
+  for (const { span, tool, args } of effects) {
+    const question = questionOf({
+      method: 'callTool',
+      span,
+      args: [{ agent: '', tool, args, readOnly: false }],
+    });
+    started.set(question, (started.get(question) ?? new Set<Span>()).add(span));
+  }
+  return started;
+}
+
+/** Gives only recorded answers. `onGap` hears of each question that has none. */
+export function createReplay(
   past: Past,
   questionOf: QuestionOf,
   onGap: (error: MusterError) => void,
-): Host {
-  return interceptHost(host, async (call) => {
-    host.signal?.throwIfAborted();
-    if (call.method === 'approve' && past.effects.has(call.span)) return true;
-    const outcome = recall(past, call, questionOf(call));
-    if (typeof outcome === 'object') return give(outcome);
-    const problem = outcome ? 'asks something else than the run did' : 'goes further than the record';
-    const error = new MusterError('replay_diverged', `At ${call.span}, the replay ${problem}.`, {
-      hint: 'A run that was interrupted can be resumed. One recorded by another version of Muster may not replay.',
+): (host: Host) => Host {
+  const started = startedEffects(past, questionOf);
+  return (host) =>
+    interceptHost(host, async (call) => {
+      host.signal?.throwIfAborted();
+      const question = questionOf(call);
+      if (call.method === 'approve' && started.get(question)?.has(call.span)) return true;
+      const outcome = recall(past, call, question);
+      if (typeof outcome === 'object') return give(outcome);
+      const problem = outcome ? 'asks something else than the run did' : 'goes further than the record';
+      const error = new MusterError('replay_diverged', `At ${call.span}, the replay ${problem}.`, {
+        hint: 'A run that was interrupted can be resumed. One recorded by another version of Muster may not replay.',
+      });
+      onGap(error);
+      throw error;
     });
-    onGap(error);
-    throw error;
-  });
 }
 
 export interface Resumption {
   wrap(host: Host): Host;
   /** Whether an event tells only of what an earlier attempt already did. */
-  isOld(event: RunEvent): boolean;
+  isOld: (event: RunEvent) => boolean;
 }
 
 /** Gives the recorded answers, and lets every other question through. */
@@ -71,27 +88,19 @@ export function createResumption(past: Past, questionOf: QuestionOf, doubt: Doub
   let hasDiverged = false;
   const reused = new Set<Span>();
   const standIns = new Map<Span, ToolResult>();
-  const effects = new Map(
-    Array.from(past.effects, ([span, { tool, args }]) => {
-      const use = { agent: '', tool, args, readOnly: false };
-      return [span, questionOf({ method: 'callTool', span, args: [use] })];
-    }),
-  );
+  const started = startedEffects(past, questionOf);
 
+  /** An earlier start of the same call counts wherever it was, unless this attempt has accounted for it. */
   async function approve(
     span: Span,
     use: ToolUse,
     question: string,
     proceed: () => Promise<unknown>,
   ): Promise<unknown> {
-    const candidates = hasDiverged ? [...effects.keys()] : [span];
-    const earlier = candidates.find((candidate) => effects.get(candidate) === question);
-    if (earlier !== undefined) {
-      effects.delete(earlier);
-      if ((await doubt(span, use)) === 'skip') standIns.set(span, SKIPPED);
-    } else if (!standIns.has(span)) {
-      return proceed();
-    }
+    const earlier = started.get(question);
+    if (!earlier?.size) return standIns.has(span) || proceed();
+    earlier.delete(span);
+    if ((await doubt(span, use)) === 'skip') standIns.set(span, SKIPPED);
     return true;
   }
 
@@ -101,7 +110,7 @@ export function createResumption(past: Past, questionOf: QuestionOf, doubt: Doub
     const { span } = call;
     const question = questionOf(call);
     if (call.method === 'approve' && past.answers.get(`callTool ${span}`)?.question === question) {
-      effects.delete(span);
+      started.get(question)?.delete(span);
       return true;
     }
     const outcome = recall(past, call, question);

@@ -1,13 +1,12 @@
 // Finds the secrets that a run may meet, so that nothing stored or exported holds one.
-import { createHash } from 'node:crypto';
 import { isObject } from '../core/json.ts';
 import type { Plan, PlannedAgent } from '../core/plan.ts';
-import { createRedactor, isSecretName, REDACTED, secretsIn } from '../core/secrets.ts';
+import { isSecretName, REDACTED, secretsIn } from '../core/secrets.ts';
 import type { Tool } from '../core/tool.ts';
 import { variablesIn, type Environment } from '../core/variables.ts';
+import { sha256 } from './digest.ts';
+import { createRedaction, type Redaction } from './redaction.ts';
 
-/** No secret is shorter, so shorter texts need no search. */
-const SHORTEST_SECRET = 8;
 const PLAIN_HEADER = /^(accept(-\w+)?|content-\w+|user-agent|cache-control|[\w-]*version)$/i;
 const SCHEME = /^(Bearer|Basic|Token) +/i;
 /** `--token=x`, `?key=x` and `user:x@host`. A pair's name is checked afterwards. */
@@ -16,13 +15,10 @@ const VARIABLE = /\$\{\w+(?::-([^}]*))?\}/g;
 /** A tool's argument, in an HTTP or command tool. */
 const ARGUMENT = /^\{\w+\}$/;
 
-export interface SafePlan {
+export interface SafePlan extends Redaction {
   /** The plan without its secrets. */
   json: string;
   hash: string;
-  redact: (text: string) => string;
-  /** JSON with every text redacted. */
-  stringify: (value: unknown) => string;
 }
 
 type Hide = (secret: string) => string;
@@ -93,14 +89,7 @@ export function safePlan(plan: Plan, env: Environment, defaultModel?: unknown): 
   const names = agents
     .flatMap(([id, agent]) => [id, agent.name, ...agent.tools.map(({ name }) => name)])
     .join('\n');
-  // A tool call's arguments are JSON text, where a secret may stand escaped.
-  const forms = secrets
-    .filter((secret) => !names.includes(secret))
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)]);
-  const redact = createRedactor(forms);
-  const redactTexts = (_key: string, value: unknown): unknown =>
-    typeof value === 'string' && value.length >= SHORTEST_SECRET ? redact(value) : value;
-  const stringify = (value: unknown): string => JSON.stringify(value, redactTexts);
-  const json = stringify({ root: plan.root, agents: Object.fromEntries(agents) });
-  return { json, hash: createHash('sha256').update(json).digest('hex'), redact, stringify };
+  const redaction = createRedaction(secrets.filter((secret) => !names.includes(secret)));
+  const json = redaction.stringify({ root: plan.root, agents: Object.fromEntries(agents) });
+  return { ...redaction, json, hash: sha256(json) };
 }

@@ -1,13 +1,26 @@
+import type { ResumeOptions } from '../../app/history-resume.ts';
 import type { RunOptions } from '../../app/run.ts';
 import type { Cli } from '../command.ts';
 
 const CHOICES = { no: 'No', yes: 'Yes', always: 'Yes, and do not ask again about this tool' };
+const DOUBT_CHOICES = { skip: 'No, go on without it', repeat: 'Yes, call it again' };
+
+type Pause = <T>(ask: () => Promise<T>) => Promise<T>;
+
+let lastQuestion: Promise<unknown> = Promise.resolve();
+
+/** Calls run side by side, and a person answers one question at a time. */
+function inTurn<T>(ask: () => Promise<T>): Promise<T> {
+  const decision = lastQuestion.then(ask);
+  lastQuestion = decision.catch(() => {});
+  return decision;
+}
 
 /** Who decides: `--yes`, the person at the terminal, or nobody. `pause` clears a live display for a question. */
 export function approvals(
   cli: Cli,
   yes: boolean | undefined,
-  pause: <T>(ask: () => Promise<T>) => Promise<T> = (ask) => ask(),
+  pause: Pause = (ask) => ask(),
 ): Pick<RunOptions, 'approve' | 'agree'> {
   if (yes) {
     const agree = async (question: string): Promise<boolean> => {
@@ -19,12 +32,10 @@ export function approvals(
   if (!cli.interactive) return {};
 
   const trusted = new Set<string>();
-  let lastQuestion: Promise<unknown> = Promise.resolve();
   return {
     agree: async (question) => (await import('../ask.ts')).askYesNo(question, cli.signal),
-    approve({ agent, tool, args }, signal) {
-      // Calls run side by side, and a person answers one question at a time.
-      const decision = lastQuestion.then(async () => {
+    approve: ({ agent, tool, args }, signal) =>
+      inTurn(async () => {
         const key = `${agent} ${tool}`;
         if (trusted.has(key)) return true;
         signal.throwIfAborted();
@@ -33,9 +44,18 @@ export function approvals(
         const answer = await pause(() => askChoice(question, Object.values(CHOICES), signal));
         if (answer === CHOICES.always) trusted.add(key);
         return answer !== CHOICES.no;
-      });
-      lastQuestion = decision.catch(() => {});
-      return decision;
-    },
+      }),
   };
+}
+
+/** Asks about a call that may already have had its effect. `--yes` has no say in that. */
+export function doubts({ interactive, signal }: Cli, pause: Pause): ResumeOptions['inDoubt'] {
+  if (!interactive) return undefined;
+  return ({ agent, tool, args }) =>
+    inTurn(async () => {
+      const { askChoice } = await import('../ask.ts');
+      const question = `${agent} started ${tool} earlier, and it may have had its effect. Call it again?\n${JSON.stringify(args, null, 2)}`;
+      const answer = await pause(() => askChoice(question, Object.values(DOUBT_CHOICES), signal));
+      return answer === DOUBT_CHOICES.repeat ? 'repeat' : 'skip';
+    });
 }

@@ -17,6 +17,7 @@ export function addRunCommands(program: Command): void {
     .argument('[prompt...]', 'piped input is added to it')
     .option('-a, --agent <agent>', 'the agent, so that every argument is the prompt')
     .option('-f, --file <path>', 'attach a file or a folder (repeatable)', collect)
+    .option('-c, --continue', "go on from the agent's last conversation in this project")
     .option('--with <agent>', 'make a panel with this agent too (repeatable)', collect)
     .option('--report <file>', "write a panel's result as .md or .html")
     .option('--stream', 'print the answer as it comes, even into a pipe')

@@ -3,19 +3,23 @@ import { attachAll, fitToPlan } from '../../app/attachments.ts';
 import type { Planned } from '../../catalog/plan.ts';
 import { MusterError } from '../../core/errors.ts';
 import { isPanelOutput } from '../../core/findings.ts';
+import type { Message } from '../../core/message.ts';
 import { agentOf, type Plan } from '../../core/plan.ts';
 import { plural } from '../../core/text.ts';
 import { displayPath } from '../../system/files.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { withApp } from '../with-app.ts';
 import { readPiped } from './piped.ts';
-import { showRun, type ShowOptions } from './show-run.ts';
+import { showRun, withWayOn, type ShowOptions } from './show-run.ts';
+
+const RUNS_SEARCHED = 1000;
 
 export interface RunFlags extends AppOptions, ShowOptions {
   agent?: string;
   file?: string[];
   with?: string[];
   report?: string;
+  continue?: boolean;
 }
 
 /** Another tool's file gets one line here; `validate` has the details. */
@@ -36,29 +40,52 @@ async function planRun(cli: Cli, app: App, reference: string | undefined, flags:
   return plan;
 }
 
+/** The conversation of the agent's newest completed run in this project. */
+async function lastConversation({ history, workspace }: App, agent: string): Promise<Message[]> {
+  for (const { run_id, status } of await history.list({ agent, limit: RUNS_SEARCHED })) {
+    const isOurs = status === 'completed' && (await history.get(run_id))?.setup.project === workspace.project;
+    if (isOurs) return history.conversation(run_id);
+  }
+  throw new MusterError('run_not_found', `${agent} has no recent conversation in this project.`, {
+    hint: 'Leave out --continue to start one, or name a run: `muster runs continue <id>`.',
+  });
+}
+
+/** One turn when there is input, and a chat when there is none. */
+export async function converse(
+  cli: Cli,
+  app: App,
+  plan: Plan,
+  { prompt, earlier }: { prompt: string; earlier?: Message[] },
+  flags: RunFlags,
+): Promise<Outcome> {
+  const report =
+    flags.report && (await import('../panel/report-file.ts')).prepareReport(cli, plan, flags.report);
+  const attachments = attachAll(plan, flags.file ?? [], cli.workspace);
+  const piped = await readPiped(cli, prompt !== '' || attachments.length > 0);
+  if (piped.spooled) attachments.push(...fitToPlan(plan, [piped.spooled], cli.workspace));
+  const text = [prompt, piped.text].filter(Boolean).join('\n\n');
+
+  if (text.trim() === '' && attachments.length === 0) {
+    if (cli.interactive && !cli.json) return (await import('./chat.ts')).chat(cli, app, plan, flags, earlier);
+    throw new MusterError('usage', `There is no input for ${agentOf(plan).name}.`, {
+      hint: 'Give a prompt, pipe text in, or attach a file with -f.',
+    });
+  }
+  const display = await showRun(cli, plan, flags);
+  const finished = await app.run(plan, { text, attachments }, { ...display.options, history: earlier });
+  const outcome = await display.finish(finished);
+  if (report && isPanelOutput(finished.output)) await report(finished.output);
+  return withWayOn(app, finished, outcome);
+}
+
 export function run(cli: Cli, first: string | undefined, rest: string[], flags: RunFlags): Promise<Outcome> {
   const reference = flags.agent ?? first;
   const prompt = (flags.agent && first !== undefined ? [first, ...rest] : rest).join(' ');
 
   return withApp(cli, flags, async (app) => {
     const plan = await planRun(cli, app, reference, flags);
-    const report =
-      flags.report && (await import('../panel/report-file.ts')).prepareReport(cli, plan, flags.report);
-    const attachments = attachAll(plan, flags.file ?? [], cli.workspace);
-    const piped = await readPiped(cli, prompt !== '' || attachments.length > 0);
-    if (piped.spooled) attachments.push(...fitToPlan(plan, [piped.spooled], cli.workspace));
-    const text = [prompt, piped.text].filter(Boolean).join('\n\n');
-
-    if (text.trim() === '' && attachments.length === 0) {
-      if (cli.interactive && !cli.json) return (await import('./chat.ts')).chat(cli, app, plan, flags);
-      throw new MusterError('usage', `There is no input for ${agentOf(plan).name}.`, {
-        hint: 'Give a prompt, pipe text in, or attach a file with -f.',
-      });
-    }
-    const display = await showRun(cli, plan, flags);
-    const finished = await app.run(plan, { text, attachments }, display.options);
-    const outcome = await display.finish(finished);
-    if (report && isPanelOutput(finished.output)) await report(finished.output);
-    return outcome;
+    const earlier = flags.continue ? await lastConversation(app, agentOf(plan).name) : undefined;
+    return converse(cli, app, plan, { prompt, earlier }, flags);
   });
 }

@@ -1,3 +1,5 @@
+import type { App } from '../../app/app.ts';
+import type { ResumeOptions } from '../../app/history-resume.ts';
 import type { RunOptions } from '../../app/run.ts';
 import { errorFromData } from '../../core/errors.ts';
 import { isPanelOutput } from '../../core/findings.ts';
@@ -7,7 +9,7 @@ import type { Cli, Outcome } from '../command.ts';
 import type { LiveBoard } from '../panel/live-board.ts';
 import { log } from '../terminal.ts';
 import { streamAnswer } from './answer-stream.ts';
-import { approvals } from './approvals.ts';
+import { approvals, doubts } from './approvals.ts';
 import { createTrace } from './trace.ts';
 
 export interface ShowOptions {
@@ -21,6 +23,8 @@ export interface ShowOptions {
 export interface RunDisplay {
   /** For `App.run`. */
   options: RunOptions;
+  /** For `App.resume`. Absent when there is nobody to ask. */
+  inDoubt: ResumeOptions['inDoubt'];
   /** Ends the display of one run, and gives what is left to print. */
   finish(run: FinishedRun): Promise<Outcome>;
 }
@@ -56,6 +60,7 @@ export async function showRun(
   };
 
   return {
+    inDoubt: doubts(cli, pause),
     options: {
       ...approvals(cli, yes, pause),
       signal: cli.signal,
@@ -77,4 +82,17 @@ export async function showRun(
       };
     },
   };
+}
+
+/** Adds the command that resumes it to the error of a run that is in the history. */
+export async function withWayOn(
+  { history }: App,
+  { run_id, error }: FinishedRun,
+  outcome: Outcome,
+): Promise<Outcome> {
+  if (!error || error.hint?.includes('runs resume') || !history.isOn) return outcome;
+  if (!(await history.get(run_id).catch(() => undefined))) return outcome;
+  const command = `muster runs resume ${run_id}${error.code === 'needs_approval' ? ' --yes' : ''}`;
+  const hint = [error.hint, `To go on from here: \`${command}\`.`].filter(Boolean).join('\n');
+  return { ...outcome, error: errorFromData({ ...error, hint }) };
 }

@@ -1,0 +1,79 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { collect, examples, lazily, positiveInteger } from '../command.ts';
+import { withRunOptions } from '../run/commands.ts';
+
+const ID_HELP = 'an id, the start of one, or "last"';
+const UNIT_MS = new Map([
+  ['s', 1000],
+  ['m', 60_000],
+  ['h', 3_600_000],
+  ['d', 86_400_000],
+  ['w', 604_800_000],
+]);
+
+function age(value: string): number {
+  const [, count, unit = ''] = /^(\d+)([a-z])$/.exec(value) ?? [];
+  const unitMs = UNIT_MS.get(unit);
+  if (!unitMs) throw new InvalidArgumentError('Give a number and s, m, h, d or w, such as 30d.');
+  return Number(count) * unitMs;
+}
+
+function withDisplayOptions(command: Command): Command {
+  return command.option('-q, --quiet', 'show only the result, warnings and errors');
+}
+
+export function addRunsCommands(program: Command): void {
+  const runs = program
+    .command('runs')
+    .description('list, show, resume and replay earlier runs')
+    .addHelpText(
+      'after',
+      examples(
+        'muster runs',
+        'muster runs show last',
+        'muster runs resume last --yes',
+        'muster runs prune --older-than 30d',
+      ),
+    );
+  runs
+    .command('list', { isDefault: true })
+    .description('list runs, newest first')
+    .option('-n, --limit <count>', 'how many (default: 20)', positiveInteger)
+    .option('-a, --agent <name>', "only this agent's")
+    .option('--before <id>', 'only those older than this run')
+    .action(lazily(async () => (await import('./list.ts')).list));
+  runs
+    .command('show')
+    .description("draw a run's agents and calls, with time, tokens and cost")
+    .argument('<id>', ID_HELP)
+    .option('--events', 'with --json, add every stored event')
+    .action(lazily(async () => (await import('./show.ts')).show));
+  withDisplayOptions(withRunOptions(runs.command('resume')))
+    .description('go on after a kill, a failure, a limit or a pending approval')
+    .argument('<id>', ID_HELP)
+    .addOption(
+      new Option('--repeat', 'call again a tool that may already have had its effect').conflicts('skip'),
+    )
+    .option('--skip', 'go on without calling such a tool again')
+    .action(lazily(async () => (await import('./resume.ts')).resume));
+  withDisplayOptions(runs.command('replay'))
+    .description('repeat a run from its record, with no model and no tool')
+    .argument('<id>', ID_HELP)
+    .action(lazily(async () => (await import('./resume.ts')).replay));
+  withDisplayOptions(withRunOptions(runs.command('continue')))
+    .description("add a turn to a run's conversation, or chat on when there is no input")
+    .argument('<id>', ID_HELP)
+    .argument('[prompt...]', 'piped input is added to it')
+    .option('-f, --file <path>', 'attach a file or a folder (repeatable)', collect)
+    .action(lazily(async () => (await import('./resume.ts')).continueRun));
+  runs
+    .command('prune')
+    .description('remove old runs')
+    .option('--older-than <age>', 'such as 30d or 12h', age)
+    .option('--keep <count>', 'leave this many of the newest', (value) =>
+      value === '0' ? 0 : positiveInteger(value),
+    )
+    .addOption(new Option('--all', 'every run that is not running').conflicts(['olderThan', 'keep']))
+    .option('--dry-run', 'only count them')
+    .action(lazily(async () => (await import('./prune.ts')).prune));
+}

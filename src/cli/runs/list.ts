@@ -1,0 +1,34 @@
+import { clip } from '../../core/text.ts';
+import { DEFAULT_LIST_LIMIT, type ListOptions } from '../../history/queries.ts';
+import type { RunSummary } from '../../history/records.ts';
+import type { Cli, Outcome } from '../command.ts';
+import { table } from '../terminal.ts';
+import { formatCount, formatStatus, formatTime } from './figures.ts';
+import { findRun, withStore } from './store.ts';
+
+const INPUT_WIDTH = 40;
+
+function cellsOf(run: RunSummary): string[] {
+  const { run_id, agent, started_at, usage, input_preview } = run;
+  const tokens = usage ? formatCount(usage.input_tokens + usage.output_tokens) : '';
+  return [run_id, agent, formatStatus(run), formatTime(started_at), tokens, clip(input_preview, INPUT_WIDTH)];
+}
+
+export function list(cli: Cli, { limit = DEFAULT_LIST_LIMIT, agent, before }: ListOptions): Promise<Outcome> {
+  return withStore(cli, async (history) => {
+    const { reporter } = cli.workspace;
+    const from = before === undefined ? undefined : (await findRun(history, before)).run_id;
+    const found = await history.list({ limit: limit + 1, agent, before: from });
+    const runs = found.slice(0, limit);
+    if (runs.length === 0) {
+      reporter.note(agent === undefined ? 'No runs.' : `No runs of ${agent}.`);
+      return { json: [] };
+    }
+    if (found.length > limit)
+      reporter.note(`There are older runs: add --before ${runs.at(-1)?.run_id}, or raise --limit.`);
+    return {
+      json: runs,
+      text: table([['ID', 'AGENT', 'STATUS', 'STARTED', 'TOKENS', 'INPUT'], ...runs.map(cellsOf)]),
+    };
+  });
+}
