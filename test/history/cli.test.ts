@@ -61,12 +61,13 @@ test.each([
 ])('a tool that was killed half way waits for %s, which --yes does not give', async (flag, times) => {
   const box = sandbox({ ...PROJECT, hang: '' });
   await box.model([{ calls: [['pay', {}]] }, 'Done.']);
-  const { history, resume } = appIn(box);
+  const app = appIn(box);
+  const { history } = app;
   const run = box.muster(['run', './a.yaml', 'Pay', '--yes']);
   await until(() => existsSync(box.path('paid.txt')));
   const [{ run_id, status }] = await history.list();
   expect(status).toBe('running');
-  await expect(resume(run_id)).rejects.toThrow('still running');
+  await expect(app.resume(run_id)).rejects.toThrow('still running');
   expect(await history.prune({})).toBe(0);
 
   run.child.kill('SIGKILL');

@@ -6,6 +6,7 @@ import { startScriptedModel, type ScriptedReply, type SeenRequest } from '../sup
 
 const MEMBERS = ['m1', 'm2', 'm3'];
 const MODEL_DELAY_MS = 25;
+const PARAMETERS = '{ type: object, properties: { at: { type: string } } }';
 
 export const KILLED_PROJECT = {
   'boss.yaml': `name: boss
@@ -18,8 +19,8 @@ sub_agents: [{ name: helper, agent: ./helper.yaml }, { name: panel, agent: ./pan
     MEMBERS.map((name) => [`${name}.yaml`, `name: ${name}\ninstruction: ${name}\ntools: [look]`]),
   ),
   'tool_library.yaml': `tools:
-  look: { description: Looks., read_only: true, http: { method: POST, url: "\${TOOLS_URL}", body: { tool: "{at}" } } }
-  note: { description: Notes., http: { method: POST, url: "\${TOOLS_URL}", body: { tool: "{at}" } } }`,
+  look: { description: Looks., parameters: ${PARAMETERS}, read_only: true, http: { method: POST, url: "\${TOOLS_URL}", body: { tool: "{at}" } } }
+  note: { description: Notes., parameters: ${PARAMETERS}, http: { method: POST, url: "\${TOOLS_URL}", body: { tool: "{at}" } } }`,
 };
 
 /** The call that each agent makes at each step. After the last, it answers. */
@@ -85,7 +86,11 @@ export async function startKillRange(options: CliOptions) {
     calls = [];
     const run = muster('run', './boss.yaml', 'Go');
     const position = moment * total;
-    await new Promise<void>((resolve) => (onCall = () => void (calls.length > position && resolve())));
+    await new Promise<void>((resolve) => {
+      onCall = () => {
+        if (calls.length > position) resolve();
+      };
+    });
     await sleep((position % 1) * MODEL_DELAY_MS * 1.5);
     run.child.kill('SIGKILL');
     const wasKilled = (await run).code === null;

@@ -5,7 +5,9 @@ import { KILLED_PROJECT, startKillRange } from './killing.ts';
 test('a run that is killed in a tool, a sub-agent or a panel resumes to the same output, and repeats no finished call', async () => {
   const box = sandbox(KILLED_PROJECT);
   const range = await startKillRange({ cwd: box.dir, env: box.env });
-  onTestFinished(async () => void (await range.close()));
+  onTestFinished(async () => {
+    await range.close();
+  });
   expect([range.total, range.expected]).toEqual([
     19,
     expect.stringMatching(/completed.*did helper note.*m3/),
