@@ -46,8 +46,8 @@ export interface RequiredSubAgent {
 
 export interface ExampleCase {
   input: string;
-  /** The name of one of `required_sub_agents`. */
-  delegates_to?: string;
+  /** Names among `required_sub_agents`: all that get it. `[]` means that none may. */
+  delegates_to?: string | string[];
   /** Names among `required_tools`. */
   calls?: string[];
 }

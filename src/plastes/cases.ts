@@ -40,13 +40,19 @@ export interface CaseParts {
   callable: ChosenTool[];
 }
 
-function toTest(example: ExampleCase, { shape, roles, callable }: CaseParts): TestCase[] {
-  const role = shape === 'router' && example.delegates_to ? findRole(roles, example.delegates_to) : undefined;
-  if (shape === 'router' && example.delegates_to && !role) return [];
-  const calls = realNames(callable, example.calls ?? []);
+/** The names in the files of those that must get an example. `undefined` when it does not say. */
+function delegatesOf({ delegates_to }: ExampleCase, { shape, roles }: CaseParts): string[] | undefined {
+  if (shape === 'sequence') return roles.map(({ id }) => id);
+  if (shape !== 'router' || roles.length === 0 || delegates_to === undefined) return undefined;
+  return listOf(delegates_to).map((name) => findRole(roles, name)?.id ?? name);
+}
+
+function toTest(example: ExampleCase, parts: CaseParts): TestCase[] {
+  const ids = delegatesOf(example, parts);
+  if (ids?.some((id) => !parts.roles.some((role) => role.id === id))) return [];
+  const calls = realNames(parts.callable, example.calls ?? []);
   const expect: Expectations = {
-    ...(role && { delegates_to: role.id }),
-    ...(shape === 'sequence' && { delegates_to: roles.map(({ id }) => id) }),
+    ...(ids && { delegates_to: ids.length === 1 ? ids[0] : ids }),
     ...(calls.length > 0 && { calls }),
   };
   return [{ input: example.input, ...(Object.keys(expect).length > 0 && { expect }) }];
@@ -56,7 +62,7 @@ function toTest(example: ExampleCase, { shape, roles, callable }: CaseParts): Te
 export function deriveCases(examples: ExampleCase[], parts: CaseParts, branches: Role[]): TestCase[] {
   const given = examples.slice(0, MAX_EXAMPLES).flatMap((example) => toTest(example, parts));
   const derived = branches
-    .filter(({ id }) => !given.some(({ expect }) => expect?.delegates_to === id))
+    .filter(({ id }) => !given.some(({ expect }) => listOf(expect?.delegates_to).includes(id)))
     .map((role) => ({ input: inputFor(role, parts.roles), expect: { delegates_to: role.id } }));
   return [...given, ...derived];
 }

@@ -87,6 +87,23 @@ test("a topic rule holds the destination's own name", async () => {
   expect(sub_agents.map(({ when }) => when)).toEqual([{ about: ['escalations', 'complaints'] }, 'otherwise']);
 });
 
+test('a case may expect several sub-agents or none, and a branch without one gets its own', async () => {
+  const box = sandbox();
+  const cases = [
+    { input: 'Both', delegates_to: ['Escalations', 'Legal'] },
+    { input: 'Neither', delegates_to: [] },
+    { input: 'A stranger', delegates_to: ['Nobody'] },
+  ];
+  const required_sub_agents = [...TONE_ROUTER.required_sub_agents, 'Legal'];
+  await box.model([{ json: { ...TONE_ROUTER, required_sub_agents, cases } }]);
+  const { files } = await generateIn(box, TONE_REQUEST);
+  expect(parse(box.read(files[0])).tests).toEqual([
+    { input: 'Both', expect: { delegates_to: ['escalations-agent', 'legal-agent'] } },
+    { input: 'Neither', expect: { delegates_to: [] } },
+    { input: expect.stringContaining('Calm messages.'), expect: { delegates_to: 'helpdesk-agent' } },
+  ]);
+});
+
 test('a question is answered on the spot, and the model hears both', async () => {
   const box = sandbox();
   const model = await box.model([{ json: { questions: ['Which job?'] } }, single()]);

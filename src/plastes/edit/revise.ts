@@ -7,7 +7,7 @@ import { castRoles, referenceTo, subAgentBlock, subAgentConfig, type Role } from
 import { chooseTools, realNames, withRealNames, type ChosenTool } from '../choose-tools.ts';
 import type { PlastesContext } from '../context.ts';
 import type { Design } from '../design.ts';
-import { toCases, toSubAgent } from '../model/reply.ts';
+import { toSubAgent } from '../model/reply.ts';
 import { isSameAgent, subAgentFile } from '../names.ts';
 import { partsOf } from '../result.ts';
 import { listOf } from '../rules.ts';
@@ -102,11 +102,7 @@ export function revise(context: PlastesContext, agent: AgentConfig, file: string
   );
   const callable = shape === 'router' ? own.filter(({ status }) => status === 'found') : [];
   const kept = keptTests(agent, change);
-  const derived = deriveCases(
-    toCases(change.cases),
-    { shape, roles, callable },
-    shape === 'router' ? added : [],
-  );
+  const derived = deriveCases(change.cases, { shape, roles, callable }, shape === 'router' ? added : []);
   const tests = [...kept, ...derived.filter(({ input }) => !kept.some((test) => test.input === input))];
   const main = {
     ...body,

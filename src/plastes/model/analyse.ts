@@ -15,7 +15,7 @@ import {
   unlistedDelegates,
 } from './fidelity.ts';
 import { ANALYSIS_SYSTEM, briefPrompt } from './prompt.ts';
-import { analysisReply, questionsIn, toCases, toSubAgent } from './reply.ts';
+import { analysisReply, questionsIn, toSubAgent } from './reply.ts';
 
 /** For a model that finds no job in the request, and does not ask for one. */
 const WHAT_JOB = { question: 'What will the agent be given, and what should it do with it?' };
@@ -49,7 +49,6 @@ function judge(draft: JsonObject, words: string): Verdict<Draft> {
     ...fields,
     required_sub_agents: subAgents,
     shape: shapeOf(data.shape, subAgents),
-    cases: toCases(data.cases),
   };
   return { value: { analysis, terse: !('routes_only' in draft) }, doubts: doubtsAbout(words, analysis) };
 }

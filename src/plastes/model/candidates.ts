@@ -1,5 +1,6 @@
 import type { Tool } from '../../core/tool.ts';
 import type { KnownAgent, PlastesContext } from '../context.ts';
+import { bareName, mentions } from '../names.ts';
 import { keyWords } from '../twins.ts';
 
 const MAX_TOOLS = 40;
@@ -28,7 +29,7 @@ function candidateAgents(agents: KnownAgent[], text: string): KnownAgent[] {
       const words = [...keyWords(`${agent.name} ${agent.description}`)];
       return { agent, shared: words.filter((word) => wanted.has(word)).length };
     })
-    .filter(({ shared }) => shared > 0)
+    .filter(({ agent, shared }) => shared > 1 || mentions(text, bareName(agent.name)))
     .sort((a, b) => b.shared - a.shared)
     .slice(0, MAX_AGENTS)
     .map(({ agent }) => agent);

@@ -13,16 +13,16 @@ For each action, look in <tools> for one that does the same thing in the same se
 A sub-agent is a team, role or specialist that is handed work and answers it. List only those that the user names or plainly asks for, the fallback included.
 - name: the user's own name for it. If one in <agents> does that very job, use its exact name and it is reused.
 - description: one short line on which inputs belong with it, which sets it apart from the others.
-- expected_behavior: two to four sentences on what it receives, what it does and what it answers with. This becomes its instruction, so include every detail that the user gave about it, and invent no policy.
+- expected_behavior: two to four sentences on what it receives, what it does and what it answers with. This becomes its instruction, so include every detail that the user gave about it, and invent no policy. It is a model too: where the user wants a human, it writes a hand-over note for that person and decides nothing.
 - tools: names from required_tools that it calls itself; usually [].
 - when: a rule by which code picks it, with no model. "test" is one of:
   - "contains", "starts_with", "ends_with": the user gives exact text to look for. "values" holds that text as written. "field" is the email header or JSON key to look in, such as "subject" or "from", or "" for the whole input.
-  - "about": it is picked by topic. "values" holds three to eight short topics, the user's own first.
+  - "about": it is picked by topic, and the inputs are in English. "values" holds three to eight short topics, the user's own first.
   - "otherwise": it gets whatever is left. At most one.
-  - "none": anything else, such as an amount, a date, a tone, or two conditions that must both hold.
+  - "none": anything else, such as an amount, a date, a tone, a topic in another language, or two conditions that must both hold.
 
 ## Cases
-Tests of the finished agent, one for each branch. "input" is a short, realistic and complete message as the agent would get it; an email starts with its header lines. "delegates_to" is the one sub-agent that must get it, or "". "calls" names the tools that the agent itself is certain to call for it, or is [].`;
+Tests of the finished agent, one for each branch. "input" is a short, realistic and complete message as the agent would get it; an email starts with its header lines. "delegates_to" lists every sub-agent that must get it, and is [] if none may. "calls" names the tools that the agent itself is certain to call for it, or is [].`;
 
 const EXAMPLE = {
   agent_description: 'Logs each guest message and passes it to Housekeeping or the Concierge.',
@@ -58,10 +58,10 @@ const EXAMPLE = {
   cases: [
     {
       input: 'Two more towels for room 12, please.',
-      delegates_to: 'Housekeeping',
+      delegates_to: ['Housekeeping'],
       calls: ['append_sheet_row'],
     },
-    { input: 'When does the museum open?', delegates_to: 'Concierge', calls: ['append_sheet_row'] },
+    { input: 'When does the museum open?', delegates_to: ['Concierge'], calls: ['append_sheet_row'] },
   ],
 };
 

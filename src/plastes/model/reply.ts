@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import type { When } from '../../core/agent-config.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
-import { MAX_QUESTIONS, type ExampleCase, type Question, type RequiredSubAgent } from '../analysis.ts';
+import { MAX_QUESTIONS, type Question, type RequiredSubAgent } from '../analysis.ts';
 import { LITERAL_TESTS } from '../rules.ts';
 
 const text = z.string().trim();
@@ -58,8 +58,11 @@ export const subAgents = z.array(
   ),
 );
 
+const delegates = z.preprocess((value) => (typeof value === 'string' ? [value] : value), optionalTexts);
+
 export const cases = z
-  .array(z.object({ input: text, delegates_to: optionalText, calls: optionalTexts }))
+  .array(z.object({ input: text, delegates_to: delegates, calls: optionalTexts }))
+  .overwrite((given) => given.filter(({ input }) => input !== ''))
   .catch([]);
 
 /** A model writes in this order, so it says what the job is before it decides whether to ask. */
@@ -96,10 +99,4 @@ function toWhen({ test, field, values }: z.output<typeof rule>): When | undefine
 
 export function toSubAgent({ when, ...rest }: z.output<typeof subAgents>[number]): RequiredSubAgent {
   return { ...rest, when: toWhen(when) };
-}
-
-export function toCases(given: z.output<typeof cases>): ExampleCase[] {
-  return given
-    .filter(({ input }) => input !== '')
-    .map(({ input, delegates_to, calls }) => ({ input, delegates_to: delegates_to || undefined, calls }));
 }
