@@ -24,6 +24,8 @@ export interface Outcome {
   /** For standard output, without `--json`. */
   text?: string;
   error?: MusterError;
+  /** The command has written its own standard output, as a server must before it ends. */
+  printed?: boolean;
 }
 
 /** Takes the command's arguments, then its options. */
@@ -52,8 +54,8 @@ function abortOnInterrupt(): AbortSignal {
   return controller.signal;
 }
 
-export function report({ json, text, error }: Outcome, asJson: boolean): void {
-  if (asJson) {
+export function report({ json, text, error, printed }: Outcome, asJson: boolean): void {
+  if (asJson && !printed) {
     const failure = error && { ...error.toJSON(), hint: asInvoked(error.hint ?? '') };
     const value = json ?? {};
     process.stdout.write(

@@ -7,6 +7,7 @@ import { addFileCommands } from './files/commands.ts';
 import { addPlastesCommands } from './plastes/commands.ts';
 import { addRunCommands } from './run/commands.ts';
 import { addRunsCommands } from './runs/commands.ts';
+import { addServeCommands } from './serve/commands.ts';
 import { addTestCommands } from './test/commands.ts';
 import { addToolCommands } from './tools/commands.ts';
 
@@ -25,6 +26,7 @@ export function createProgram(): Command {
   addBatchCommands(program);
   addRunsCommands(program);
   addTestCommands(program);
+  addServeCommands(program);
   addFileCommands(program);
   addCatalogCommands(program);
   addToolCommands(program);

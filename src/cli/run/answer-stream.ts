@@ -1,20 +1,6 @@
+import { AnswerText } from '../../core/answer-text.ts';
 import type { RunEvent } from '../../core/events.ts';
-import { TOOL_CALL_TAG } from '../../engine/tagged-call.ts';
 import { harmless } from '../terminal.ts';
-
-/** Enough characters to tell the start of a tool call's tag from text. */
-const LOOKAHEAD = 20;
-
-/** How much of an unfinished text is certainly not a tool call written as text. */
-function safeLength(text: string, from: number): number {
-  // One that opens as JSON or as a code block can be judged only when it is whole.
-  if (/^\s*[`[{]/.test(text)) return 0;
-  const fresh = text.slice(from);
-  const tag = fresh.search(TOOL_CALL_TAG);
-  if (tag >= 0) return from + tag;
-  const opening = fresh.slice(-LOOKAHEAD).search(/[<[]/);
-  return opening < 0 ? text.length : Math.max(from, text.length - LOOKAHEAD) + opening;
-}
 
 export interface AnswerStream {
   onEvent(event: RunEvent): void;
@@ -26,8 +12,7 @@ export interface AnswerStream {
 
 /** Prints the answer as the model writes it. */
 export function streamAnswer(): AnswerStream {
-  let text = '';
-  let shown = 0;
+  const text = new AnswerText();
   let midLine = false;
 
   function breakLine(): void {
@@ -38,21 +23,16 @@ export function streamAnswer(): AnswerStream {
   return {
     breakLine,
     onEvent(event) {
-      if (event.type === 'model_started' || event.type === 'model_retried') {
-        breakLine();
-        [text, shown] = ['', 0];
-      }
-      if (event.type !== 'text_delta' || !event.final) return;
-      text += event.text;
-      const part = text.slice(shown, safeLength(text, shown));
+      if (event.type === 'model_started' || event.type === 'model_retried') breakLine();
+      const part = text.take(event);
       if (part === '') return;
       process.stdout.write(process.stdout.isTTY ? harmless(part) : part);
-      shown += part.length;
       midLine = !part.endsWith('\n');
     },
     remainderOf(answer) {
-      const isUnderWay = shown > 0 && answer.startsWith(text.slice(0, shown));
-      if (isUnderWay && shown < answer.length) return answer.slice(shown);
+      const { shown } = text;
+      const isUnderWay = shown !== '' && answer.startsWith(shown);
+      if (isUnderWay && shown !== answer) return answer.slice(shown.length);
       breakLine();
       return isUnderWay ? '' : answer;
     },

@@ -1,0 +1,224 @@
+// The REST API's requests and responses. Types only, so that code for the browser can import them.
+// With a token set, every route under /api takes `Authorization: Bearer <token>`, and answers 401 without it.
+import type { When } from '../core/agent-config.ts';
+import type { ErrorCode } from '../core/errors.ts';
+import type { RunEvent, RunResult, Span } from '../core/events.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { Usage } from '../core/model.ts';
+import type { AgentSource, PlannedAgent } from '../core/plan.ts';
+
+/** Why the server itself turned a request down. */
+export type RefusalCode = 'unauthorized' | 'forbidden' | 'not_found' | 'shutting_down';
+
+export interface ApiError {
+  code: ErrorCode | RefusalCode;
+  message: string;
+  hint?: string;
+}
+
+/** The body of every response with a status of 400 or more. */
+export interface ErrorBody {
+  error: ApiError;
+}
+
+/** GET /api/info */
+export interface ServerInfo {
+  version: string;
+  /** Whether search, install, update and generate are on. */
+  can_manage: boolean;
+  /** Whether runs are recorded. Without that, a conversation cannot go on. */
+  history: boolean;
+  default_model: string;
+  limits: { body_bytes: number; concurrency: number; queue: number };
+}
+
+/** GET /api/agents gives a list of these. */
+export interface AgentSummary {
+  name: string;
+  description: string;
+  /** Absent when its file cannot be read. */
+  kind?: PlannedAgent['kind'];
+  source: AgentSource;
+  version?: string;
+  registry?: string;
+  /** False for a bundled agent, until its first run. */
+  installed: boolean;
+  /** Why it does not load. */
+  problem?: string;
+}
+
+export interface AgentTree {
+  name: string;
+  description: string;
+  /** `tool` is a panel's member that is a tool. */
+  kind: PlannedAgent['kind'] | 'tool';
+  model?: string;
+  /** The rule by which its parent routes to it. */
+  when?: When;
+  tools: { name: string; read_only: boolean; ready: boolean }[];
+  mcp_servers: string[];
+  /** Sub-agents, members or steps. Empty for an agent that is in the tree already. */
+  children: AgentTree[];
+}
+
+/** GET /api/agents/{name} */
+export interface AgentDetail extends AgentSummary {
+  /** Absent when there is a `problem`. */
+  tree?: AgentTree;
+  /** The main file first, with secrets hidden. */
+  files: { name: string; text: string }[];
+  /** Inputs that suit it, from its tests. */
+  examples: string[];
+}
+
+/** GET /api/search?q= */
+export interface SearchResponse {
+  /** `installed` is a version. `registry` is absent for a bundled agent. */
+  hits: { name: string; description: string; version?: string; registry?: string; installed?: string }[];
+  total: number;
+  /** One for each registry that could not be read. */
+  failures: ApiError[];
+}
+
+/** POST /api/install */
+export interface InstallRequest {
+  /** `name` or `name@range`. */
+  name: string;
+  registry?: string;
+}
+
+export interface InstallResponse {
+  name: string;
+  version: string;
+  registry?: string;
+  status: 'installed' | 'replaced' | 'unchanged';
+}
+
+/** POST /api/update */
+export interface UpdateRequest {
+  /** Absent means every installed agent. */
+  name?: string;
+  /** Gives the diff, and changes nothing. */
+  dry_run?: boolean;
+  on_conflict?: 'mine' | 'theirs';
+}
+
+export interface UpdateResponse {
+  agents: {
+    name: string;
+    status: 'current' | 'available' | 'updated' | 'conflict' | 'unchecked' | 'failed';
+    from?: string;
+    to?: string;
+    /** A later version that its range rules out. */
+    latest?: string;
+    /** A unified diff. */
+    diff?: string;
+    conflicts?: { file: string; detail: string }[];
+    error?: ApiError;
+  }[];
+}
+
+export interface Upload {
+  /** Relative, with `/` between folders. */
+  name: string;
+  content: string;
+  /** Default: `utf8`. */
+  encoding?: 'utf8' | 'base64';
+}
+
+/** POST /api/runs answers 202 with a `RunState`, or with `wait`, 200 with the `RunResult`. */
+export interface StartRequest {
+  agent: string;
+  input?: string;
+  files?: Upload[];
+  /** The id of the run that was the turn before this one. */
+  follows?: string;
+  wait?: boolean;
+}
+
+export type RunStatus = RunResult['status'] | 'queued' | 'running' | 'interrupted';
+
+/** A question to a person: a call that writes or executes, or consent to an agent from an added registry. */
+export type Approval = { approval_id: string } & (
+  | { kind: 'tool'; span: Span; agent: string; tool: string; args: JsonObject }
+  | { kind: 'consent'; question: string }
+);
+
+/** POST /api/runs/{id}/approvals/{approval_id} answers with a `RunState`, as does POST /api/runs/{id}/cancel. */
+export interface Decision {
+  approve: boolean;
+}
+
+/** GET /api/runs/{id}. The rest of the result is there once the run has ended. */
+export interface RunState extends Partial<Omit<RunResult, 'status'>> {
+  run_id: string;
+  agent: string;
+  status: RunStatus;
+  /** The questions that wait for an answer. */
+  approvals: Approval[];
+}
+
+/**
+ * GET /api/runs/{id}/events sends each of these as an unnamed server-sent event with an id, and ends after
+ * `run_finished`. `Last-Event-ID`, or `?after=`, resumes. The `final` deltas since the last `model_started`
+ * or `model_retried` are the answer so far.
+ */
+export type StreamEvent =
+  | RunEvent
+  | ({ type: 'approval_requested' } & Approval)
+  | { type: 'approval_settled'; approval_id: string; approved: boolean }
+  | { type: 'run_finished'; result: RunResult };
+
+/** GET /api/runs?agent=&limit=&before= gives a list of these, newest first. `before` is a run's id. */
+export interface RunListing {
+  run_id: string;
+  agent: string;
+  status: RunStatus;
+  /** ISO 8601. */
+  started_at: string;
+  ended_at?: string;
+  input_preview: string;
+  usage?: Usage;
+  error_code?: ErrorCode;
+  follows?: string;
+}
+
+/** GET /api/runs/{id}/timeline */
+export interface Timeline extends RunListing {
+  input: { text: string; files: string[] };
+  result?: RunResult;
+  /** `at` is in milliseconds since 1970. There are no deltas. */
+  events: { at: number; event: RunEvent }[];
+}
+
+/** POST /api/generate answers with a `Generated`; with `Accept: text/event-stream`, with `GenerateEvent`s. */
+export interface GenerateRequest {
+  request: string;
+  /** To the questions of all earlier attempts at this request. */
+  answers?: string[];
+  name?: string;
+  /** False skips trying the agent's cases. */
+  test?: boolean;
+}
+
+export type Generated = { analysed_by: string } & (
+  | { status: 'needs_clarification'; questions: { question: string; options?: string[]; example?: string }[] }
+  | {
+      status: 'created';
+      name: string;
+      agent: AgentDetail;
+      tools: { name: string; status: 'found' | 'needs_review' }[];
+      tests: { name: string; input: string; status: 'passed' | 'failed' | 'not_run'; problems: string[] }[];
+      /** An input that suits the agent. */
+      example?: string;
+      /** The same request had made this agent already. */
+      reused: boolean;
+    }
+);
+
+/** The last is a `result` or an `error`. A step's message starts like `[2/4]`; an indented one is a detail. */
+export type GenerateEvent =
+  | { type: 'step' | 'warning'; message: string }
+  | { type: 'progress'; label: string; percent: number }
+  | { type: 'result'; result: Generated }
+  | { type: 'error'; error: ApiError };

@@ -1,0 +1,87 @@
+import { Hono, type MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { formatBytes } from '../system/text-file.ts';
+import { errorResponse, publicFailure } from './errors.ts';
+import { checkHostAndOrigin, requireToken } from './guard.ts';
+import type { HttpApp } from './request.ts';
+import { agentRoutes } from './rest/agents.ts';
+import { managementRoutes } from './rest/manage.ts';
+import { openApiDocument } from './rest/openapi.ts';
+import type { Route } from './rest/route.ts';
+import { runRoutes } from './rest/runs.ts';
+import { webhookRoute } from './rest/webhook.ts';
+import type { Runs } from './runs/runs.ts';
+import type { Services } from './services.ts';
+import type { ServerSettings } from './settings.ts';
+
+function limitBody(maxSize: number): MiddlewareHandler {
+  return bodyLimit({
+    maxSize,
+    onError: (context) =>
+      errorResponse(context, {
+        code: 'too_large',
+        message: `The request is larger than ${formatBytes(maxSize)}.`,
+        hint: 'Send less, or start the server with a higher --max-body.',
+      }),
+  });
+}
+
+/** The runs that are under way can still be followed, approved and cancelled. */
+function refuseWhileStopping(runs: Runs): MiddlewareHandler {
+  return async (context, next) =>
+    runs.isStopping && !context.req.path.startsWith('/api/runs/')
+      ? errorResponse(context, {
+          code: 'shutting_down',
+          message: 'The server is stopping.',
+          hint: 'Try again.',
+        })
+      : next();
+}
+
+function addRoutes(app: HttpApp, routes: Route[]): void {
+  for (const route of routes) {
+    app.on(route.method, route.path.replace(/\{(\w+)\}/g, ':$1'), (context) => route.handle(context));
+  }
+}
+
+/** The order matters: whatever is added after the token's check needs the token. */
+export function createHttpApp(services: Services, runs: Runs, settings: ServerSettings): HttpApp {
+  const { token, limits } = settings;
+  const routes = [
+    ...agentRoutes(services, limits),
+    ...runRoutes(services, runs),
+    ...managementRoutes(services, runs),
+    webhookRoute(services, runs, settings.webhookSecret),
+  ];
+  const app: HttpApp = new Hono();
+  app.use(checkHostAndOrigin(settings), refuseWhileStopping(runs), limitBody(limits.bodyBytes));
+
+  app.get('/openapi.json', (context) =>
+    context.json(openApiDocument(routes, services.info.version, token !== undefined)),
+  );
+  addRoutes(
+    app,
+    routes.filter(({ open }) => open),
+  );
+  // The page's files go here, where no token is needed.
+
+  if (token !== undefined) app.use(requireToken(token));
+  addRoutes(
+    app,
+    routes.filter(({ open }) => !open),
+  );
+
+  app.notFound((context) =>
+    errorResponse(context, {
+      code: 'not_found',
+      message: 'There is no such route.',
+      hint: 'See /openapi.json.',
+    }),
+  );
+  app.onError((thrown, context) => {
+    const error = publicFailure(thrown, services.redact);
+    if (error.code === 'internal') services.reporter.warn(`A request failed: ${error.message}`);
+    return errorResponse(context, error);
+  });
+  return app;
+}

@@ -1,0 +1,77 @@
+import type { Context } from 'hono';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { toMusterError } from '../core/errors.ts';
+import type { ApiError, ErrorBody } from './api-types.ts';
+
+/** What the caller can mend is a 4xx, what the operator can a 500, and what a model or tool did a 502. */
+const STATUSES: Record<ApiError['code'], ContentfulStatusCode> = {
+  usage: 400,
+  invalid_input: 400,
+  context_exceeded: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  needs_approval: 403,
+  not_found: 404,
+  agent_not_found: 404,
+  run_not_found: 404,
+  already_exists: 409,
+  ambiguous_agent: 409,
+  duplicate_agent: 409,
+  merge_conflict: 409,
+  cancelled: 409,
+  too_large: 413,
+  needs_clarification: 422,
+  generation_failed: 422,
+  limit_reached: 422,
+  rate_limited: 429,
+
+  internal: 500,
+  invalid_file: 500,
+  agent_file_not_found: 500,
+  agent_corrupted: 500,
+  missing_variable: 500,
+  missing_package: 500,
+  lockfile_invalid: 500,
+  lockfile_outdated: 500,
+  install_failed: 500,
+  file_system: 500,
+  history_unavailable: 500,
+  replay_diverged: 500,
+  model_incapable: 500,
+  tool_unavailable: 500,
+  test_failed: 500,
+  check_failed: 500,
+
+  integrity_failed: 502,
+  registry_unreachable: 502,
+  download_failed: 502,
+  network_failed: 502,
+  model_unavailable: 502,
+  model_failed: 502,
+  empty_answer: 502,
+  truncated_answer: 502,
+  invalid_output: 502,
+  tool_failed: 502,
+  mcp_failed: 502,
+  panel_failed: 502,
+  shutting_down: 503,
+  timed_out: 504,
+};
+
+const RETRY_AFTER_SECONDS = '1';
+
+/** An error as callers see it: with no secret, and no excerpt of a file. */
+export function publicError({ code, message, hint }: ApiError, redact: (text: string) => string): ApiError {
+  return { code, message: redact(message), hint: hint && redact(hint) };
+}
+
+export function publicFailure(thrown: unknown, redact: (text: string) => string): ApiError {
+  return publicError(toMusterError(thrown), redact);
+}
+
+export function errorResponse(context: Context, error: ApiError): Response {
+  const status = STATUSES[error.code];
+  if (status === 401) context.header('WWW-Authenticate', 'Bearer');
+  if (status === 429 || status === 503) context.header('Retry-After', RETRY_AFTER_SECONDS);
+  return context.json({ error } satisfies ErrorBody, status);
+}

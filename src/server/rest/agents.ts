@@ -1,0 +1,48 @@
+import type { ServerInfo } from '../api-types.ts';
+import type { Services } from '../services.ts';
+import type { Limits } from '../settings.ts';
+import { pathParameter, type Route } from './route.ts';
+import { responses } from './schemas.ts';
+
+export function agentRoutes(services: Services, { bodyBytes, concurrency, queue }: Limits): Route[] {
+  const info: ServerInfo = {
+    ...services.info,
+    can_manage: services.management !== undefined,
+    limits: { body_bytes: bodyBytes, concurrency, queue },
+  };
+  return [
+    {
+      id: 'health',
+      method: 'get',
+      path: '/health',
+      summary: 'Whether the server takes work',
+      open: true,
+      responses: { 200: { description: 'It does.', json: responses.health } },
+      handle: (context) => context.json({ status: 'ok' }),
+    },
+    {
+      id: 'getInfo',
+      method: 'get',
+      path: '/api/info',
+      summary: 'The version, the limits, and what is turned on',
+      responses: { 200: { description: 'The server.', json: responses.info } },
+      handle: (context) => context.json(info),
+    },
+    {
+      id: 'listAgents',
+      method: 'get',
+      path: '/api/agents',
+      summary: 'List the agents',
+      responses: { 200: { description: 'A broken one has a `problem`.', json: responses.agents } },
+      handle: async (context) => context.json(await services.agents()),
+    },
+    {
+      id: 'getAgent',
+      method: 'get',
+      path: '/api/agents/{name}',
+      summary: "One agent's tree and files",
+      responses: { 200: { description: 'The agent.', json: responses.agent } },
+      handle: async (context) => context.json(await services.describe(pathParameter(context, 'name'))),
+    },
+  ];
+}

@@ -1,0 +1,62 @@
+// All that the server needs of the rest of Muster. Agents are named here, and never given by path.
+import type { RunEvent, RunResult, Span } from '../core/events.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { Message } from '../core/message.ts';
+import type { Reporter } from '../core/workspace.ts';
+import type * as Api from './api-types.ts';
+
+export interface RunRequest extends Omit<Api.StartRequest, 'wait'> {
+  /** Default: a new one. */
+  id?: string;
+  /** The earlier turns, from a caller that keeps them itself. */
+  history?: Message[];
+}
+
+/** A person who can be asked. */
+export interface Asker {
+  approve: (
+    call: { span: Span; agent: string; tool: string; args: JsonObject },
+    signal: AbortSignal,
+  ) => Promise<boolean>;
+  agree: (question: string) => Promise<boolean>;
+}
+
+export interface RunHooks {
+  signal: AbortSignal;
+  onEvent: (event: RunEvent) => void;
+  /** Absent when the protocol has no way to ask. */
+  asker?: Asker;
+}
+
+/** A request that has been checked, and whose files are saved. It is to be started once. */
+export interface PreparedRun {
+  id: string;
+  agent: string;
+  /** Never rejects: a failure is a result. */
+  start(hooks: RunHooks): Promise<RunResult>;
+}
+
+export interface Management {
+  search(text: string, signal: AbortSignal): Promise<Api.SearchResponse>;
+  install(request: Api.InstallRequest): Promise<Api.InstallResponse>;
+  update(request: Api.UpdateRequest): Promise<Api.UpdateResponse>;
+  generate(request: Api.GenerateRequest, reporter: Reporter, signal: AbortSignal): Promise<Api.Generated>;
+}
+
+export interface Services {
+  info: Pick<Api.ServerInfo, 'version' | 'history' | 'default_model'>;
+  reporter: Reporter;
+  redact: (text: string) => string;
+  /** A run's output for a caller that takes only text. */
+  textOf(result: RunResult): string;
+  agents(): Promise<Api.AgentSummary[]>;
+  describe(name: string): Promise<Api.AgentDetail>;
+  prepare(request: RunRequest): Promise<PreparedRun>;
+  /** The stored runs of the agents that are served. */
+  history: {
+    list(options: { agent?: string; limit?: number; before?: string }): Promise<Api.RunListing[]>;
+    timeline(id: string): Promise<Api.Timeline | undefined>;
+  };
+  /** Absent when the operator named the agents to serve. */
+  management?: Management;
+}
