@@ -84,7 +84,7 @@ function startOfFirst(mention: Phrase): number {
   const verb = before.findLastIndex(
     (word, at) => is(word, 'SEND') && is(before[at - 1], 'and', 'that', 'which'),
   );
-  const start = Math.max(colon, verb, 0);
+  const start = Math.max(colon + 1, verb);
   return before.slice(start).some(isSpecific) && !has(before.slice(0, start), 'IF/MATCH') ? start : 0;
 }
 
@@ -103,6 +103,8 @@ function cutBetween(first: Phrase | undefined, second: Phrase | undefined): numb
     return first.end + (find(gap, 'BREAK/JOIN/|/unless/except/otherwise/else')?.start ?? 0);
   if (is(gap[0], '(')) return first.end + (find(gap, ')')?.end ?? 0);
   if (firm && firm.start > 0) return first.end + firm.start;
+  const comma = find(gap, ', and? DET? $');
+  if (comma) return first.end + comma.start;
   const lastJoint = gap.findLastIndex((word) => is(word, ',', 'JOIN', 'otherwise', 'else'));
   if (leadsItsCondition(second)) return lastJoint < 0 ? second.start : first.end + lastJoint;
   return first.end + (find(gap, ', JOIN')?.start ?? Math.max(lastJoint, 0));

@@ -17,6 +17,7 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
       '^/BREAK/JOIN/DIVIDER DET? _ MODAL? handles/handle/deals/deal/owns/covers', // billing handles refunds
       '_ MODAL? takes/take/looks/look care/after',
       '_ BE responsible',
+      'bring/brings/loop/loops/call/calls in DET? _',
       'responsibility/job/remit/matter of/for DET? _ BREAK/JOIN',
     ],
   },
@@ -39,7 +40,7 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
       'IF … ,/then/its DET? _ ./;/$', // if it is about pay, payroll
       '^/BREAK/JOIN/between/DIVIDER/BE DET? _ (', // billing (refunds, invoices)
       '^/BREAK/JOIN/DIVIDER DET? _ does/answers',
-      'one/BE for DET? _ BREAK/JOIN',
+      'one/BE/its for DET? _ BREAK/JOIN',
       'one for _',
       ',/DIVIDER the _ for',
       "that/it 's/is for? DET? _ BREAK",
@@ -62,7 +63,7 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
     weight: 2,
     patterns: [
       '^/BREAK/JOIN/DIVIDER DET? _ for/if/when', // Billing for refunds
-      '_ , who/which',
+      '_ , who/which/ADVERB/please',
       '_ BE for/who/where/in',
       '^ then? DET? _ ./$', // Refunds? Billing.
     ],
@@ -93,8 +94,9 @@ export const TOPIC_CUES: { weight: number; patterns: Pattern[] }[] = [
     // `to` begins a verb, or the phrase is one.
     weight: 3,
     patterns: [
-      'want/wants/wanting/need/needs/like/how/trying/looking/able/have/has/related/relates/due/further/according/prior/asking/wish/going/agent/bot to _',
+      'want/wants/wanting/need/needs/like/how/trying/looking/able/have/has/related/relates/due/asking/wish/going/agent/bot to _',
       'to _ to/go/goes',
+      'due/further/according/prior/related/relating/thanks to DET _',
     ],
   },
   {

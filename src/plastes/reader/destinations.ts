@@ -1,7 +1,8 @@
 import { DESTINATION_CUES, ENOUGH, TOPIC_CUES } from './cues.ts';
+import { wantsRouting } from './job.ts';
 import { has, type Pattern } from './pattern.ts';
 import { couldBeAgent, findPhrases, fits, type Phrase } from './phrases.ts';
-import { findListed, findOrdinals } from './rosters.ts';
+import { asBareList, findListed, findOrdinals } from './rosters.ts';
 import { findRowNames } from './rows.ts';
 import { is, type Sentence } from './words.ts';
 
@@ -20,8 +21,11 @@ export interface Destinations {
 
 /** Weighs each phrase by its looks and its place. `answers` are those of the sentences that answer a question. */
 export function findDestinations(sentences: Sentence[], answers: Sentence[]): Destinations {
-  const all = sentences.flatMap(findPhrases);
-  const phrases = all.filter(couldBeAgent);
+  const answered = wantsRouting(sentences) ? answers.flatMap(asBareList) : [];
+  const phrases = sentences
+    .filter((sentence) => !isIn(sentence, answered))
+    .flatMap(findPhrases)
+    .filter(couldBeAgent);
   const usesCapitals =
     phrases.filter((phrase) => phrase.looksNamed && is(phrase.words[0], 'CAPITAL')).length > 1;
   const weights = new Map(phrases.map((phrase) => [phrase, weigh(phrase, usesCapitals)]));
@@ -31,17 +35,19 @@ export function findDestinations(sentences: Sentence[], answers: Sentence[]): De
   const clear = phrases.filter((phrase) => phrase.looksNamed && weightOf(phrase) > ENOUGH);
   const inLists = findListed(phrases);
   // In `Refunds: send them to Billing`, the name is shown by more than the colon.
-  const shown = [
-    ...handed,
-    ...clear.filter((phrase) => fits(phrase, 'OPEN to DET? _')),
-    ...inLists.filter(({ looksNamed }) => looksNamed),
-  ];
+  const shown = [...handed, ...clear.filter((phrase) => fits(phrase, 'OPEN to DET? _')), ...inLists].filter(
+    (phrase) => phrase.looksNamed || weightOf(phrase) > ENOUGH,
+  );
   const rows = findRowNames(
-    all.filter(({ sentence }) => !isIn(sentence, shown)),
+    sentences.filter((sentence) => !isIn(sentence, shown)),
     answers,
-  ).filter(couldBeAgent);
-  const inProse = phrases.filter((phrase) => clear.includes(phrase) || !isIn(phrase.sentence, rows));
-  const listed = inLists.filter((phrase) => inProse.includes(phrase));
+  );
+  const overlapsRow = (phrase: Phrase): boolean =>
+    rows.some((row) => row.words.some((word) => phrase.words.includes(word)));
+  const inProse = phrases.filter(
+    (phrase) => !isIn(phrase.sentence, rows) || (clear.includes(phrase) && !overlapsRow(phrase)),
+  );
+  const listed = [...inLists.filter((phrase) => inProse.includes(phrase)), ...answered];
   const found = [
     ...rows,
     ...listed,

@@ -24,6 +24,7 @@ const LEFT_OPEN: Pattern[] = [
   'same as/thing/for/again',
   'like/as last/before/usual/discussed',
   'the usual',
+  'your/my earlier/last/previous message/email/suggestion/answer',
   'up to you',
   'surprise me',
   'tbc/tbd/todo/tba BREAK',
@@ -85,10 +86,11 @@ export function wantsRouting(sentences: Sentence[]): boolean {
   return sentences.some((sentence) =>
     has(
       sentence,
-      'router/routing/routed/triage/triages/delegate/delegates/dispatcher/switchboard',
+      'router/routing/routed/triage/triages/triaged/delegate/delegates/dispatcher/switchboard',
       'route/routes DET/PRONOUN/all/each/every? OPEN? MESSAGE/PRONOUN/to',
       'SEND/ROUTING … right/correct/appropriate/relevant/proper/different/best/various ROLE/PARTY/place/places/one/ones',
       'SEND/ROUTING … whoever/wherever/accordingly',
+      'SEND/ROUTING … as appropriate/needed/necessary',
       'SEND/ROUTING … between/among/across DET? VALUE? ROLE',
       'SEND PRONOUN where/on/along',
       'SEND … to that/the/a team/department/specialist/person BREAK',

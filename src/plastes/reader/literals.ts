@@ -34,7 +34,7 @@ export function setsLiteralContext(words: Word[]): boolean {
     firstIn(FIELDS, words) !== undefined ||
     has(
       words,
-      'contains/keyword/keywords/prefix/prefixed',
+      'contains/keyword/keywords/prefix/prefixed/exact',
       'starts/begins/ends with',
       'starting/beginning/ending',
     )
@@ -77,7 +77,7 @@ function bareValues(words: Word[], context: Word[]): string[] {
   const rest = words.slice(opening?.end ?? 0);
   // `Contains a complaint` is about meaning.
   if (is(rest[0], 'a', 'an')) return [];
-  if (!opening && !has(context, 'contains/keyword/keywords/starts/begins')) {
+  if (!opening && !has(context, 'contains/keyword/keywords/starts/begins/exact')) {
     // `URGENT in the subject`, `mentions SKU`
     const isValue = (word: Word, at: number): boolean =>
       surrounds(words, { start: at, end: at + 1 }, '_ in/at DET subject/title/start/end/beginning') ||

@@ -1,7 +1,7 @@
 import type { Shape } from '../analysis.ts';
-import { find, has, type Pattern } from './pattern.ts';
+import { find, has, type Pattern, splitAt } from './pattern.ts';
 import { titleCase } from './phrases.ts';
-import { is, isSpecific, type Sentence, unquoted } from './words.ts';
+import { is, isSpecific, type Sentence, textOf, unquoted, type Word } from './words.ts';
 
 /** Each ends with the name's first word. */
 const NAMING: Pattern[] = [
@@ -10,7 +10,8 @@ const NAMING: Pattern[] = [
   'a/an OPEN? agent/bot/assistant/router ,? QUOTE',
   '^/and call/name it/this OPEN',
   '^ agent? name :/is OPEN',
-  '^ please? create/build/make me? DET? new? agent? QUOTE',
+  'create/build/building/make/together me? DET? new? agent? QUOTE',
+  'set up DET? QUOTE',
 ];
 
 /** Finds the agent's own name, and blanks its labels so that it is never read as a destination or a job. */
@@ -30,25 +31,26 @@ export function takeName(sentences: Sentence[]): { name?: string; sentences: Sen
   return { sentences };
 }
 
-/** A name from the request's first telling words: `Summarise Article`, `Ticket Router`. */
-export function inventName(sentences: Sentence[], shape: Shape): string {
-  const words = sentences.flat().filter((word) => !is(word, 'QUOTE', 'ADDRESS', 'ADVERB', 'VALUE'));
+/** A name from the request's first telling words: `Ticket Router`, `Summarise Meeting Notes`, `Haiku Assistant`. */
+export function inventName(words: Word[], shape: Shape): string {
   if (shape === 'router') {
     const arrival = words.find(
-      (word) => is(word, 'MESSAGE') && is(word, 'NOUN') && !is(word, 'thing', 'things', 'stuff'),
+      (word) => is(word, 'MESSAGE') && !is(word, 'thing', 'things', 'stuff', 'incoming', 'inbound'),
     );
     return titleCase(
       `${arrival?.text.toLowerCase().replace(/ies$/, 'y').replace(/s$/, '') ?? 'message'} router`,
     );
   }
-  const telling = words
-    .slice(
-      Math.max(
-        words.findIndex((word) => is(word, 'COMPOSE')),
-        0,
-      ),
-    )
-    .filter((word) => (isSpecific(word) || is(word, 'MESSAGE')) && !is(word, 'panel', 'pipeline'));
-  const parts = telling.slice(0, shape === 'single' ? 3 : 1).map((word) => word.text);
-  return titleCase([...parts, ...(shape === 'single' ? [] : [shape])].join(' ')) || 'Assistant';
+  const verb = shape === 'single' ? find(words, '^/that/which/to/first COMPOSE') : undefined;
+  const rest = words.slice(verb?.end ?? 0);
+  const isThing = (word: Word): boolean =>
+    is(word, 'NOUN') &&
+    (isSpecific(word) || is(word, 'MESSAGE')) &&
+    !is(word, 'QUOTE', 'ADDRESS', 'panel', 'pipeline');
+  const [things = []] = splitAt(rest, (word) => !isThing(word));
+  const subject = textOf(things.slice(0, 2));
+  const name = verb
+    ? `${words[verb.end - 1]?.text} ${subject}`
+    : `${subject} ${shape === 'single' ? 'assistant' : shape}`;
+  return titleCase(name.trim());
 }

@@ -12,36 +12,28 @@ export interface Phrase extends Span {
 }
 
 const MAX_NAME_WORDS = 5;
-const BARE_ROLES = [
-  'team',
-  'department',
-  'dept',
-  'agent',
-  'sub-agent',
-  'subagent',
-  'bot',
-  'teams',
-  'departments',
-  'agents',
-  'folks',
-  'guys',
-  'people',
-];
+/** Last words that add nothing to a name. */
+const BARE_ROLE = /^(?:(?:team|department|dept|agent|sub-?agent|bot|folk|guy)s?|people)$/i;
 
 export function findPhrases(sentence: Sentence): Phrase[] {
   const phrases: Phrase[] = [];
   for (let start = 0; start < sentence.length; start++) {
     if (!isNameWord(sentence, start)) continue;
     const end = endOfPhrase(sentence, start);
-    const words = sentence.slice(start, end);
-    const looksNamed =
-      words.some((word, index) => is(word, 'CAPITAL') && start + index > 0) ||
-      /^\p{Lu}\S*\p{Lu}\S*$/u.test(textOf(words)) ||
-      (words.length > 1 && is(words.at(-1), 'ROLE') && !is(words.at(-1), 'people', 'person'));
-    phrases.push({ sentence, start, end, words, name: nameOf(words), looksNamed });
+    phrases.push(phraseAt(sentence, { start, end }));
     start = end - 1;
   }
   return phrases;
+}
+
+export function phraseAt(sentence: Sentence, { start, end }: Span): Phrase {
+  const words = sentence.slice(start, end);
+  const head = words.at(-1);
+  const looksNamed =
+    words.some((word, index) => is(word, 'CAPITAL') && start + index > 0) ||
+    /^\p{Lu}\S*\p{Lu}\S*$/u.test(textOf(words)) ||
+    (words.length > 1 && is(head, 'ROLE') && !is(head, 'people', 'person'));
+  return { sentence, start, end, words, name: nameOf(words), looksNamed };
 }
 
 export function fits(phrase: Phrase, ...patterns: Pattern[]): boolean {
@@ -64,9 +56,12 @@ export function couldBeAgent(phrase: Phrase): boolean {
     return is(head, 'manager', 'office') || (isTitle && is(head, 'people'));
   if (words.length === 1 && is(head, 'HEADING', 'MATCH', 'handles')) return false;
   if (isTitle) return !/^(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?$/.test(phrase.name);
-  const isEmpty = (word: Word): boolean =>
-    is(word, 'ROLE', 'MATCH', 'VALUE', 'GENERIC') && !is(word, 'general', 'people');
-  return !words.every(isEmpty) && !(words.length === 2 && is(words[0], 'GENERIC') && is(head, 'people'));
+  return is(words[0], 'people') || !words.every((word) => is(word, 'ROLE', 'MATCH', 'VALUE', 'EMPTY'));
+}
+
+/** `editor`, `analyst`, `accountant`: by its ending, somebody who does a job. */
+export function isPerson(word: Word | undefined): boolean {
+  return /\w{3}(?:er|or|ist|yst|ant|ian)$|critic$/i.test(word?.text ?? '');
 }
 
 export function titleCase(text: string): string {
@@ -130,11 +125,12 @@ function endOfPhrase(sentence: Sentence, start: number): number {
       is(word, 'NOUN') &&
       isNameWord(sentence, end) &&
       !is(word, 'PLURAL', 'MESSAGE', 'PLACE') &&
-      surrounds(sentence, { start, end: end + 1 }, 'to/by DET? _ BREAK')
+      surrounds(sentence, { start, end: end + 1 }, 'to/by DET? _ BREAK', 'DET _ BREAK/JOIN')
     )
       end++;
     else if (!isNameWord(sentence, end) || is(word, 'CAPITAL', 'QUOTE')) break;
     else if (is(word, 'ROLE')) end++;
+    else if (isPerson(last) && is(sentence[start - 1], 'a', 'an', 'the') && word?.text.endsWith('s')) break;
     else if (
       isProper ||
       (is(last, 'ROLE') && end > start + 1) ||
@@ -150,6 +146,11 @@ function endOfPhrase(sentence: Sentence, start: number): number {
 function isLink(sentence: Sentence, start: number, at: number): boolean {
   const [left, link, right] = [sentence[at - 1], sentence[at], sentence[at + 1]];
   if (is(link, '&')) return is(right, 'OPEN');
+  if (is(link, 'of') && surrounds(sentence, { start, end: at + 2 }, 'to/then _ ./$'))
+    return is(right, 'OPEN');
+  if (!is(left, 'CAPITAL') && !is(right, 'CAPITAL') && is(link, 'and') && is(right, 'OPEN')) {
+    return surrounds(sentence, { start, end: at + 2 }, '^/BREAK the _ ROLE', 'OPEN to _ ./$', '^/;/: _ (');
+  }
   if (!is(left, 'CAPITAL') || !is(right, 'CAPITAL') || !is(right, 'OPEN')) return false;
   if (!is(link, 'and')) return is(link, 'of', "'s");
   const span = { start, end: at + 2 };
@@ -159,7 +160,7 @@ function isLink(sentence: Sentence, start: number, at: number): boolean {
 }
 
 function nameOf(words: Word[]): string {
-  const kept = words.length > 1 && is(words.at(-1), ...BARE_ROLES) ? words.slice(0, -1) : words;
+  const kept = words.length > 1 && BARE_ROLE.test(textOf(words.slice(-1))) ? words.slice(0, -1) : words;
   return titleCase(
     kept
       .map((word) => word.space + unquoted(word))

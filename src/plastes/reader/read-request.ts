@@ -1,14 +1,23 @@
 import { MusterError } from '../../core/errors.ts';
 import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import { clip } from '../../core/text.ts';
-import type { Analysis, Question, ReaderContext, Reading, RequiredSubAgent } from '../analysis.ts';
+import type { Question, ReaderContext, Reading } from '../analysis.ts';
+import { findActions } from './actions.ts';
 import { findJob, isMereTalk, type Job, wantsRouting } from './job.ts';
 import { inventName, takeName } from './name.ts';
 import { has } from './pattern.ts';
 import { readRouter } from './router.ts';
-import { type Member, readPanel, readSequence, type Team } from './team.ts';
-import { findNeeds, type Need } from './tools.ts';
-import { readSentences, type Sentence, textOf } from './words.ts';
+import { readPanel, readSequence, type Team } from './team.ts';
+import { toAnalysis } from './to-analysis.ts';
+import { findNeeds } from './tools.ts';
+import { is, readSentences, type Sentence, textOf } from './words.ts';
+
+interface Request {
+  /** The name that it gives the agent, if any. */
+  name?: string;
+  /** With those of the answers. */
+  sentences: Sentence[];
+}
 
 const MAX_CHARACTERS = 10_000;
 
@@ -26,33 +35,65 @@ const WHICH_MEMBERS: Question = {
 };
 
 /** Analyses an English request with no model. It asks rather than guess at a job or at destinations. */
-export async function readRequest(
-  request: string,
-  answers: string[],
+export async function readRequest(text: string, answers: string[], context: ReaderContext): Promise<Reading> {
+  refuseTooLong([text, ...answers].join('\n'));
+  const answered = answers.flatMap(readSentences);
+  const request = takeName([...readSentences(text), ...answered]);
+  const { sentences } = request;
+  const team = readPanel(sentences) ?? readSequence(sentences) ?? readRouter(sentences, answered);
+  const isMeant =
+    team && (team.isEvident || answers.length > 0 || !(await isMereTalk(sentences, context.embed)));
+  return isMeant ? readTeam(request, team, context) : readOneJob(request, answered, context);
+}
+
+async function readTeam({ name, sentences }: Request, team: Team, context: ReaderContext): Promise<Reading> {
+  if (team.members.length === 0) return { questions: [WHICH_MEMBERS] };
+  const words = sentences.flat();
+  // A router's topics may read like commands (`reset a password`), so only a clause that names a place counts.
+  const actions = sentences
+    .flatMap(findActions)
+    .filter(
+      (action) =>
+        team.shape !== 'router' ||
+        (action.isOutside && has(action.words, '^ DET/PRONOUN/each/everything/to/in')),
+    );
+  const members = team.members.map((member) => member.name).join(', ');
+  const analysis = toAnalysis({
+    name: name ?? inventName(words, team.shape),
+    description: `${team.shape === 'router' ? 'Routes to' : `A ${team.shape} of`} ${members}.`,
+    sentences,
+    team,
+    needs: await findNeeds(actions, words, context),
+  });
+  return { analysis };
+}
+
+async function readOneJob(
+  { name, sentences }: Request,
+  answered: Sentence[],
   context: ReaderContext,
 ): Promise<Reading> {
-  refuseTooLong([request, ...answers].join('\n'));
-  const answered = answers.flatMap(readSentences);
-  const { name, sentences } = takeName([...readSentences(request), ...answered]);
-  const team = readPanel(sentences) ?? readSequence(sentences) ?? readRouter(sentences, answered);
-  if (team && (team.isEvident || !(await isMereTalk(sentences, context.embed)))) {
-    if (team.members.length === 0) return { questions: [WHICH_MEMBERS] };
-    return { analysis: await analyse(name ?? inventName(sentences, team.shape), sentences, team, context) };
-  }
-
-  const needsDestinations = wantsRouting(sentences);
   const answeredJob = await findJob(answered, context.embed);
-  if (needsDestinations && !answeredJob?.isPlain) return { questions: [WHICH_DESTINATIONS] };
-  const job = answeredJob ?? (await findJob(sentences, context.embed));
+  if (wantsRouting(sentences) && !answeredJob?.isPlain) return { questions: [WHICH_DESTINATIONS] };
+
+  const needs = await findNeeds(sentences.flatMap(findActions), sentences.flat(), context);
+  // What a tool in the user's library does is a job, however little else is said.
+  const equipped = sentences.find((sentence) =>
+    needs.some(({ verb, isInLibrary }) => isInLibrary && sentence.includes(verb)),
+  );
+  const job =
+    answeredJob ??
+    (await findJob(sentences, context.embed)) ??
+    (equipped && { sentence: equipped, isPlain: false });
   if (!job) return { questions: [WHICH_JOB] };
-  const alone: Team = {
-    shape: 'single',
-    members: [],
-    shared: sentences,
-    assumptions: doubtsOf(job, sentences),
-  };
-  const analysis = await analyse(name ?? inventName([job.sentence], 'single'), sentences, alone, context);
-  return { analysis: { ...analysis, agent_description: clip(textOf(job.sentence), 160) } };
+  const analysis = toAnalysis({
+    name: name ?? inventName(job.sentence, 'single'),
+    description: textOf(job.sentence),
+    sentences,
+    team: { shape: 'single', members: [], shared: sentences, assumptions: doubtsOf(job, sentences) },
+    needs,
+  });
+  return { analysis };
 }
 
 function refuseTooLong(text: string): void {
@@ -72,68 +113,16 @@ function doubtsOf(job: Job, sentences: Sentence[]): string[] {
     'ROLE … ROLE … ROLE',
     'ARROW',
   );
+  const words = sentences.flat();
+  const isForeign =
+    words.length > 7 &&
+    words.filter((word) => is(word, 'FUNCTION', 'DET', 'PRONOUN', 'JOIN', 'BE', 'DIVIDER')).length <
+      words.length / 10;
   return [
+    ...(isForeign ? ['The request may not be in English, so it is kept whole as the instruction.'] : []),
     ...(job.isPlain ? [] : [`The job is taken to be: "${clip(textOf(job.sentence), 160)}"`]),
     ...(mayRoute
       ? [`One agent does all of this. For sub-agents, name them: "${WHICH_DESTINATIONS.example}".`]
       : []),
   ];
-}
-
-async function analyse(
-  name: string,
-  sentences: Sentence[],
-  team: Team,
-  context: ReaderContext,
-): Promise<Analysis> {
-  const { shape, members } = team;
-  const needs = await findNeeds(sentences, context);
-  const names = members.map((member) => member.name).join(', ');
-  const summaries = {
-    single: name,
-    router: `Routes to ${names}.`,
-    panel: `Gathers the opinions of ${names}.`,
-    sequence: `Runs ${names} in turn.`,
-  };
-  // A rule hands the whole input on, so whatever else a router is asked to do falls to its sub-agents.
-  const chores =
-    shape !== 'router'
-      ? []
-      : team.shared.filter(
-          (sentence) =>
-            has(sentence, '^/and/also/then COMPOSE DET? OPEN') ||
-            needs.some(({ verb }) => sentence.includes(verb)),
-        );
-  const movesWork = shape === 'router' && (chores.length > 0 || needs.length > 0);
-  return {
-    agent_name: name,
-    agent_description: clip(summaries[shape], 160),
-    step_by_step_logic: sentences.map(textOf),
-    required_tools: [...new Map(needs.map(({ tool }) => [tool.name, tool])).values()],
-    required_sub_agents: members.map((member) => subAgent(member, chores, needs)),
-    shape,
-    routes_only: shape === 'router',
-    assumptions: [
-      ...team.assumptions,
-      ...(movesWork ? ['Work other than routing is done by the sub-agent that gets the message.'] : []),
-    ],
-    cases: [],
-  };
-}
-
-function subAgent(
-  { name, description, clauses, when }: Member,
-  chores: Sentence[],
-  needs: Need[],
-): RequiredSubAgent {
-  const own = [...clauses, ...chores];
-  const tools = needs.filter(({ verb }) => own.flat().includes(verb)).map(({ tool }) => tool.name);
-  const quoted = own.map((clause) => `"${textOf(clause).replace(/^[,;]\s*(?:and\s+)?/, '')}"`).join(' ');
-  return {
-    name,
-    description,
-    expected_behavior: `${description} Answers as ${name}, and asks for any detail that is missing. The request says: ${quoted}`,
-    ...(when && { when }),
-    ...(tools.length > 0 && { tools }),
-  };
 }

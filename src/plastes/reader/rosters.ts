@@ -1,5 +1,5 @@
-import { has, type Pattern } from './pattern.ts';
-import { fits, type Phrase } from './phrases.ts';
+import { has, type Pattern, splitAt } from './pattern.ts';
+import { fits, type Phrase, phraseAt } from './phrases.ts';
 import { is, type Sentence } from './words.ts';
 
 /** What shows that a list is of names: `between Sales, Support and Legal`. */
@@ -13,6 +13,7 @@ const ROSTER: Pattern[] = [
   'TEAMS for _',
   'TEAMS FUNCTION OPEN/PRONOUN DIVIDER DET? _',
   'there BE DET _',
+  '^ VALUE PLURAL :/, _',
 ];
 /** What may follow a whole list. Anything else is said of its last item alone. */
 const CLOSE: Pattern[] = [
@@ -35,6 +36,17 @@ export function findListed(phrases: Phrase[]): Phrase[] {
   return lists.filter(isRoster).flat();
 }
 
+/** A sentence that is nothing but a list of short names, as an answer may be. */
+export function asBareList(sentence: Sentence): Phrase[] {
+  const items = splitAt(sentence, (word) => is(word, ',', ';', '.', 'and', 'or'));
+  const isBare =
+    items.length > 1 && items.every((item) => item.length <= 3 && item.every((word) => is(word, 'OPEN')));
+  return (isBare ? items : []).map((item) => {
+    const start = sentence.findIndex((word) => word === item[0]);
+    return phraseAt(sentence, { start, end: start + item.length });
+  });
+}
+
 /** In `Sales and Legal. The first is for…`, each ordinal is a mention of a listed name. */
 export function findOrdinals(sentences: Sentence[], listed: Phrase[]): Phrase[] {
   return sentences.flatMap((sentence) =>
@@ -43,7 +55,7 @@ export function findOrdinals(sentences: Sentence[], listed: Phrase[]): Phrase[] 
       if (!named) return [];
       const words = sentence.slice(start, start + (is(sentence[start + 1], 'one', 'ROLE') ? 2 : 1));
       const mention = { ...named, sentence, words, start, end: start + words.length };
-      return fits(mention, '_ BE/HANDLE/MODAL/for', 'the _ on/BREAK') ? mention : [];
+      return fits(mention, '_ BE/HANDLE/MODAL/for', 'the _ on/about/VERB/BREAK') ? mention : [];
     }),
   );
 }

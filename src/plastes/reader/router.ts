@@ -8,98 +8,88 @@ import { isByNameAlone, isLiteral, readRules, type Rule } from './rules.ts';
 import type { Team } from './team.ts';
 import { is, type Sentence, textOf } from './words.ts';
 
+interface Draft {
+  rules: Rule[];
+  /** What no rule has claimed. */
+  shared: Sentence[];
+}
+
+const FORM: Pattern = 'input/output/tone/format/goal/task/purpose :';
+const CONDITION: Pattern = 'IF/about/anything/ROUTING/go/goes/DIVIDER';
+
 /** The request as a router, if it hands different messages to different sub-agents. */
 export function readRouter(sentences: Sentence[], answers: Sentence[]): Team | undefined {
   const found = findDestinations(sentences, answers);
-  const { rules, shared, dropped } = settle(sentences, found);
-  if (!isRouting(sentences, shared, rules, found)) return undefined;
+  const strays = findStrays(draft(sentences, found), found);
+  const mentions = found.mentions.filter((mention) => !strays.includes(mention));
+  const { rules, shared } = draft(sentences, { ...found, mentions });
+  if (!isRouting(sentences, { rules, shared }, found)) return undefined;
   return {
     shape: 'router',
     isEvident:
+      rules.filter((rule) => !isByNameAlone(rule)).length > 3 ||
       rules.some(({ when }) => isLiteral(when)) ||
-      found.mentions.some(({ words, looksNamed }) => looksNamed && is(words[0], 'CAPITAL')) ||
-      answers.length > 0,
+      mentions.some(({ words, looksNamed }) => looksNamed && is(words[0], 'CAPITAL')),
     shared,
     members: rules.map((rule) => ({ ...rule, description: describe(rule) })),
     assumptions: [
       ...rules.flatMap(doubtsOf),
-      ...[...found.doubtful, ...dropped].map(({ words }) => `"${textOf(words)}" is not read as a sub-agent.`),
+      ...[...found.doubtful, ...strays].map(({ words }) => `"${textOf(words)}" is not read as a sub-agent.`),
       ...(rules.some(({ when }) => when === 'otherwise') ? [] : [noDefault(rules)]),
     ],
   };
 }
 
-/** Reads the rules. Among destinations that each have a condition, a weakly cued name with none is a mistake. */
-function settle(
-  sentences: Sentence[],
-  found: Destinations,
-): { rules: Rule[]; shared: Sentence[]; dropped: Phrase[] } {
+function draft(sentences: Sentence[], found: Destinations): Draft {
   const branches = findBranches(sentences, found);
   const spoken = new Set(branches.flatMap(({ clauses }) => clauses.flat()));
   const shared = sentences
     .map((sentence) => sentence.filter((word) => !spoken.has(word)))
     .filter((rest) => rest.length > 0);
-  const rules = readRules(branches, shared);
-  const bare = rules
-    .filter((rule) => isByNameAlone(rule) && !has(rule.clauses.flat(), 'IF'))
-    .map(({ name }) => name);
-  const stray = found.mentions.find(
-    (mention) => bare.includes(mention.name) && ![...found.handed, ...found.listed].includes(mention),
-  );
-  if (!stray || rules.length - bare.length < 2) return { rules, shared, dropped: [] };
-  const rest = settle(sentences, {
-    ...found,
-    mentions: found.mentions.filter((mention) => mention !== stray),
-  });
-  return { ...rest, dropped: [stray, ...rest.dropped] };
+  return { rules: readRules(branches, shared), shared };
+}
+
+/** Among destinations that have conditions, a weakly cued name with none is likely a mistake. */
+function findStrays({ rules }: Draft, { mentions, handed, listed }: Destinations): Phrase[] {
+  const bare = rules.filter((rule) => isByNameAlone(rule) && !has(rule.clauses.flat(), 'IF'));
+  if (rules.length - bare.length < 2) return [];
+  const isWeak = (name: string): boolean => ![...handed, ...listed].some((phrase) => phrase.name === name);
+  return mentions.filter(({ name }) => isWeak(name) && bare.some((rule) => rule.name === name));
 }
 
 /** Names alone do not make a router: something must choose among them. */
-function isRouting(sentences: Sentence[], shared: Sentence[], rules: Rule[], found: Destinations): boolean {
+function isRouting(sentences: Sentence[], { rules, shared }: Draft, found: Destinations): boolean {
   const says = (...patterns: Pattern[]): boolean => sentences.some((sentence) => has(sentence, ...patterns));
   const decided = rules.filter((rule) => !isByNameAlone(rule)).length;
   const handsOver = found.handed.length > 0;
   const sorts = wantsRouting(sentences) || says('ROUTING', 'right one');
-  const hasOwnJob =
-    shared.some(composes) ||
-    composes(sentences[0]?.slice(0, 4) ?? []) ||
-    says('input/output/tone/format/goal/task/purpose :');
+  // `Write a post for Ana and one for Ben` has names too.
+  const hasOwnJob = [...shared, sentences[0]?.slice(0, 4) ?? []].some(composes) || says(FORM);
+
   if (rules.length < 2) {
-    const chooses = rules.some(({ clauses }) =>
-      has(clauses.flat(), 'IF/about/anything/ROUTING/go/goes/DIVIDER'),
-    );
-    return handsOver && decided === 1 && chooses && (sorts || !hasOwnJob || says('IF … SEND'));
+    const isConditional = rules.some(({ clauses }) => has(clauses.flat(), CONDITION));
+    return handsOver && decided === 1 && isConditional && (sorts || !hasOwnJob || says('IF … SEND'));
   }
   if (sorts) return true;
-  if (decided < 2)
-    return (
-      (says('TEAMS', 'ROLE … ROLE') && !hasOwnJob) ||
-      (handsOver && says('or/either/depending/based/whichever'))
-    );
+  if (decided < 2) {
+    const isRoster = says('TEAMS', 'ROLE … ROLE') || (found.listed.length > 2 && says('SEND/MESSAGE/to'));
+    return (isRoster && !hasOwnJob) || (handsOver && says('or/either/depending/based/whichever'));
+  }
   if (handsOver) return !hasOwnJob || says('IF/otherwise/else/about/go/goes/rest');
-  const hasExactRule = rules.some(({ when }) => when === 'otherwise' || isLiteral(when));
-  return hasExactRule || (!hasOwnJob && (rules.length > 2 || found.cued > (says('MESSAGE') ? 0 : 1)));
+  if (rules.some(({ when }) => when === 'otherwise' || isLiteral(when))) return true;
+  return !hasOwnJob && (rules.length > 2 || found.listed.length > 1 || found.cued > (says('MESSAGE') ? 0 : 1));
 }
 
 function doubtsOf(rule: Rule): string[] {
-  const { name, conditions } = rule;
-  const words = conditions.flat();
+  const { name, when, conditions } = rule;
+  if (when === 'otherwise') return [];
   if (isByNameAlone(rule))
     return [`The request does not say what ${name} handles, so its name stands for its topic.`];
-  if (rule.when === 'otherwise') return [];
-  if (
-    has(
-      words,
-      'over/under/above/below/than/exceeds/least/>/< £/€/VALUE/OPEN VALUE/BREAK',
-      'over/under/above/below/than/exceeds VALUE',
-    )
-  ) {
+  if (has(conditions.flat(), 'over/under/above/below/than/exceeds/least £/€/$? VALUE')) {
     return [`A rule cannot compare numbers, so ${name} is chosen by its words alone.`];
   }
-  if (has(words, 'NOT/except/unless', 'QUOTE and DET? QUOTE/HEADING')) {
-    return [
-      `A rule cannot hold "not" or "and", so ${name} is chosen when any one part of its condition fits.`,
-    ];
+  if (has(conditions.flat(), 'NOT/except/unless', 'QUOTE and DET? QUOTE/HEADING')) {
+    return [`A rule cannot hold "not" or "and", so ${name} is chosen when any part of its condition fits.`];
   }
   return [];
 }

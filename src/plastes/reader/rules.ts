@@ -9,6 +9,8 @@ export interface Rule extends Branch {
   when: When;
 }
 
+const MANY_TOPICS = 5;
+
 /** Ways to say: whatever the other rules leave. */
 const OTHERWISE: Pattern[] = [
   'otherwise/else/remainder/remaining/default/defaults/fallback/catch-all/catchall/neither/nowhere/leftover/leftovers',
@@ -22,6 +24,7 @@ const OTHERWISE: Pattern[] = [
   'unclear/ambiguous/unsure/unmatched/doubt/NON MESSAGE/ones/BREAK/SEND/BE',
   'NOT BE? sure/fit/fits/match/matches/matched/covered/tell/clear/obvious/place/placed/listed',
   'NOT one/any of',
+  'no code/keyword/prefix/tag',
   'NOT BREAK/SEND/it',
   'no/nobody/nothing OPEN? fits/matches/applies',
 ];
@@ -50,10 +53,13 @@ export function isByNameAlone({ when }: Rule): boolean {
 
 function readWhen({ conditions }: Branch, context: Word[]): When {
   const words = conditions.flat();
-  const isDefault = conditions.some((part) => has(part, ...OTHERWISE));
-  const literal = readLiteral(words, context);
-  if (literal && (!isDefault || has(words, 'QUOTE'))) return literal;
   const topics = topicsOf(conditions);
+  // In a long list, a word such as `no` or `other` is just one more topic.
+  const cues = topics.length > MANY_TOPICS ? ['else/otherwise', 'the rest'] : OTHERWISE;
+  const isDefault = conditions.some((part) => has(part, ...cues));
+  const literal =
+    topics.length > MANY_TOPICS && !has(words, 'QUOTE/contains') ? undefined : readLiteral(words, context);
+  if (literal && (!isDefault || has(words, 'QUOTE'))) return literal;
   return isDefault || (topics.length === 0 && has(words, 'everything/all')) ? 'otherwise' : { about: topics };
 }
 

@@ -2,8 +2,9 @@ import type { When } from '../../core/agent-config.ts';
 import { clip } from '../../core/text.ts';
 import type { Shape } from '../analysis.ts';
 
-import { find, has, type Pattern, splitAt, trimTo } from './pattern.ts';
-import { couldBeAgent, findPhrases, fits, type Phrase, titleCase } from './phrases.ts';
+import { find, has, type Pattern, splitAt } from './pattern.ts';
+import { couldBeAgent, findPhrases, fits, isPerson, type Phrase, titleCase } from './phrases.ts';
+import { asBareList } from './rosters.ts';
 import { readTopics } from './topics.ts';
 import { is, type Sentence, textOf, type Word } from './words.ts';
 
@@ -11,7 +12,7 @@ import { is, type Sentence, textOf, type Word } from './words.ts';
 export interface Team {
   shape: Shape;
   members: Member[];
-  /** Capitals or a literal show the members. Otherwise the reading may be no more than a turn of phrase. */
+  /** Capitals, a literal or a long list show the members. Otherwise the reading may be no more than a turn of phrase. */
   isEvident?: boolean;
   /** The sentences that are about no member in particular. */
   shared: Sentence[];
@@ -27,9 +28,9 @@ export interface Member {
 }
 
 const PANEL: Pattern[] = [
-  'independently/independent',
-  'a/review/expert panel/jury',
-  'panel of',
+  'independently',
+  'independent OPEN? ROLE/opinions/reviews/views/judges/critics/assessments/checks',
+  'a OPEN? panel/jury BREAK/DIVIDER/of/that/with/where/to',
   'in parallel',
   'VALUE/several/separate/different/multiple/their OPEN? opinions/perspectives/viewpoints/verdicts',
   'each … own opinion/view/verdict/assessment',
@@ -39,6 +40,7 @@ const SEQUENCE: Pattern[] = [
   'VALUE/in stages',
   'two-stage/three-stage/four-stage',
   'in sequence',
+  'CAPITAL ARROW CAPITAL ARROW CAPITAL',
   'one after another/the',
 ];
 const CHOICE: Pattern = 'if/otherwise/else/depending/unless/either/whether/route/routes/rest/there/?';
@@ -72,28 +74,36 @@ export function readPanel(sentences: Sentence[]): Team | undefined {
 /** Fixed stages, each by an agent of its own. `Do this, then that` is one agent's steps, and no sequence. */
 export function readSequence(sentences: Sentence[]): Team | undefined {
   const words = sentences.flat();
-  const isNamed = has(words, ...SEQUENCE);
-  if (!isNamed && (has(words, CHOICE, 'when … when') || !has(words, 'then/finally/afterwards')))
+  const isAnnounced = has(words, ...SEQUENCE);
+  if (!isAnnounced && (has(words, CHOICE, 'when … when') || !has(words, 'then/finally/afterwards')))
     return undefined;
   const actors = sentences.flatMap(findPhrases).filter(isActor);
-  const actorOf = (part: Word[]): Phrase | undefined =>
-    actors.find((actor) => part.some((word) => word === actor.words[0]));
+  const announcement = new Set(words.slice(0, isAnnounced ? (find(words, ':')?.end ?? 0) : 0));
+  const parts = sentences
+    .map((sentence) => sentence.filter((word) => !announcement.has(word)))
+    .flatMap((sentence) =>
+      splitAt(sentence, (word) => is(word, 'then', 'finally', 'afterwards', ';', ',', 'ARROW')),
+    )
+    .filter((part) => has(part, 'OPEN') && !has(part, ...SEQUENCE));
 
-  const body = words.slice(isNamed ? (find(words, ':')?.end ?? 0) : 0);
-  const starts = new Set(sentences.map((sentence) => sentence[0]));
-  const parts = splitAt(
-    body.flatMap((word) => (starts.has(word) ? [{ ...word, labels: new Set([';']) }, word] : [word])),
-    (word) => is(word, 'then', 'finally', 'afterwards', ';', 'ARROW', ','),
-  ).map((part) => trimTo(part, (word) => is(word, 'OPEN', 'DET', 'PRONOUN')));
   const members: Member[] = [];
-  for (const part of parts.filter((stage) => !has(stage, ...SEQUENCE))) {
+  for (const part of parts) {
+    // With nobody named, a stage is named for its verb.
+    const isStage =
+      (isAnnounced && actors.length < 2) ||
+      has(part, '^ JOIN? DET? one/another/second/third/last agent OPEN');
     const verb = part.find(
-      (word) => is(word, 'OPEN') && !is(word, 'ROLE', 'HEADING', 'VALUE', 'stage', 'second', 'third'),
+      (word) => is(word, 'OPEN') && !is(word, 'ROLE', 'VALUE', 'step', 'stage', 'second', 'third'),
     );
-    const isByOrdinal = has(part, 'one/another/second/third/last agent');
     const name =
-      actorOf(part)?.name ?? ((isNamed && actors.length < 2) || isByOrdinal ? verb?.text : undefined);
-    if (name) members.push({ name: titleCase(name), description: clip(textOf(part), 120), clauses: [part] });
+      actors.find((actor) => actor.words.some((word) => part.includes(word)))?.name ??
+      (isStage ? verb?.text : undefined);
+    if (name)
+      members.push({
+        name: titleCase(name),
+        description: `Does one stage: ${clip(textOf(part), 120)}`,
+        clauses: [part],
+      });
     else members.at(-1)?.clauses.push(part);
   }
   return members.length > 1 ? { shape: 'sequence', members, shared: [], assumptions: [] } : undefined;
@@ -104,21 +114,25 @@ function isActor(phrase: Phrase): boolean {
   const head = phrase.words.at(-1);
   if (!couldBeAgent(phrase) || (is(head, 'PLURAL') && !is(head, 'CAPITAL'))) return false;
   if (phrase.looksNamed && is(head, 'ROLE')) return !fits(phrase, 'create/make/build DET? _');
-  const isPerson = /(?:er|or|ist|ant|ian|ic|yst)$/i.test(phrase.name);
   if (phrase.looksNamed)
     return (
-      fits(phrase, '_ HANDLE/COMPOSE/who', 'SEND/then to DET? _') ||
-      (isPerson && fits(phrase, '_ VERB/BREAK/JOIN'))
+      fits(phrase, '_ HANDLE/COMPOSE/who', '_ ARROW', 'ARROW _', 'SEND/then to DET? _') ||
+      (isPerson(head) && fits(phrase, '_ VERB/BREAK/JOIN'))
     );
   return (
-    isPerson &&
-    fits(phrase, '^/BREAK/JOIN/DIVIDER/first/finally/of/have/ask/from DET _ VERB/COMPOSE/who/,/and/./each')
+    isPerson(head) &&
+    fits(
+      phrase,
+      '^/BREAK/JOIN/DIVIDER/first/finally/of/have/ask/from DET _ VERB/PLURAL/COMPOSE/who/,/and/./each',
+    )
   );
 }
 
 /** `for security, style and speed` */
 function listedViews(sentences: Sentence[]): string[] {
   for (const sentence of sentences.toReversed()) {
+    const bare = asBareList(sentence);
+    if (bare.length > 0) return bare.map(({ name }) => name);
     const each = splitAt(sentence, (word) => is(word, ',', 'and', ':')).filter((part) =>
       has(part, '^ one/another for/on'),
     );

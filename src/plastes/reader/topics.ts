@@ -1,5 +1,7 @@
-import { find, splitAt, surrounds } from './pattern.ts';
+import { find, has, splitAt, surrounds } from './pattern.ts';
 import { is, textOf, type Word } from './words.ts';
+
+const MAX_ITEM_WORDS = 5;
 
 /** The items of a list, each in the user's words but without the grammar around it. */
 export function readTopics(words: Word[]): string[] {
@@ -11,9 +13,17 @@ export function readTopics(words: Word[]): string[] {
     ': OPEN',
     'whether',
   );
-  const start = lead && words.slice(lead.start).some(isTopical) ? lead.start : 0;
+  // After a colon or in brackets, short items are topics as they stand, even `transfer` or `help`.
+  const isList = is(words[0], 'DIVIDER', '(');
+  const start = !isList && lead && words.slice(lead.start).some(isTopical) ? lead.start : 0;
   return splitAt(words.slice(start), (word) => is(word, 'BREAK', 'JOIN', 'DIVIDER', 'ARROW', '/'))
-    .map((item) => textOf(core(item)).replaceAll('_', ' '))
+    .map((item) =>
+      textOf(
+        isList && item.length <= MAX_ITEM_WORDS && !has(item, '^ ROLE/MESSAGE/etc/DET OPEN? $')
+          ? item
+          : core(item),
+      ).replaceAll('_', ' '),
+    )
     .filter((topic) => topic !== '');
 }
 

@@ -34,7 +34,7 @@ export const NOUNS: Record<string, string> = {
   MESSAGE: `message msg email e-mail mail ticket request question query enquiry inquiry issue problem case text
     inbox mailbox correspondence thing stuff item matter topic incoming inbound kind type`,
   /** Who wrote it, and so never a destination. */
-  PARTY: 'customer client user sender author writer ppl caller party requester recipient myself human',
+  PARTY: 'customer client user sender author ppl caller party requester recipient myself human',
   /** Where data is kept or posted: the work of a tool. */
   PLACE: `channel sheet spreadsheet workbook tab table database db folder file drive calendar board column crm api
     webhook url website endpoint bucket repo repository app phone sms csv disk wiki web internet`,
@@ -78,10 +78,12 @@ export const INFLECTED_WORDS: Record<string, string> = {
     give go take know think thought try keep let run improve save sort look talk discuss say said mean start figure
     decide assist support organise organize streamline optimise optimize fix care call name act hear come put see
     love wish hope suppose guess seem become grow happen understand choose pick read arrive receive`,
-  /** Words that fit any request, and so say nothing about this one. */
-  GENERIC: `agent bot ai assistant chatbot tool system helper automation workflow app solution business company
-    firm work job task data information info file document time day week month year everything detail way
-    good better best great nice smart fast quick simple easy useful helpful professional reliable efficient
-    new old usual normal general basic proper right correct appropriate relevant different various kind important
-    necessary possible able sure whole bit idea life boss colleague situation place productive content smth insight result wrong main automated agreed mistake`,
+  /** Things that any request might speak of, and so say nothing about this one. */
+  GENERIC: `business company firm work job task data information info file document time day week month year content
+    insight result mistake general`,
+  /** The same, and never a name: the agent itself, and praise for it. */
+  EMPTY: `agent bot ai assistant chatbot tool system helper automation workflow app solution smth detail way bit idea
+    life boss colleague situation place good better best great nice smart fast quick simple easy useful helpful
+    professional reliable efficient productive new old usual normal basic main automated proper right wrong correct
+    appropriate relevant agreed different various kind important necessary possible able sure whole`,
 };

@@ -26,8 +26,9 @@ const TOKEN = new RegExp(
   'giu',
 );
 const LIST_MARK = /^\s*(?:[-*•–]|#+|\(?(?:\d{1,2}|[a-z])[.)])\s+/;
-/** A list that lost its line ends still has its bullets. */
-const LINE_END = /\r\n?|\n| (?=[*•] \S)/;
+/** A list that lost its line ends still has its bullets or numbers. */
+const INLINE_BULLET = /(?<=\S) (?=[*•] \S)/;
+const INLINE_NUMBER = /(?<=\S) (?=\d[.)] \S)/;
 const TABLE_RULE = /^[\s|:=-]*$/;
 const TAGS = ['Verb', 'Noun', 'Adjective', 'Adverb', 'Plural', 'PastTense', 'Value', 'Demonym'];
 const CLOSED_CLASSES = Object.keys(FIXED_WORDS);
@@ -44,7 +45,8 @@ export function readSentences(text: string): Sentence[] {
   // Capitals tell nothing in a request that is all capitals.
   const hasCase = /\p{Ll}/u.test(plain);
   return plain
-    .split(LINE_END)
+    .split(/\r\n?|\n/)
+    .flatMap((line) => line.split(/(?:^| )1[.)] .* 2[.)] /.test(line) ? INLINE_NUMBER : INLINE_BULLET))
     .filter((line) => !TABLE_RULE.test(line))
     .map((line, index, lines) => (isHeading(line, lines[index + 1] ?? '') ? `${line.trimEnd()}:` : line))
     .map((line) => line.replace(LIST_MARK, '').replace(/^\s*\||\|\s*$/g, ''))
@@ -68,7 +70,9 @@ export function unquoted(word: Word): string {
 
 /** A word that says something about this request in particular. */
 export function isSpecific(word: Word): boolean {
-  return is(word, 'OPEN') && !is(word, 'GENERIC', 'LIGHT', 'MESSAGE', 'PARTY', 'ROLE', 'SEND', 'ROUTING');
+  return (
+    is(word, 'OPEN') && !is(word, 'GENERIC', 'EMPTY', 'LIGHT', 'MESSAGE', 'PARTY', 'ROLE', 'SEND', 'ROUTING')
+  );
 }
 
 /** The word, and what it may be an inflection of. */
@@ -118,6 +122,7 @@ function labelsOf(text: string, hasCase: boolean): string[] {
   const isEmphasis = text === text.toUpperCase() && (!labels.includes('OPEN') || labels.includes('MATCH'));
   if (hasCase && /^\p{Lu}/u.test(text) && !isEmphasis) labels.push('CAPITAL');
   if (labels.includes('ROLE') && lower.endsWith('s')) labels.push('TEAMS');
+  if (/\w\.(?:md|txt|csv|json|ya?ml|log|html)$/.test(lower)) labels.push('PLACE', 'FILE');
   if (lower.startsWith('non-')) labels.push('NON');
   return labels;
 }

@@ -1,0 +1,235 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import type { Embed } from '../../core/model.ts';
+import type { Tool } from '../../core/tool.ts';
+import type { ReaderContext } from '../analysis.ts';
+import { readRequest } from './read-request.ts';
+
+const NOTHING: ReaderContext = { searchTools: async () => [] };
+
+async function analyse(request: string, answers: string[] = [], context = NOTHING) {
+  const reading = await readRequest(request, answers, context);
+  if ('questions' in reading) throw new Error(`Asked: ${reading.questions[0]?.question}`);
+  return reading.analysis;
+}
+
+async function rulesOf(request: string, ...answers: string[]) {
+  const { required_sub_agents } = await analyse(request, answers);
+  return Object.fromEntries(required_sub_agents.map(({ name, when }) => [name, when]));
+}
+
+async function questionOf(request: string, answers: string[] = [], context = NOTHING) {
+  const reading = await readRequest(request, answers, context);
+  return 'questions' in reading ? reading.questions[0] : undefined;
+}
+
+describe('literal routes', () => {
+  it("reads the README's request, and keeps its words as the steps", async () => {
+    const steps = [
+      'When a support ticket arrives by email, read its subject line.',
+      "If the subject contains 'Billing', delegate to the Billing department.",
+      'Otherwise delegate to General Support.',
+    ];
+    expect(await analyse(`Create a 'Support-Ticket-Router' agent. ${steps.join(' ')}`)).toMatchObject({
+      agent_name: 'Support-Ticket-Router',
+      step_by_step_logic: steps,
+      required_sub_agents: [
+        { name: 'Billing', when: { field: 'subject', contains: 'Billing' } },
+        { name: 'General Support', when: 'otherwise' },
+      ],
+      required_tools: [],
+      routes_only: true,
+      assumptions: [],
+    });
+  });
+
+  it.each([
+    ['Subjects starting with “RE:” go to Alpha, the rest to Beta.', { field: 'subject', starts_with: 'RE:' }],
+    [
+      'If the sender ends in @a.test, Alpha gets it. Otherwise Beta.',
+      { field: 'from', ends_with: '@a.test' },
+    ],
+    [
+      'texts with the word late or lost go to alpha, anything else goes to beta',
+      { contains: ['late', 'lost'] },
+    ],
+    ['"x1" anywhere in the subject -> Alpha\r\nelse -> Beta', { field: 'subject', contains: 'x1' }],
+    [
+      '| Subject contains | Team |\n|-|-|\n| help | Alpha |\n| anything else | Beta |',
+      { field: 'subject', contains: 'help' },
+    ],
+    ['If it does not contain "x1", give it to Beta. Otherwise give it to Alpha.', { contains: 'x1' }],
+    ['Send everything to Beta unless it says "x1", in which case it goes to Alpha.', { contains: 'x1' }],
+  ])('%j', async (request, when) => {
+    expect(await rulesOf(request)).toEqual({ Alpha: when, Beta: 'otherwise' });
+  });
+});
+
+describe('routes by topic', () => {
+  it.each([
+    'Kites and yoyos go to Alpha, and puzzles to Beta.',
+    'kites and yoyos should be handled by alpha, puzzles by beta',
+    'Alpha looks after kites and yoyos. Beta handles puzzles.',
+    'Route to Alpha if it is about kites or yoyos, and to Beta if it is about puzzles.',
+    'Split mail between the Alpha team (kites, yoyos) and the Beta team (puzzles).',
+    'Route these:\n- Alpha: kites, yoyos\n- Beta: puzzles',
+    'kites, yoyos -> alpha\npuzzles -> beta',
+    'Route by topic.\n## Alpha\n- kites\n- yoyos\n## Beta\n- puzzles',
+    'Kites or yoyos? That goes to Alpha. Puzzles? Beta.',
+    'Two teams, Alpha and Beta. The first is for kites and yoyos, the second is for puzzles.',
+  ])('%j', async (request) => {
+    const rules = JSON.stringify(await rulesOf(request)).toLowerCase();
+    expect(JSON.parse(rules)).toEqual({ alpha: { about: ['kites', 'yoyos'] }, beta: { about: ['puzzles'] } });
+  });
+
+  it('takes a long list as it stands, even where its words are cues', async () => {
+    expect(
+      await rulesOf('Route by topic.\nhelp: transfer, routing\nsalt and pepper: mills\nwork: shifts'),
+    ).toEqual({
+      Help: { about: ['transfer', 'routing'] },
+      'Salt and Pepper': { about: ['mills'] },
+      Work: { about: ['shifts'] },
+    });
+  });
+
+  it.each([
+    ['Triage mail between Alpha, Beta and Gamma.', 'does not say what Alpha handles'],
+    ['Kites go to Alpha and puzzles go to Beta.', 'names nobody for the rest'],
+    ['Orders over 500 go to Alpha, the rest to Beta.', 'cannot compare numbers'],
+  ])('says what it assumes of %j', async (request, assumption) => {
+    expect((await analyse(request)).assumptions.join('\n')).toContain(assumption);
+  });
+});
+
+describe('other shapes', () => {
+  it.each([
+    [
+      'Have independent reviewers check it for safety, speed and style.',
+      'panel',
+      ['Safety', 'Speed', 'Style'],
+    ],
+    ['Ask two judges to score the essay independently.', 'panel', ['Reviewer 1', 'Reviewer 2']],
+    ['A researcher gathers facts, then a writer drafts the piece.', 'sequence', ['Researcher', 'Writer']],
+    ['A pipeline: outline the post, then proofread it.', 'sequence', ['Outline', 'Proofread']],
+    ['First summarise the email, then translate it to German.', 'single', []],
+    ['Write a newsletter for independent shops, with news, tips and events.', 'single', []],
+    ['Classify each review as Good, Bad or Mixed.', 'single', []],
+  ])('%j is a %s', async (request, shape, names) => {
+    const analysis = await analyse(request);
+    expect([analysis.shape, analysis.required_sub_agents.map(({ name }) => name)]).toEqual([shape, names]);
+  });
+});
+
+describe('tools', () => {
+  const library = (entries: Record<string, string>): ReaderContext => ({
+    searchTools: async () =>
+      Object.entries(entries).map(([name, description]) => {
+        const source = { file: 'tool_library.yaml', definition: { description } };
+        const tool: Tool = {
+          name,
+          description,
+          parameters: {},
+          readOnly: false,
+          ready: true,
+          library: source,
+        };
+        return { tool, score: 1 };
+      }),
+  });
+  const toolsOf = async (request: string, context = NOTHING) =>
+    (await analyse(request, [], context)).required_tools.map(({ name }) => name);
+
+  it('treats a channel, a sheet and an address as tools, not sub-agents', async () => {
+    const request = 'Add each lead to the Leads sheet, post it to #sales and forward it to a@b.test.';
+    expect(await toolsOf(request)).toEqual(['add_lead_sheet', 'post_channel', 'forward_email']);
+    expect(await rulesOf(request)).toEqual({});
+  });
+
+  it('chooses the candidate with the same app, object and effect', async () => {
+    const context = library({
+      zeta_add_widget: 'Adds a widget in Zeta.',
+      acme_remove_widget: 'Removes a widget from Acme.',
+      acme_add_gadget: 'Adds a gadget in Acme.',
+      acme_add_widget: 'Adds a widget in Acme.',
+      acme_list_gadgets: 'Lists the gadgets in Acme.',
+    });
+    expect(await toolsOf('Get all acme gadgets and create a widget.', context)).toEqual([
+      'acme_list_gadgets',
+      'acme_add_widget',
+    ]);
+    expect(await toolsOf('Write a poem about a widget.', context)).toEqual([]);
+  });
+
+  it("gives a router's other work to its sub-agents, since a rule skips the router's model", async () => {
+    const analysis = await analyse('Kites go to Alpha and the rest to Beta. Post each one to #log.');
+    expect(analysis.required_sub_agents.map(({ tools }) => tools)).toEqual([
+      ['post_channel'],
+      ['post_channel'],
+    ]);
+    expect(analysis.assumptions).toEqual([expect.stringContaining('Post each one to #log.')]);
+  });
+});
+
+describe('questions', () => {
+  it.each(['Make me an agent', '', 'Create an agent called Otto.', 'Do whatever you think a florist needs.'])(
+    'asks for the job of %j, and its own example settles it',
+    async (request) => {
+      const question = await questionOf(request);
+      expect(question?.question).toContain('What should the agent do?');
+      expect((await analyse(request, [question!.example!])).step_by_step_logic).toContain(question!.example);
+    },
+  );
+
+  it('asks for destinations, and its own example settles it', async () => {
+    const request = 'Send each ticket to the right team.';
+    expect(await rulesOf(request, (await questionOf(request))!.example!)).toEqual({
+      Billing: { about: ['invoices', 'refunds'] },
+      Support: 'otherwise',
+    });
+    expect(Object.keys(await rulesOf(request, 'alpha: kites', 'beta: puzzles'))).toEqual(['Alpha', 'Beta']);
+    expect(Object.keys(await rulesOf(request, 'alpha and beta'))).toEqual(['Alpha', 'Beta']);
+    expect(await questionOf(request, ['no idea'])).toEqual(await questionOf(request));
+  });
+
+  it("asks for a panel's members, and its own example settles it", async () => {
+    const request = 'I want a panel of experts to review my essays.';
+    const { required_sub_agents } = await analyse(request, [(await questionOf(request))!.example!]);
+    expect(required_sub_agents.map(({ name }) => name)).toEqual(['Security', 'Style', 'Speed']);
+  });
+
+  it('asks when the embedder finds a request nearer to wishes than to jobs', async () => {
+    const request = 'Leverage synergies across verticals.';
+    const embed: Embed = async (texts) =>
+      texts.map((text) =>
+        text === request || /agent|AI/.test(text) ? Float32Array.of(1, 0) : Float32Array.of(0, 1),
+      );
+    expect(await questionOf(request)).toBeUndefined();
+    expect(await questionOf(request, [], { ...NOTHING, embed })).toBeDefined();
+  });
+});
+
+describe('any input', () => {
+  it('is refused past the limit, with a remedy', async () => {
+    await expect(readRequest('word '.repeat(3000), [], NOTHING)).rejects.toMatchObject({
+      code: 'usage',
+      hint: expect.stringContaining('Shorten'),
+    });
+  });
+
+  it('never gives two defaults, an empty name or an empty literal', async () => {
+    const pieces =
+      'if|otherwise|send it to|goes to|Alpha|Beta team|kites|contains|subject|"x"|""|,|.|:|->|(|)|\n|and|the rest|é|😀';
+    const texts = fc
+      .array(fc.constantFrom(...pieces.split('|')), { maxLength: 25 })
+      .map((parts) => parts.join(' '));
+    const holds = fc.asyncProperty(texts, async (text) => {
+      const reading = await readRequest(text, [], NOTHING);
+      const subAgents = 'analysis' in reading ? reading.analysis.required_sub_agents : [];
+      expect(subAgents.filter(({ when }) => when === 'otherwise').length).toBeLessThan(2);
+      expect(
+        subAgents.flatMap(({ name, when }) => [name, ...Object.values(when ?? {}).flat()]),
+      ).not.toContain('');
+    });
+    await fc.assert(holds, { seed: 1, numRuns: 150 });
+  });
+});
