@@ -78,14 +78,16 @@ function isSameName(a: string, b: string): boolean {
 /** Skips the introduction in `We run a shop and split mail between Sales (…)` and `Sort mail: refunds to…`. */
 function startOfFirst(mention: Phrase): number {
   const before = mention.sentence.slice(0, mention.start);
-  if (leadsItsCondition(mention) && !has(before, 'IF/about') && !has(before, 'SEND OPEN … to'))
-    return mention.start;
+  const sendsTopic = has(before, 'SEND OPEN … to') && !is(mention.sentence[mention.end], 'IF');
+  if (leadsItsCondition(mention) && !has(before, 'IF/about') && !sendsTopic) return mention.start;
   const colon = before.slice(0, -2).findLastIndex((word) => is(word, 'DIVIDER'));
   const verb = before.findLastIndex(
     (word, at) => is(word, 'SEND') && is(before[at - 1], 'and', 'that', 'which'),
   );
-  const start = Math.max(colon + 1, verb);
-  return before.slice(start).some(isSpecific) && !has(before.slice(0, start), 'IF/MATCH') ? start : 0;
+  const start = Math.max(colon + 1, verb, find(before, 'decide/out/tell/see if')?.end ?? 0);
+  return before.slice(start).some(isSpecific) && !has(before.slice(0, Math.max(start - 1, 0)), 'IF/MATCH')
+    ? start
+    : 0;
 }
 
 /** Leaves out a further step, as in `…to Sales, and log each one`. */

@@ -41,7 +41,8 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
       '^/BREAK/JOIN/between/DIVIDER/BE DET? _ (', // billing (refunds, invoices)
       '^/BREAK/JOIN/DIVIDER DET? _ does/answers',
       'one/BE/its for DET? _ BREAK/JOIN',
-      'one for _',
+      'one for/of _',
+      'MODAL SEND/HANDLE … at/from/in DET? _ BREAK', // should end up at the Ticket Office
       ',/DIVIDER the _ for',
       "that/it 's/is for? DET? _ BREAK",
       'thats for? DET? _ BREAK',
@@ -110,7 +111,7 @@ export const TOPIC_CUES: { weight: number; patterns: Pattern[] }[] = [
       'when/whenever/if DET? _ sends/asks/writes/says/wants/emails',
       'create/make/build/want/need me? a/an _ that/which/who/to/for',
       '^ a/an _ that/which/with/for/BE',
-      'for/in my _',
+      'for/in/excuse/pardon my OPEN? _',
       'as/like CAPITAL , CAPITAL? ,? or/and? _',
       'dear/regards/thanks/cheers/hi/hello ,? _',
       'i/we BE/run/manage/own DET? _',

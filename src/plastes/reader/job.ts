@@ -24,6 +24,7 @@ const LEFT_OPEN: Pattern[] = [
   'same as/thing/for/again',
   'like/as last/before/usual/discussed',
   'the usual',
+  'see below/above/attached',
   'your/my earlier/last/previous message/email/suggestion/answer',
   'up to you',
   'surprise me',
@@ -93,6 +94,7 @@ export function wantsRouting(sentences: Sentence[]): boolean {
       'SEND/ROUTING … as appropriate/needed/necessary',
       'SEND/ROUTING … between/among/across DET? VALUE? ROLE',
       'SEND PRONOUN where/on/along',
+      'by/to one ROLE … another',
       'SEND … to that/the/a team/department/specialist/person BREAK',
     ),
   );

@@ -67,5 +67,13 @@ function isRoster(list: Phrase[]): boolean {
   if (new Set(list.map(({ words }) => is(words[0], 'CAPITAL'))).size > 1) return false;
   const isRole = (phrase: Phrase): boolean => is(phrase.words.at(-1), 'ROLE');
   const sharesRole = is(last.words.at(-1), 'TEAMS');
-  return sharesRole || list.every(isRole) || list.some((phrase) => fits(phrase, ...ROSTER));
+  const sharesHead = list.every(
+    ({ words }) => words.length > 1 && words.at(-1)?.text === last.words.at(-1)?.text,
+  );
+  return (
+    sharesRole ||
+    (sharesHead && last.looksNamed) ||
+    list.every(isRole) ||
+    list.some((phrase) => fits(phrase, ...ROSTER))
+  );
 }

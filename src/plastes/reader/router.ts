@@ -62,7 +62,7 @@ function isRouting(sentences: Sentence[], { rules, shared }: Draft, found: Desti
   const says = (...patterns: Pattern[]): boolean => sentences.some((sentence) => has(sentence, ...patterns));
   const decided = rules.filter((rule) => !isByNameAlone(rule)).length;
   const handsOver = found.handed.length > 0;
-  const sorts = wantsRouting(sentences) || says('ROUTING', 'right one');
+  const sorts = wantsRouting(sentences) || says('ROUTING', 'right one', 'pick by/one/whichever');
   // `Write a post for Ana and one for Ben` has names too.
   const hasOwnJob = [...shared, sentences[0]?.slice(0, 4) ?? []].some(composes) || says(FORM);
 
@@ -77,7 +77,9 @@ function isRouting(sentences: Sentence[], { rules, shared }: Draft, found: Desti
   }
   if (handsOver) return !hasOwnJob || says('IF/otherwise/else/about/go/goes/rest');
   if (rules.some(({ when }) => when === 'otherwise' || isLiteral(when))) return true;
-  return !hasOwnJob && (rules.length > 2 || found.listed.length > 1 || found.cued > (says('MESSAGE') ? 0 : 1));
+  return (
+    !hasOwnJob && (rules.length > 2 || found.listed.length > 1 || found.cued > (says('MESSAGE') ? 0 : 1))
+  );
 }
 
 function doubtsOf(rule: Rule): string[] {

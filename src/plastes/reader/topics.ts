@@ -40,7 +40,10 @@ function core(item: Word[]): Word[] {
     'BE PASTTENSE by/to/with',
     'SEND FUNCTION? to/with DET? $',
   );
-  const words = item.slice(0, handOver?.start === 0 ? undefined : handOver?.start);
+  const words = item.slice(
+    0,
+    handOver?.start === 0 && !has(item, '^ MODAL HANDLE the OPEN $') ? undefined : handOver?.start,
+  );
   // After `want to`, even a verb of sending is the customer's: `wants to send it back`.
   const first = words.findIndex(
     (word, at) =>
