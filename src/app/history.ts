@@ -47,7 +47,9 @@ export class AppHistory extends RunStore {
   }
 
   override async conversation(id: string): Promise<Message[]> {
-    return this.#remember(id, await super.conversation(id));
+    const isFinal = (await this.get(id))?.status === 'completed';
+    const messages = await super.conversation(id);
+    return isFinal ? this.#remember(id, messages) : messages;
   }
 
   /** Adds a run to the store. Gives nothing, after a warning, when the store cannot be written. */
@@ -78,8 +80,9 @@ export class AppHistory extends RunStore {
       ...createRecorder(journal, createQuestionHasher(safe)),
       finish: async ({ messages, ...result }) => {
         const kept = sharedLength(history, messages);
-        if (await journal.finish(result, { kept, added: messages.slice(kept) }))
-          this.#remember(result.run_id, messages);
+        const isStored = await journal.finish(result, { kept, added: messages.slice(kept) });
+        // A run that did not complete may be resumed, which would change its conversation under the next turn.
+        if (isStored && result.status === 'completed') this.#remember(result.run_id, messages);
       },
     };
   }

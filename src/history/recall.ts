@@ -5,7 +5,7 @@ import type { Host, ToolUse } from '../core/host.ts';
 import { interceptHost, type HostCall } from '../core/intercept.ts';
 import { REDACTED } from '../core/secrets.ts';
 import type { ToolResult } from '../core/tool.ts';
-import { keyOf, type Past } from './past.ts';
+import { keyOf, type Effect, type Past } from './past.ts';
 import { isAboutSetup } from './recorder.ts';
 import { lineageOf, parentOf, type StoredAnswer } from './records.ts';
 
@@ -17,6 +17,7 @@ export type Doubt = (span: Span, use: ToolUse) => Promise<'repeat' | 'skip'>;
 
 const SKIPPED: ToolResult = {
   text: 'This call was started before an interruption, and the user chose not to repeat it. It may have taken effect, and its result is unknown. Do not call it again.',
+  isError: true,
 };
 const HELD_A_SECRET: ToolResult = {
   text: 'This call did not run: its arguments held a secret, which was lost when the run was interrupted. Get the value again, and repeat the call.',
@@ -39,16 +40,16 @@ function recall(past: Past, call: HostCall, question: string): Outcome | 'change
   return cameTooLate ? stop : (answer ?? stop);
 }
 
+function questionOfTool({ span, tool, args }: Effect, questionOf: QuestionOf): string {
+  return questionOf({ method: 'callTool', span, args: [{ agent: '', tool, args, readOnly: false }] });
+}
+
 /** For each question put to a tool with effects, the spans at which such a call was started. */
 function startedEffects({ effects }: Past, questionOf: QuestionOf): Map<string, Set<Span>> {
   const started = new Map<string, Set<Span>>();
-  for (const { span, tool, args } of effects) {
-    const question = questionOf({
-      method: 'callTool',
-      span,
-      args: [{ agent: '', tool, args, readOnly: false }],
-    });
-    started.set(question, (started.get(question) ?? new Set<Span>()).add(span));
+  for (const effect of effects) {
+    const question = questionOfTool(effect, questionOf);
+    started.set(question, (started.get(question) ?? new Set<Span>()).add(effect.span));
   }
   return started;
 }
@@ -87,8 +88,11 @@ export function createResumption(past: Past, questionOf: QuestionOf, doubt: Doub
   /** Once a question has changed, the run is on another path, and spans no longer name the same calls. */
   let hasDiverged = false;
   const reused = new Set<Span>();
+  const hidden = new Set<Span>();
   const standIns = new Map<Span, ToolResult>();
   const started = startedEffects(past, questionOf);
+  const hasResult = (span: Span, question: string): boolean =>
+    past.answers.get(`callTool ${span}`)?.question === question;
 
   /** An earlier start of the same call counts wherever it was, unless this attempt has accounted for it. */
   async function approve(
@@ -109,7 +113,7 @@ export function createResumption(past: Past, questionOf: QuestionOf, doubt: Doub
     if (isAboutSetup(call)) return proceed();
     const { span } = call;
     const question = questionOf(call);
-    if (call.method === 'approve' && past.answers.get(`callTool ${span}`)?.question === question) {
+    if (call.method === 'approve' && hasResult(span, question)) {
       started.get(question)?.delete(span);
       return true;
     }
@@ -133,12 +137,15 @@ export function createResumption(past: Past, questionOf: QuestionOf, doubt: Doub
 
   return {
     wrap: (host) => interceptHost(host, answer),
-    isOld({ type, span }) {
-      if (type === 'model_finished' || type === 'tool_finished') return reused.has(span);
-      if (type !== 'model_started' && type !== 'tool_started') return false;
-      return (
-        !hasDiverged && past.answers.has(`${type === 'tool_started' ? 'callTool' : 'callModel'} ${span}`)
-      );
+    isOld(event) {
+      const { type, span } = event;
+      if (type === 'model_finished' || type === 'tool_finished') return hidden.has(span) && reused.has(span);
+      const isOld =
+        event.type === 'tool_started'
+          ? hasResult(span, questionOfTool(event, questionOf))
+          : type === 'model_started' && !hasDiverged && past.answers.has(`callModel ${span}`);
+      if (isOld) hidden.add(span);
+      return isOld;
     },
   };
 }

@@ -159,3 +159,29 @@ test('an answer that held a secret is reused, and a tool is never given the gap 
   expect(model.requests[2]?.last).toContain('held a secret');
   expect(() => box.read('paid.txt')).toThrow('ENOENT');
 });
+
+test('the start of an effect is stored where an earlier attempt made another call', async () => {
+  const box = sandbox(PROJECT);
+  await box.model([pay({ sum: 1 }), DOWN, pay({ sum: 2 }), 'Done.']);
+  const { app } = await firstAttempt(box, './a.yaml', { approve });
+  box.write({ 'a.yaml': AGENT.replace('Help.', 'Pay more.') });
+  await app.resume('r');
+  await app.resume('r', { approve });
+
+  const starts = (await app.history.events('r')).flatMap(({ event }) =>
+    event.type === 'tool_started' ? event.args : [],
+  );
+  expect(starts).toEqual([{ sum: 1 }, { sum: 2 }]);
+});
+
+test('to resume a failed turn leaves the turns after it as they were', async () => {
+  const box = sandbox(PROJECT);
+  await box.model(['One.', DOWN, 'Three.', 'Two.']);
+  const { app, first } = await firstAttempt(box, './a.yaml');
+  const plan = await app.plan('./a.yaml');
+  const failed = await app.run(plan, say('2'), { history: first.messages });
+  const third = await app.run(plan, say('3'), { history: failed.messages });
+
+  expect((await app.resume(failed.run_id)).messages).toHaveLength(4);
+  expect(await app.replay(third.run_id)).toEqual(third);
+});

@@ -6,7 +6,7 @@ import { agentOf, type Plan } from '../../core/plan.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { formatError } from '../problems.ts';
 import { log, print, styleFor } from '../terminal.ts';
-import { showRun, type ShowOptions } from './show-run.ts';
+import { showRun, withWayOn, type ShowOptions } from './show-run.ts';
 
 /** Lines that come this close together were pasted, and are one message. */
 const PASTE_GAP_MS = 30;
@@ -61,7 +61,7 @@ export async function chat(
     if (text === '' || text === '/new') continue;
 
     const finished = await app.run(plan, { text, attachments: [] }, { ...display.options, history });
-    const outcome = await display.finish(finished);
+    const outcome = await withWayOn(app, finished, await display.finish(finished));
     if (finished.status === 'cancelled') return outcome;
     if (outcome.text) print(outcome.text);
     if (outcome.error) log(formatError(outcome.error));
