@@ -152,7 +152,7 @@ function isLink(sentence: Sentence, start: number, at: number): boolean {
     return surrounds(sentence, { start, end: at + 2 }, '^/BREAK the _ ROLE', 'OPEN to _ ./$', '^/;/: _ (');
   }
   if (!is(left, 'CAPITAL') || !is(right, 'CAPITAL') || !is(right, 'OPEN')) return false;
-  if (!is(link, 'and')) return is(link, 'of', "'s");
+  if (!is(link, 'and')) return is(link, 'of', "'s") || (is(link, 'in') && is(sentence[at + 2], '('));
   const span = { start, end: at + 2 };
   if (surrounds(sentence, span, 'between/among/have/TEAMS/inboxes BE/:/,? _', 'CAPITAL , _ BREAK/ROLE'))
     return false;

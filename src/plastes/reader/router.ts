@@ -54,7 +54,10 @@ function findStrays({ rules }: Draft, { mentions, handed, listed }: Destinations
   const bare = rules.filter((rule) => isByNameAlone(rule) && !has(rule.clauses.flat(), 'IF'));
   if (rules.length - bare.length < 2) return [];
   const isWeak = (name: string): boolean => ![...handed, ...listed].some((phrase) => phrase.name === name);
-  return mentions.filter(({ name }) => isWeak(name) && bare.some((rule) => rule.name === name));
+  const strays = mentions.filter(({ name }) => isWeak(name) && bare.some((rule) => rule.name === name));
+  // In `Contracts and NDAs? Legal.`, the second name lacks a condition only because the first was taken for one.
+  const questioned = strays.filter(({ sentence }) => is(sentence.at(-1), '?'));
+  return questioned.length > 0 ? questioned : strays;
 }
 
 /** Names alone do not make a router: something must choose among them. */

@@ -60,7 +60,7 @@ export const INFLECTED_WORDS: Record<string, string> = {
     match tagged marked labelled labeled`,
   /** Words of a condition that lead up to its topic. */
   FILLER: `relate ask use let know reach charge care mean notify inform create concern involve talk write come
-    report responsibility honestly basically simply usually mostly mainly generally specifically`,
+    report responsibility honestly obviously basically simply usually mostly mainly generally specifically`,
   /** Work on a text, and what it produces. */
   COMPOSE: `write written draft summarise summarize summary translate translation rewrite reword rephrase paraphrase
     proofread explain convert turn generate extract classify label tag rank rate score grade compare calculate
