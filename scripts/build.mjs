@@ -31,6 +31,21 @@ function licenceNotices(root, metafile) {
     .join('\n\n');
 }
 
+/** The engine, for Temporal's sandbox. It is built for no platform, so an import of Node fails here. */
+function buildWorkflow(root) {
+  return esbuild.build({
+    absWorkingDir: root,
+    entryPoints: ['src/hosts/temporal/workflow/workflow.ts'],
+    outfile: 'dist/workflow.js',
+    bundle: true,
+    format: 'esm',
+    platform: 'neutral',
+    target: 'node20',
+    external: ['@temporalio/workflow'],
+    logLevel: 'warning',
+  });
+}
+
 export async function build(root) {
   const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
   rmSync(join(root, 'dist'), { recursive: true, force: true });
@@ -57,5 +72,6 @@ export async function build(root) {
     metafile: true,
     logLevel: 'warning',
   });
+  await buildWorkflow(root);
   writeFileSync(join(root, 'dist', 'THIRD-PARTY-LICENSES.txt'), licenceNotices(root, metafile));
 }

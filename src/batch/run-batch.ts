@@ -1,6 +1,12 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorFromData, toMusterError, type ErrorCode, type MusterError } from '../core/errors.ts';
+import {
+  errorFromData,
+  toMusterError,
+  type ErrorCode,
+  type ErrorData,
+  type MusterError,
+} from '../core/errors.ts';
 import type { RunResult } from '../core/events.ts';
 import { mapTexts } from '../core/secrets.ts';
 import { fileItem, versionOf } from './folder.ts';
@@ -10,13 +16,17 @@ import type { RowResult } from './output.ts';
 import type { Claim, Progress } from './progress.ts';
 
 /** These would befall every row alike, so the batch stops, to go on once they are mended. */
-const STOPS_THE_BATCH = new Set<ErrorCode | undefined>([
+const STOPS_THE_BATCH = new Set<ErrorCode>([
   'cancelled',
   'needs_approval',
   'missing_variable',
   'model_unavailable',
   'missing_package',
 ]);
+
+export function stopsTheBatch({ code }: ErrorData): boolean {
+  return STOPS_THE_BATCH.has(code);
+}
 
 export interface Tally {
   completed: number;
@@ -34,7 +44,7 @@ export interface Batch {
   retryFailed?: boolean;
   signal: AbortSignal;
   /** Runs a row, or goes on with the run of that id if an earlier pass started it. */
-  run(item: Item, claim: Pick<Claim, 'runId' | 'isKnown'>): Promise<RunResult>;
+  run(item: Item, claim: Claim): Promise<RunResult>;
   redact: (text: string) => string;
   /** Called in the input's order. */
   write(item: Item, result: RowResult): void;
@@ -81,11 +91,14 @@ export function runBatch(batch: Batch): Promise<void> {
       return claim.result;
     }
     await waitForTurn();
-    const ran: RowResult = await batch
-      .run(item, claim)
-      .catch((error: unknown) => failed(toMusterError(error)));
+    const ran: RowResult = await batch.run(item, claim).catch((thrown: unknown) => {
+      const error = toMusterError(thrown);
+      // The server that runs the rows is out of reach, so what became of this one is not known.
+      if (error.code === 'network_failed') throw error;
+      return failed(error);
+    });
     const { status, output, delegated_to, usage, error, run_id } = ran;
-    if (error && STOPS_THE_BATCH.has(error.code)) throw errorFromData(error);
+    if (error && stopsTheBatch(error)) throw errorFromData(error);
     const result = mapTexts({ status, output, delegated_to, usage, error, run_id }, batch.redact);
     progress.finish(claim, result, item.file);
     return result;

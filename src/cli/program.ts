@@ -10,6 +10,7 @@ import { addRunsCommands } from './runs/commands.ts';
 import { addServeCommands } from './serve/commands.ts';
 import { addTestCommands } from './test/commands.ts';
 import { addToolCommands } from './tools/commands.ts';
+import { addWorkerCommands } from './worker/commands.ts';
 
 export function createProgram(): Command {
   const program = new Command('muster')
@@ -25,6 +26,7 @@ export function createProgram(): Command {
   addRunCommands(program);
   addBatchCommands(program);
   addRunsCommands(program);
+  addWorkerCommands(program);
   addTestCommands(program);
   addServeCommands(program);
   addFileCommands(program);

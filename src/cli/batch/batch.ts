@@ -1,13 +1,12 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { App, AppOptions } from '../../app/app.ts';
-import { attach, fitToPlan } from '../../app/attachments.ts';
+import type { AppOptions } from '../../app/app.ts';
 import { admit, newRunId, type RunOptions } from '../../app/run.ts';
+import type { TemporalFlags } from '../../app/temporal.ts';
 import type { Source } from '../../batch/items.ts';
 import { outputFormat } from '../../batch/output.ts';
 import { hashOf, runBatch, type Batch, type Tally } from '../../batch/run-batch.ts';
 import { MusterError, toMusterError } from '../../core/errors.ts';
-import type { Plan } from '../../core/plan.ts';
 import { createRedactor, mapTexts, secretsIn } from '../../core/secrets.ts';
 import { plural } from '../../core/text.ts';
 import { withLock } from '../../system/lock.ts';
@@ -15,10 +14,12 @@ import type { Cli, Outcome } from '../command.ts';
 import { approvals } from '../run/approvals.ts';
 import { createTrace } from '../run/trace.ts';
 import { withApp } from '../with-app.ts';
+import { withTemporalIfAsked } from '../worker/with-temporal.ts';
 import { openProgress, openSource } from './files.ts';
 import { showProgress } from './meter.ts';
+import { localRunner, temporalRunner } from './runners.ts';
 
-interface BatchFlags extends AppOptions {
+interface BatchFlags extends AppOptions, TemporalFlags {
   out: string;
   column: string;
   concurrency: number;
@@ -28,15 +29,6 @@ interface BatchFlags extends AppOptions {
   restart?: boolean;
   history: boolean;
   yes?: boolean;
-}
-
-/** A row that was cut short goes on from the history, so that its finished calls are not made again. */
-function localRunner(app: App, plan: Plan, options: RunOptions): Batch['run'] {
-  return async ({ text, file }, { runId: id, isKnown }) => {
-    if (isKnown && (await app.history.get(id))) return app.resume(id, options);
-    const attachments = file ? fitToPlan(plan, [attach(file.name, file.path)], app.workspace) : [];
-    return app.run(plan, { text, attachments }, { ...options, id });
-  };
 }
 
 /** Reading it through first also finds a broken file before anything is spent on it. */
@@ -93,7 +85,7 @@ export function batch(cli: Cli, reference: string, input: string, flags: BatchFl
     const total = flags.watch ? undefined : await countItems(source);
     const redact = createRedactor(secretsIn(workspace.env));
 
-    async function runAll(): Promise<Outcome> {
+    async function runAll(run: Batch['run']): Promise<Outcome> {
       const progress = openProgress(out, { ...flags, id: newRunId(), agent: hashOf(plan) });
       const descriptor = openSync(out, 'w');
       const tally: Tally = { completed: 0, failed: 0, reused: 0 };
@@ -102,16 +94,7 @@ export function batch(cli: Cli, reference: string, input: string, flags: BatchFl
         writeFileSync(descriptor, format.header);
         const write: Batch['write'] = ({ fields }, result) =>
           writeFileSync(descriptor, format.line(mapTexts(fields, redact), result));
-        await runBatch({
-          ...flags,
-          source,
-          progress,
-          signal,
-          tally,
-          redact,
-          write,
-          run: localRunner(app, plan, options),
-        });
+        await runBatch({ ...flags, source, progress, signal, tally, redact, write, run });
         return outcomeOf(flags.out, tally, undefined);
       } catch (error) {
         return outcomeOf(flags.out, tally, toMusterError(error));
@@ -121,6 +104,9 @@ export function batch(cli: Cli, reference: string, input: string, flags: BatchFl
         progress.close();
       }
     }
-    return withLock(out, runAll, 2);
+    return withTemporalIfAsked(app, flags, (temporal) => {
+      const run = temporal ? temporalRunner(app, temporal, plan, options) : localRunner(app, plan, options);
+      return withLock(out, () => runAll(run), 2);
+    });
   });
 }

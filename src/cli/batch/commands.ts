@@ -1,6 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { examples, lazily, positiveInteger } from '../command.ts';
 import { withRunOptions } from '../run/commands.ts';
+import { withTemporalOptions } from '../worker/options.ts';
 
 const SECONDS_IN: Record<string, number> = { s: 1, m: 60, h: 3600 };
 
@@ -11,7 +12,7 @@ function perSecond(value: string): number {
 }
 
 export function addBatchCommands(program: Command): void {
-  withRunOptions(program.command('batch'))
+  withTemporalOptions(withRunOptions(program.command('batch')))
     .description('run an agent on every row of a file, or every file of a folder')
     .argument('<agent>', 'a name or a path')
     .argument('<input>', 'a CSV file, a JSONL file or a folder')
@@ -28,6 +29,7 @@ export function addBatchCommands(program: Command): void {
       examples(
         'muster batch triage-agent tickets.csv --column message --out routed.csv',
         'muster batch triage-agent ./inbox --watch --out routed.jsonl',
+        'muster batch triage-agent tickets.csv --out routed.csv --temporal localhost:7233 -c 200',
       ),
     )
     .action(lazily(async () => (await import('./batch.ts')).batch));

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import { collect, examples, lazily } from '../command.ts';
+import { withTemporalOptions } from '../worker/options.ts';
 
 /** The options of every command that runs agents. */
 export function withRunOptions(command: Command): Command {
@@ -11,13 +12,17 @@ export function withRunOptions(command: Command): Command {
 }
 
 export function addRunCommands(program: Command): void {
-  withRunOptions(program.command('run'))
+  withTemporalOptions(withRunOptions(program.command('run')))
     .description('run an agent once, or chat with it when there is no input')
     .argument('[agent]', 'a name or a path; absent means the default agent')
     .argument('[prompt...]', 'piped input is added to it')
     .option('-a, --agent <agent>', 'the agent, so that every argument is the prompt')
     .option('-f, --file <path>', 'attach a file or a folder (repeatable)', collect)
-    .option('-c, --continue', "go on from the agent's last conversation in this project")
+    .addOption(
+      new Option('-c, --continue', "go on from the agent's last conversation in this project").conflicts(
+        'temporal',
+      ),
+    )
     .option('--with <agent>', 'make a panel with this agent too (repeatable)', collect)
     .option('--report <file>', "write a panel's result as .md or .html")
     .option('--stream', 'print the answer as it comes, even into a pipe')

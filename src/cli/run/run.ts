@@ -1,5 +1,6 @@
 import { planOrThrow, type App, type AppOptions } from '../../app/app.ts';
 import { attachAll, fitToPlan } from '../../app/attachments.ts';
+import type { TemporalFlags } from '../../app/temporal.ts';
 import type { Planned } from '../../catalog/plan.ts';
 import { MusterError } from '../../core/errors.ts';
 import { isPanelOutput } from '../../core/findings.ts';
@@ -9,12 +10,13 @@ import { plural } from '../../core/text.ts';
 import { displayPath } from '../../system/files.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { withApp } from '../with-app.ts';
+import { withTemporalIfAsked } from '../worker/with-temporal.ts';
 import { readPiped } from './piped.ts';
 import { showRun, withWayOn, type ShowOptions } from './show-run.ts';
 
 const RUNS_SEARCHED = 1000;
 
-export interface RunFlags extends AppOptions, ShowOptions {
+export interface RunFlags extends AppOptions, ShowOptions, TemporalFlags {
   agent?: string;
   file?: string[];
   with?: string[];
@@ -86,6 +88,8 @@ export function run(cli: Cli, first: string | undefined, rest: string[], flags: 
   return withApp(cli, flags, async (app) => {
     const plan = await planRun(cli, app, reference, flags);
     const earlier = flags.continue ? await lastConversation(app, agentOf(plan).name) : undefined;
-    return converse(cli, app, plan, { prompt, earlier }, flags);
+    return withTemporalIfAsked(app, flags, (temporal) =>
+      converse(cli, temporal ? { ...app, run: temporal.run } : app, plan, { prompt, earlier }, flags),
+    );
   });
 }

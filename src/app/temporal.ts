@@ -1,0 +1,102 @@
+// Runs on Temporal's workers instead of in this process.
+import type { ErrorData } from '../core/errors.ts';
+import type { RunInput } from '../core/input.ts';
+import { agentOf, type Plan } from '../core/plan.ts';
+import type { FinishedRun } from '../engine/run-plan.ts';
+import { clusterOf, type Cluster, type ClusterFlags } from '../hosts/temporal/cluster.ts';
+import { requirePackages } from '../hosts/temporal/packages.ts';
+import { FORMAT, type Job } from '../hosts/temporal/protocol.ts';
+import type { App } from './app.ts';
+import { admit, newRunId, type RunOptions } from './run.ts';
+import { refuseSecrets } from './temporal-secrets.ts';
+
+/** A person watches one run. A batch has many, and asks them only whether one waits for approval. */
+const POLL_MS = { run: 250, row: 2000 };
+
+export interface TemporalFlags extends ClusterFlags {
+  yes?: boolean;
+}
+
+export interface RowOptions extends RunOptions {
+  id: string;
+  /** Whether an earlier pass may have started it. */
+  isKnown: boolean;
+  /** Whether a row that an earlier pass left with this error starts afresh. */
+  repeatIf: (error: ErrorData) => boolean;
+}
+
+export interface Temporal {
+  /** As `App.run`. The signal cancels the workflow. */
+  run: App['run'];
+  /** Follows a run that was started earlier. The signal cancels it too. */
+  attach(id: string, options: RunOptions): Promise<FinishedRun>;
+  /** For an admitted plan. A row outlives its client, so that the next pass finds its result. */
+  rows(plan: Plan): (input: RunInput, options: RowOptions) => Promise<FinishedRun>;
+  close(): Promise<void>;
+}
+
+function mayNeedApproval({ agents }: Plan): boolean {
+  return Object.values(agents).some(
+    (agent) =>
+      agent.tools.some(({ readOnly }) => !readOnly) ||
+      (agent.kind === 'agent' && Object.keys(agent.mcpServers).length > 0),
+  );
+}
+
+function flagsFor({ connection, namespace }: Cluster): string {
+  return `--temporal ${connection.address}${namespace === 'default' ? '' : ` --namespace ${namespace}`}`;
+}
+
+export async function openTemporal(app: App, flags: TemporalFlags): Promise<Temporal> {
+  const { cwd, env, reporter } = app.workspace;
+  const cluster = clusterOf(app.workspace, flags);
+  requirePackages('client');
+  const client = await (await import('../hosts/temporal/client/client.ts')).connectClient(cluster);
+  if (!(await client.hasWorkers())) {
+    const worker = `muster worker ${flagsFor(cluster)} --task-queue ${cluster.taskQueue}`;
+    reporter.warn(`No worker is on the task queue yet, and runs wait for one. Start it with \`${worker}\`.`);
+  }
+
+  const { model, allowPrivateNetwork } = app.options;
+  const jobOf = (plan: Plan, input: RunInput): Job => ({
+    format: FORMAT,
+    plan,
+    input,
+    setting: { cwd, model, allowPrivateNetwork },
+    approveAll: flags.yes,
+  });
+
+  async function followRun(id: string, agent: string, options: RunOptions): Promise<FinishedRun> {
+    const laterHint = `The run waits. Answer with \`muster attach ${id} ${flagsFor(cluster)}\` in a terminal, or add --yes or --decline to that.`;
+    const run = await client.follow(id, agent, { ...options, pollMs: POLL_MS.run, laterHint });
+    if (run.status === 'cancelled') await client.cancel(id);
+    return run;
+  }
+
+  return {
+    async run(given, input, options = {}) {
+      const { id = newRunId(), history } = options;
+      const plan = await admit(app, given, options);
+      refuseSecrets(plan, env);
+      await client.start(id, { ...jobOf(plan, input), history });
+      return followRun(id, agentOf(plan).name, options);
+    },
+
+    attach: async (id, options) => followRun(id, await client.agentOf(id), options),
+
+    rows(plan) {
+      refuseSecrets(plan, env);
+      const laterHint = 'The row waits. Run the batch in a terminal to be asked, or pass --yes.';
+      return async (input, { id, isKnown, repeatIf, signal, approve, onEvent }) => {
+        await client.start(id, jobOf(plan, input), repeatIf);
+        // An earlier pass may have started the row without --yes.
+        const pollMs = (isKnown || !flags.yes) && mayNeedApproval(plan) ? POLL_MS.row : undefined;
+        const run = await client.follow(id, agentOf(plan).name, { signal, approve, pollMs, laterHint });
+        for (const message of run.warnings) onEvent?.({ type: 'warning', span: run.agent, message });
+        return run;
+      };
+    },
+
+    close: () => client.close(),
+  };
+}

@@ -1,0 +1,29 @@
+import type { App } from '../../app/app.ts';
+import type { Temporal, TemporalFlags } from '../../app/temporal.ts';
+import { MusterError } from '../../core/errors.ts';
+
+export async function withTemporal<T>(
+  app: App,
+  flags: TemporalFlags,
+  work: (temporal: Temporal) => Promise<T>,
+): Promise<T> {
+  const temporal = await (await import('../../app/temporal.ts')).openTemporal(app, flags);
+  try {
+    return await work(temporal);
+  } finally {
+    await temporal.close();
+  }
+}
+
+/** For a command that runs here, unless it is given `--temporal`. */
+export async function withTemporalIfAsked<T>(
+  app: App,
+  flags: TemporalFlags,
+  work: (temporal?: Temporal) => Promise<T>,
+): Promise<T> {
+  if (flags.temporal !== undefined) return withTemporal(app, flags, work);
+  if (flags.namespace === undefined && flags.taskQueue === undefined) return work();
+  throw new MusterError('usage', '--namespace and --task-queue mean nothing without --temporal.', {
+    hint: 'Add --temporal <address>, or leave them out to run on this machine.',
+  });
+}

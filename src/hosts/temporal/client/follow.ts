@@ -1,0 +1,94 @@
+// Stays with a workflow until it ends: shows its events, and carries its questions to a person and back.
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WorkflowNotFoundError, WorkflowUpdateFailedError, type Client } from '@temporalio/client';
+import { MusterError, toMusterError } from '../../../core/errors.ts';
+import type { RunEvent } from '../../../core/events.ts';
+import type { FinishedRun } from '../../../engine/run-plan.ts';
+import type { ApprovalRequest, Approve } from '../../local/local-host.ts';
+import { DECIDE_UPDATE, PROGRESS_QUERY, type Decision, type Progress } from '../protocol.ts';
+import { endingOf, unfinished, type Sighting } from './ending.ts';
+
+/** Only a worker can answer a query, and the result must not wait long for one. */
+const LAST_LOOK_MS = 2000;
+
+export interface Following {
+  /** Ends the following, and not the run. */
+  signal?: AbortSignal;
+  onEvent?: (event: RunEvent) => void;
+  approve?: Approve;
+  /** How often to ask for events and questions. Absent means never. */
+  pollMs?: number;
+  /** What to do about a call that waits, when there is nobody to ask. */
+  laterHint: string;
+}
+
+/** Each call of the returned function passes on the new events, and gives the call that waits, if one does. */
+function createLook(
+  run: Sighting,
+  onEvent: Following['onEvent'],
+): () => Promise<ApprovalRequest | undefined> {
+  let offset = 0;
+  let partLine = '';
+  return async function look(): Promise<ApprovalRequest | undefined> {
+    // With no worker to answer, there is nothing to show for now. A lost server also fails the wait for the result.
+    const progress = await run.handle.query<Progress, [number]>(PROGRESS_QUERY, offset).catch(() => {});
+    if (!progress) return undefined;
+    run.soFar = progress.soFar;
+    offset += progress.events.length;
+    const lines = (partLine + progress.events).split('\n');
+    partLine = lines.pop() ?? '';
+    for (const line of lines) onEvent?.(JSON.parse(line) as RunEvent);
+    return progress.hasMore ? look() : progress.waiting;
+  };
+}
+
+async function decide({ handle }: Sighting, decision: Decision): Promise<void> {
+  try {
+    await handle.executeUpdate(DECIDE_UPDATE, { args: [decision] });
+  } catch (error) {
+    // Somebody else has decided it, or the run has ended meanwhile.
+    if (!(error instanceof WorkflowUpdateFailedError || error instanceof WorkflowNotFoundError)) throw error;
+  }
+}
+
+export async function follow(client: Client, run: Sighting, following: Following): Promise<FinishedRun> {
+  const { signal, onEvent, approve, pollMs, laterHint } = following;
+  const look = createLook(run, onEvent);
+  const done = new AbortController();
+  const stop = (): void => done.abort(signal?.reason);
+  setMaxListeners(0, done.signal);
+
+  /** Ends only when a call waits and there is nobody to ask. */
+  async function watch(): Promise<FinishedRun> {
+    for (;;) {
+      await sleep(pollMs, undefined, { signal: done.signal });
+      for (let waiting; (waiting = await look());) {
+        if (!approve) {
+          const message = `${waiting.agent} wants to call ${waiting.tool}, which needs approval.`;
+          return unfinished(run, new MusterError('needs_approval', message, { hint: laterHint }));
+        }
+        await decide(run, { span: waiting.span, approved: await approve(waiting, done.signal) });
+      }
+    }
+  }
+
+  let result: FinishedRun;
+  signal?.addEventListener('abort', stop);
+  try {
+    signal?.throwIfAborted();
+    result = await client.withAbortSignal(done.signal, () =>
+      Promise.race([endingOf(run), ...(pollMs === undefined ? [] : [watch()])]),
+    );
+  } catch (error) {
+    if (signal?.aborted) return unfinished(run, toMusterError(signal.reason));
+    // Ctrl-C at a question arrives as an error, and not as a signal.
+    if (error instanceof MusterError) return unfinished(run, error);
+    throw error;
+  } finally {
+    signal?.removeEventListener('abort', stop);
+    done.abort();
+  }
+  if (onEvent) await client.withAbortSignal(AbortSignal.timeout(LAST_LOOK_MS), look);
+  return result;
+}
