@@ -49,6 +49,7 @@ export function fitOf(tool: Tool, { action, request, apps }: Wish): number | und
     [1, count(inName, action.words)],
     [0.5, count(inAll, action.words)],
     [-0.75, inName.length - mentioned],
+    [-0.2, inAll.length - count(inAll, request)],
   ];
   return evidence.reduce((sum, [weight, amount]) => sum + weight * Number(amount), 0);
 }

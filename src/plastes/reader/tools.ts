@@ -4,6 +4,7 @@ import { wordsOf } from '../../tools/word-rank.ts';
 import type { ReaderContext, RequiredTool, SearchTools } from '../analysis.ts';
 import { type Action, EFFECTS } from './actions.ts';
 import { couldServe, fitOf, spell, type Wish } from './fit.ts';
+import { has } from './pattern.ts';
 import { is, textOf, type Word } from './words.ts';
 
 export interface Need {
@@ -35,7 +36,8 @@ export async function findNeeds(actions: Action[], request: Word[], context: Rea
 async function chooseKnown(wish: Wish, { searchTools, embed }: ReaderContext): Promise<Tool | undefined> {
   const { action, apps } = wish;
   // The agent is handed its input and writes its own answer, so those take no tool.
-  if (!action.isOutside && apps.length === 0 && is(action.verb, 'write', 'make')) return undefined;
+  const isOwnWork = is(action.verb, 'write', 'make') && !has(action.words, '^ a/an new');
+  if (isOwnWork && !action.isOutside && apps.length === 0) return undefined;
   const implied = action.words.some((word) => apps.includes(word)) ? [] : apps;
   const found = await searchTools(spell([action.verb, ...action.words, ...implied]), CANDIDATES);
   const candidates = found
