@@ -9,6 +9,10 @@ import { INHERITED } from './victims.ts';
 
 /** A weaker deviation than this may be chance, and explains nothing. */
 const MIN_TO_EXPLAIN = 0.2;
+/** One deviation outweighs another when it is this many times as strong. */
+const OUTWEIGHS = 1.5;
+/** Keeps a malformed trace from overflowing the stack. */
+const MAX_DEPTH = 500;
 
 interface Fault {
   service: string;
@@ -47,14 +51,10 @@ export function deviationEvidence(
       .flatMap((visit) => causes.get(visit) ?? [])
       .filter(({ service }) => service !== evidence.subject);
     // A cause that is much less sure than its supposed effect explains only a part of it.
-    const share = sumOf(explained, (cause) => Math.min(1, (1.5 * cause.strength) / strength)) / visits.length;
-    const causedBy =
-      share >= 0.5
-        ? maxBy(
-            groupBy(explained, ({ service }) => service),
-            ([, own]) => own.length,
-          )?.[0]
-        : undefined;
+    const share =
+      sumOf(explained, (cause) => Math.min(1, (OUTWEIGHS * cause.strength) / strength)) / visits.length;
+    const byCause = groupBy(explained, ({ service }) => service);
+    const causedBy = share >= 0.5 ? maxBy(byCause, ([, own]) => own.length)?.[0] : undefined;
     return { ...evidence, strength: evidence.strength * (1 - (1 - INHERITED) * share), causedBy };
   });
 }
@@ -76,15 +76,17 @@ function earlierFaults(
   const follow = (visit: Visit, before: Fault | undefined, depth: number): Fault | undefined => {
     let first: Fault | undefined;
     let firstEnd = Infinity;
-    for (const callee of depth < 500 ? visit.callees.toSorted((a, b) => a.entry.start - b.entry.start) : []) {
+    for (const callee of depth < MAX_DEPTH
+      ? visit.callees.toSorted((a, b) => a.entry.start - b.entry.start)
+      : []) {
       const found = follow(callee, before ?? (firstEnd <= callee.entry.start ? first : undefined), depth + 1);
-      if (found && (!first || found.strength > 1.5 * first.strength))
+      if (found && (!first || found.strength > OUTWEIGHS * first.strength))
         [first, firstEnd] = [found, endOf(callee.entry)];
     }
     const own = faults.get(visit);
     const cause = before ?? first ?? (unanswered.has(visit) ? own : undefined);
     if (cause) causes.set(visit, cause);
-    return first && own && own.strength > 1.5 * first.strength ? own : (first ?? own);
+    return first && own && own.strength > OUTWEIGHS * first.strength ? own : (first ?? own);
   };
   for (const { period, visits } of requests) {
     for (const visit of period === 'incident' ? visits : []) if (!visit.caller) follow(visit, undefined, 0);

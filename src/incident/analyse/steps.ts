@@ -9,6 +9,7 @@ const MIN_NORMAL_REQUESTS = 3;
 /** A step belongs with another when it comes with it in this share of normal requests. */
 const NEARLY_ALWAYS = 0.9;
 const MAX_STEPS_A_HANDLER = 100;
+/** The most that an error is worth just for being new, and what a warning is worth beside an error. */
 const NOVELTY = 0.6;
 const WARNING = 0.8;
 
@@ -39,7 +40,8 @@ export interface Deviation extends Departure {
 
 /**
  * Compares what each handler does now with what it did. Counting per visit makes it blind to the mix of
- * traffic, and lets it see a fault that logs no error and only cuts the work short.
+ * traffic, and lets it see a fault that logs no error and only cuts the work short. `judged` holds the log
+ * templates that it has weighed in this way.
  */
 export function findDeviations(
   requests: Request[],

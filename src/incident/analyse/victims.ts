@@ -1,11 +1,15 @@
-import { getOrAdd, groupBy, maxBy } from '../collections.ts';
+import { getOrAdd, maxBy } from '../collections.ts';
 import type { ServiceNames } from '../store/services.ts';
 import type { Evidence } from './evidence.ts';
 import type { CallGraph } from './requests.ts';
 
 /** What evidence is still worth against a service once another's fault explains it. */
 export const INHERITED = 0.35;
+/** A fault explains a symptom when it has at least this strength, and this share of the symptom's. */
 const MIN_TO_EXPLAIN = 0.3;
+const SHARE_TO_EXPLAIN = 0.6;
+/** What a caller's error is worth against the service that it names. */
+const HEARSAY = 0.8;
 /** How a caller words it when the trouble is at the other end. */
 const REMOTE =
   /refused|reset|unreachable|unavailable|time(d )?out|deadline|upstream|gateway|\bcall|\brpc\b|connect|\b50[234]\b|ECONN/i;
@@ -23,14 +27,11 @@ export function discountVictims(evidence: Evidence[], graph: CallGraph, services
       if (!graph.get(other)?.has(subject)) getOrAdd(dependencies, subject, () => new Set()).add(other);
   }
   const all = [...evidence, ...accusations(named, dependencies)];
-  const strongest = new Map(
-    [
-      ...groupBy(
-        all.filter(({ causedBy }) => !causedBy),
-        ({ subject }) => subject,
-      ),
-    ].map(([subject, own]) => [subject, maxBy(own, ({ strength }) => strength)?.strength ?? 0]),
-  );
+  const strongest = new Map<string, number>();
+  const strengthOf = (service: string): number => strongest.get(service) ?? 0;
+  for (const { subject, strength, causedBy } of all) {
+    if (!causedBy) strongest.set(subject, Math.max(strength, strengthOf(subject)));
+  }
   const reach = new Map<string, string[]>();
   const below = (service: string): string[] =>
     getOrAdd(reach, service, () => reachable(dependencies, service));
@@ -38,19 +39,16 @@ export function discountVictims(evidence: Evidence[], graph: CallGraph, services
   return all.map((one) => {
     if (one.causedBy) return one;
     const suspects = one.mayBeInherited ? below(one.subject) : (named.get(one) ?? []);
-    const needed = Math.max(MIN_TO_EXPLAIN, one.strength * 0.6);
-    const candidates = suspects.filter(
-      (other) =>
-        (strongest.get(other) ?? 0) >= needed &&
-        (named.get(one)?.includes(other)
-          ? dependencies.get(one.subject)?.has(other)
-          : !below(other).includes(one.subject)),
-    );
-    const causedBy = maxBy(
-      candidates,
-      (other) =>
-        (strongest.get(other) ?? 0) - below(other).filter((next) => candidates.includes(next)).length,
-    );
+    const needed = Math.max(MIN_TO_EXPLAIN, one.strength * SHARE_TO_EXPLAIN);
+    // Services in a cycle would excuse each other, unless an error says which way it goes.
+    const isBelow = (other: string): boolean | undefined =>
+      named.get(one)?.includes(other)
+        ? dependencies.get(one.subject)?.has(other)
+        : !below(other).includes(one.subject);
+    const candidates = suspects.filter((other) => strengthOf(other) >= needed && isBelow(other));
+    const candidatesUnder = (other: string): number =>
+      below(other).filter((next) => candidates.includes(next)).length;
+    const causedBy = maxBy(candidates, (other) => strengthOf(other) - candidatesUnder(other));
     return causedBy ? { ...one, causedBy, strength: one.strength * INHERITED } : one;
   });
 }
@@ -67,15 +65,8 @@ function namedIn({ errors, subject, strength }: Evidence, services: ServiceNames
 /** A service that is down logs nothing, so its callers' errors have to speak for it. */
 function accusations(named: Map<Evidence, string[]>, dependencies: CallGraph): Evidence[] {
   return [...named].flatMap(([one, [other, ...more]]) => {
-    if (
-      !other ||
-      more.length > 0 ||
-      one.causedBy ||
-      !dependencies.get(one.subject)?.has(other) ||
-      one.kind !== 'log' ||
-      !isAboutACall(one.excerpt ?? '')
-    )
-      return [];
+    const isFailedCall = one.kind === 'log' && !one.causedBy && isAboutACall(one.excerpt ?? '');
+    if (!isFailedCall || !other || more.length > 0 || !dependencies.get(one.subject)?.has(other)) return [];
     const label = `calls from ${one.subject} fail`;
     return {
       ...one,
@@ -84,7 +75,7 @@ function accusations(named: Map<Evidence, string[]>, dependencies: CallGraph): E
       quotes: false,
       errors: undefined,
       text: `In ${one.subject}: ${one.text}`,
-      strength: one.strength * 0.8,
+      strength: one.strength * HEARSAY,
     };
   });
 }

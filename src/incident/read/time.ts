@@ -69,7 +69,7 @@ export class Clock {
 }
 
 /** The unit shows in the size, for any date from 1973 on. */
-export function fromEpoch(value: number): number | undefined {
+function fromEpoch(value: number): number | undefined {
   if (!(value >= 1e8 && value < 1e20)) return undefined;
   if (value < 1e11) return value * 1000;
   if (value < 1e14) return value;
