@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as esbuild from 'esbuild';
+import { buildPage } from './build-page.mjs';
 
 /** Gives bundled CommonJS packages the `require` that they expect. */
 export const REQUIRE_SHIM =
@@ -73,5 +74,6 @@ export async function build(root) {
     logLevel: 'warning',
   });
   await buildWorkflow(root);
+  Object.assign(metafile.inputs, await buildPage(root));
   writeFileSync(join(root, 'dist', 'THIRD-PARTY-LICENSES.txt'), licenceNotices(root, metafile));
 }

@@ -3,6 +3,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { formatBytes } from '../system/text-file.ts';
 import { errorResponse, publicFailure } from './errors.ts';
 import { checkHostAndOrigin, requireToken } from './guard.ts';
+import { addPage } from './page.ts';
 import type { HttpApp } from './request.ts';
 import { agentRoutes } from './rest/agents.ts';
 import { managementRoutes } from './rest/manage.ts';
@@ -63,7 +64,7 @@ export function createHttpApp(services: Services, runs: Runs, settings: ServerSe
     app,
     routes.filter(({ open }) => open),
   );
-  // The page's files go here, where no token is needed.
+  addPage(app);
 
   if (token !== undefined) app.use(requireToken(token));
   addRoutes(

@@ -1,0 +1,51 @@
+import type { JSX } from 'preact';
+import { describeRule } from '../../src/plastes/rules.ts';
+import type { AgentTree as Tree } from '../../src/server/api-types.ts';
+import { Badge } from './marks.tsx';
+
+function ToolBadge({ name, ready, read_only }: Tree['tools'][number]): JSX.Element {
+  if (!ready) return <Badge tone="caution">{name} · needs review</Badge>;
+  return <Badge>{read_only ? name : `${name} · asks first`}</Badge>;
+}
+
+function Branch({ tree, isRoot }: { tree: Tree; isRoot?: boolean }): JSX.Element {
+  const { name, kind, description, model, when, mcp_servers, children } = tree;
+  // A panel's tools are its members, which have branches of their own.
+  const tools = kind === 'panel' ? [] : tree.tools;
+  return (
+    <li>
+      <div class="row">
+        <strong>{name}</strong>
+        {kind !== 'agent' && <Badge>{kind}</Badge>}
+        {model && <Badge>{model}</Badge>}
+        {when && <Badge tone="good">{describeRule(when)}</Badge>}
+      </div>
+      {description && !isRoot && <p class="soft small">{description}</p>}
+      {tools.length + mcp_servers.length > 0 && (
+        <div class="row tools">
+          {tools.map((tool) => (
+            <ToolBadge key={tool.name} {...tool} />
+          ))}
+          {mcp_servers.map((server) => (
+            <Badge key={server}>MCP · {server}</Badge>
+          ))}
+        </div>
+      )}
+      {children.length > 0 && (
+        <ul>
+          {children.map((child) => (
+            <Branch tree={child} />
+          ))}
+        </ul>
+      )}
+    </li>
+  );
+}
+
+export function AgentTree({ tree }: { tree: Tree }): JSX.Element {
+  return (
+    <ul class="tree">
+      <Branch tree={tree} isRoot />
+    </ul>
+  );
+}

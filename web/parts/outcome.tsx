@@ -1,0 +1,41 @@
+// What goes into a run, and what comes out.
+import type { JSX } from 'preact';
+import type { RunResult } from '../../src/core/events.ts';
+import { isPanelOutput } from '../../src/core/findings.ts';
+import type { Timeline } from '../../src/server/api-types.ts';
+import { asText } from '../state/format.ts';
+import { Findings } from './findings.tsx';
+import { Markdown } from './markdown.tsx';
+import { Badge } from './marks.tsx';
+import { ProblemNote } from './states.tsx';
+
+export function RunInput({ text, files }: Timeline['input']): JSX.Element | null {
+  if (!text && files.length === 0) return null;
+  return (
+    <div class="said">
+      {text && <p class="verbatim">{text}</p>}
+      {files.length > 0 && (
+        <p class="row">
+          {files.map((name) => (
+            <Badge key={name}>{name}</Badge>
+          ))}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Output({ output }: Pick<RunResult, 'output'>): JSX.Element | null {
+  if (output === null || output === undefined) return null;
+  if (isPanelOutput(output)) return <Findings output={output} />;
+  return typeof output === 'string' ? <Markdown text={output} /> : <pre>{asText(output)}</pre>;
+}
+
+export function Outcome({ result }: { result: RunResult }): JSX.Element {
+  return (
+    <>
+      {result.status === 'failed' && <ProblemNote problem={result.error} />}
+      <Output output={result.output} />
+    </>
+  );
+}
