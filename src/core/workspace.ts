@@ -3,7 +3,7 @@ import type { Environment } from './variables.ts';
 /** Where Muster is working. Code reads this instead of `process`, so that one process can serve many. */
 export interface Workspace {
   cwd: string;
-  /** The nearest folder upwards with `agents/`, `tool_library.yaml` or `muster.lock`; else `cwd`. */
+  /** The nearest folder upwards that holds agents, a tool library or a lockfile; else `cwd`. */
   project: string;
   /** `MUSTER_HOME`. */
   home: string;

@@ -11,7 +11,7 @@ function onConflict(): Option {
 function addList(parent: Command): void {
   parent
     .command('list')
-    .description('List the bundled, project and installed agents')
+    .description('list the bundled, project and installed agents')
     .addHelpText('after', examples('muster list', 'muster list --json'))
     .action(lazily(async () => (await import('./list.ts')).list));
 }
@@ -19,7 +19,7 @@ function addList(parent: Command): void {
 function addInstall(parent: Command): void {
   parent
     .command('install')
-    .description('Install agents and pin them in muster.lock; with no name, install what it pins')
+    .description('install agents and pin them in muster.lock; with no name, install what it pins')
     .argument('[agents...]', 'name, or name@range')
     .option('--registry <name>', 'take them from this registry')
     .option('--frozen', 'fail instead of changing muster.lock')
@@ -40,7 +40,7 @@ function addInstall(parent: Command): void {
 function addUninstall(parent: Command): void {
   parent
     .command('uninstall')
-    .description('Remove installed agents and their pins')
+    .description('remove installed agents and their pins')
     .argument('<agents...>')
     .addHelpText('after', examples('muster uninstall billing-agent'))
     .action(lazily(async () => (await import('./install.ts')).uninstall));
@@ -48,7 +48,7 @@ function addUninstall(parent: Command): void {
 
 function addUpdate(command: Command): void {
   command
-    .description('Update installed agents, and merge your edits into the new versions')
+    .description('update installed agents, and merge your edits into the new versions')
     .argument('[agents...]', 'absent means all')
     .option('--dry-run', 'show the diff, and change nothing')
     .addOption(onConflict())
@@ -62,10 +62,10 @@ function addUpdate(command: Command): void {
 function addRegistryCommands(program: Command): void {
   const registry = program
     .command('registry')
-    .description('Manage the places that agents are installed from');
+    .description('manage the places that agents are installed from');
   registry
     .command('add')
-    .description('Add a registry')
+    .description('add a registry')
     .argument('<name>')
     .argument('<address>', 'a folder, an HTTP(S) address, a git repository, or a Dexto agent-registry.json')
     .option('--token-env <variable>', 'the variable that holds its token')
@@ -80,12 +80,12 @@ function addRegistryCommands(program: Command): void {
     .action(lazily(async () => (await import('./registry.ts')).add));
   registry
     .command('list')
-    .description('List the added registries')
+    .description('list the added registries')
     .addHelpText('after', examples('muster registry list'))
     .action(lazily(async () => (await import('./registry.ts')).list));
   registry
     .command('remove')
-    .description('Forget a registry; what was installed from it stays')
+    .description('forget a registry; what was installed from it stays')
     .argument('<name>')
     .addHelpText('after', examples('muster registry remove team'))
     .action(lazily(async () => (await import('./registry.ts')).remove));
@@ -94,14 +94,14 @@ function addRegistryCommands(program: Command): void {
 export function addCatalogCommands(program: Command): void {
   program
     .command('which')
-    .description('Show the file that a name or a path means')
+    .description('show the file that a name or a path means')
     .argument('[agent]', 'a name or a path; absent means the default agent')
     .addHelpText('after', examples('muster which default-agent', 'muster which ./team/ --json'))
     .action(lazily(async () => (await import('./which.ts')).which));
   addList(program);
   program
     .command('search')
-    .description('Search the bundled and added registries')
+    .description('search the bundled and added registries')
     .argument('[words...]', 'absent means every agent')
     .option('--registry <name>', 'search only this registry')
     .option('--limit <n>', 'the most to show', positiveInteger, 50)
@@ -112,13 +112,13 @@ export function addCatalogCommands(program: Command): void {
   addUpdate(program.command('update').alias('update-agent'));
   program
     .command('rollback')
-    .description('Put an agent back as it was before its last update')
+    .description('put an agent back as it was before its last update')
     .argument('[agent]', 'absent means the one that changed last')
     .addHelpText('after', examples('muster rollback billing-agent'))
     .action(lazily(async () => (await import('./update.ts')).rollback));
   program
     .command('publish')
-    .description('Pack an agent, with all that it refers to, into a registry')
+    .description('pack an agent, with all that it refers to, into a registry')
     .argument('<agent>', 'a name or a path')
     .requiredOption('--to <folder>', "the registry's folder, which is made if need be")
     .option('--as <name[@version]>', "publish under this name or version instead of the file's")
