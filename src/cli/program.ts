@@ -22,29 +22,29 @@ export function createProgram(): Command {
     .configureOutput({ outputError() {} })
     .exitOverride();
 
-  addPlastesCommands(program);
-  addRunCommands(program);
+  addPlastesCommands(program.commandsGroup('Write:'));
+  addFileCommands(program);
+  addTestCommands(program);
+  addToolCommands(program);
+  addRunCommands(program.commandsGroup('Run:'));
   addBatchCommands(program);
   addRunsCommands(program);
   addWorkerCommands(program);
-  addTestCommands(program);
   addServeCommands(program);
-  addFileCommands(program);
-  addCatalogCommands(program);
-  addToolCommands(program);
+  addCatalogCommands(program.commandsGroup('Find and share:'));
   program
+    .commandsGroup('Help:')
+    .helpCommand(true)
     .command('doctor')
     .description('show what is set up, and how to mend what is not')
     .action(lazily(async () => (await import('./doctor.ts')).doctor));
   return program;
 }
 
-/** `muster -a x "…"` and `muster -a x run "…"` both mean `muster run -a x "…"`. */
+/** `muster -a x "…"` means `muster run -a x "…"`. */
 export function withImpliedRun(args: string[], program: Command): string[] {
   const flagAt = args.findIndex((arg) => /^(-a|--agent)(=|$)/.test(arg));
   if (flagAt < 0) return args;
   const names = new Set(program.commands.flatMap((command) => [command.name(), ...command.aliases()]));
-  if (args.slice(0, flagAt).some((arg) => names.has(arg))) return args;
-  const runAt = args.indexOf('run', flagAt + (args[flagAt]?.includes('=') ? 1 : 2));
-  return ['run', ...args.filter((_, index) => index !== runAt)];
+  return args.slice(0, flagAt).some((arg) => names.has(arg)) ? args : ['run', ...args];
 }

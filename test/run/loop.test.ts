@@ -43,6 +43,13 @@ describe('one run', () => {
     expect(model.requests[0].last).toBe('two words');
   });
 
+  test('the word run stays in a prompt', async () => {
+    const box = project();
+    const model = await box.model(['ok']);
+    await box.muster(['-a', 'a', 'how', 'to', 'run', 'it']);
+    expect(model.requests[0].last).toBe('how to run it');
+  });
+
   test('adds piped input and files to the prompt, however they were saved', async () => {
     const box = project();
     box.write({ 'n.txt': Buffer.from('\ufeffcafé\r\nau lait', 'utf16le'), 'docs/x.md': 'from a folder' });

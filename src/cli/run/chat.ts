@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { App } from '../../app/app.ts';
 import { MusterError } from '../../core/errors.ts';
+import type { Attachment } from '../../core/input.ts';
 import type { Message } from '../../core/message.ts';
 import { agentOf, type Plan } from '../../core/plan.ts';
 import type { Cli, Outcome } from '../command.ts';
@@ -46,7 +47,7 @@ export async function chat(
   app: App,
   plan: Plan,
   flags: ShowOptions,
-  earlier: Message[] = [],
+  { earlier = [], attachments }: { earlier?: Message[]; attachments: Attachment[] },
 ): Promise<Outcome> {
   const style = styleFor(process.stderr);
   const display = await showRun(cli, plan, flags);
@@ -60,7 +61,7 @@ export async function chat(
     if (text === '/new') history = [];
     if (text === '' || text === '/new') continue;
 
-    const finished = await app.run(plan, { text, attachments: [] }, { ...display.options, history });
+    const finished = await app.run(plan, { text, attachments }, { ...display.options, history });
     const outcome = await withWayOn(app, finished, await display.finish(finished));
     if (finished.status === 'cancelled') return outcome;
     if (outcome.text) print(outcome.text);

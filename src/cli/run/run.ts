@@ -68,8 +68,12 @@ export async function converse(
   if (piped.spooled) attachments.push(...fitToPlan(plan, [piped.spooled], cli.workspace));
   const text = [prompt, piped.text].filter(Boolean).join('\n\n');
 
+  // A PDF or a database is something to talk about, while a text file is itself the input.
+  const isOnlyTopic = agentOf(plan).kind === 'agent' && attachments.every((file) => file.text === undefined);
+  if (text.trim() === '' && (attachments.length === 0 || isOnlyTopic) && cli.interactive && !cli.json) {
+    return (await import('./chat.ts')).chat(cli, app, plan, flags, { earlier, attachments });
+  }
   if (text.trim() === '' && attachments.length === 0) {
-    if (cli.interactive && !cli.json) return (await import('./chat.ts')).chat(cli, app, plan, flags, earlier);
     throw new MusterError('usage', `There is no input for ${agentOf(plan).name}.`, {
       hint: 'Give a prompt, pipe text in, or attach a file with -f.',
     });
@@ -83,7 +87,8 @@ export async function converse(
 
 export function run(cli: Cli, first: string | undefined, rest: string[], flags: RunFlags): Promise<Outcome> {
   const reference = flags.agent ?? first;
-  const prompt = (flags.agent && first !== undefined ? [first, ...rest] : rest).join(' ');
+  // With -a every argument is the prompt, but for the `run` of Dexto's `-a x run "…"`.
+  const prompt = (flags.agent && first !== undefined && first !== 'run' ? [first, ...rest] : rest).join(' ');
 
   return withApp(cli, flags, async (app) => {
     const plan = await planRun(cli, app, reference, flags);

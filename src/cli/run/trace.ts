@@ -4,7 +4,8 @@ import { clip, oneLine, plural } from '../../core/text.ts';
 import { describeMember } from '../panel/member-line.ts';
 import { asInvoked, log, styleFor, type Style } from '../terminal.ts';
 
-const DETAIL_LENGTH = 160;
+/** Enough for a usual query or command to be seen whole. */
+const DETAIL_LENGTH = 500;
 
 /** The line that an event gets on standard error, if it gets one. */
 function lineFor(event: RunEvent, style: Style, brief: (text: string) => string): string | undefined {

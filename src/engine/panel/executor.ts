@@ -7,7 +7,6 @@ import type { AgentRegistry } from './agent-registry.ts';
 import type { Verdict } from './judge.ts';
 import type { StructuredMemory } from './memory.ts';
 
-export const DEFAULT_CONCURRENCY = 16;
 export const DEFAULT_TIMEOUT_SECONDS = 120;
 
 export interface Assignment {
@@ -32,7 +31,7 @@ export interface MemberOutcome {
 interface Execution {
   input: RunInput;
   memory: StructuredMemory;
-  concurrency?: number;
+  concurrency: number;
   timeoutSeconds?: number;
 }
 
@@ -98,7 +97,7 @@ export async function executeRoster(
   const outcomes: MemberOutcome[] = [];
   // The lanes share one iterator, so each member is taken once.
   const queue = roster.getAll().entries();
-  const lanes = Math.min(execution.concurrency ?? DEFAULT_CONCURRENCY, roster.size);
+  const lanes = Math.min(execution.concurrency, roster.size);
   await Promise.all(
     Array.from({ length: lanes }, async () => {
       for (const [position, member] of queue) outcomes[position] = await runMember(scope, member, execution);

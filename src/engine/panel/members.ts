@@ -12,19 +12,33 @@ import type { Assignment, Panellist } from './executor.ts';
 import { toolArguments } from './extract.ts';
 import { judge, type Verdict } from './judge.ts';
 
+const DEFAULT_CONCURRENCY = 16;
 const ASSUMED_CONTEXT_TOKENS = 64_000;
 /** The rest of the context is for the schema, the answer and a second attempt. */
 const SHARE_FOR_SIGNALS = 0.5;
 /** Beside an extractor's signals, a short input is a question to the members, and a long one is material. */
 const MAX_REQUEST_LENGTH = 500;
 
+function modelOf(scope: Scope, id: AgentId): Promise<ModelTraits> {
+  const { model } = agentOf(scope.plan, id);
+  return scope.host.describeModel(`${scope.span}/model`, model ? [...scope.choices, model] : scope.choices);
+}
+
+/**
+ * Opens the first model member's model before any clock starts, since that may mean a download.
+ * An embedded model answers one call at a time, so its members are given their turns one at a time.
+ */
+export async function defaultConcurrency(scope: Scope, panel: PanelAgent): Promise<number> {
+  const member = panel.members.find((planned) => 'agent' in planned);
+  // A model that cannot be opened is the failure of its members, and they report it.
+  const traits = member && (await modelOf(scope, member.agent).catch(() => undefined));
+  return traits?.name.startsWith('local/') ? 1 : DEFAULT_CONCURRENCY;
+}
+
 /** The model that an agent of a panel would run on. It must be one that can be trusted to decide. */
 export async function capableModel(scope: Scope, id: AgentId): Promise<ModelTraits> {
-  const { model, name } = agentOf(scope.plan, id);
-  const traits = await scope.host.describeModel(`${scope.span}/model`, [
-    ...scope.choices,
-    ...(model ? [model] : []),
-  ]);
+  const { name } = agentOf(scope.plan, id);
+  const traits = await modelOf(scope, id);
   if (traits.decides) return traits;
   throw new MusterError('model_incapable', `${name} has to weigh evidence, which ${traits.name} cannot do.`, {
     hint: CAPABLE_MODEL_HINT,

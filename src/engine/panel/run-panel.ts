@@ -9,7 +9,7 @@ import { AgentRegistry } from './agent-registry.ts';
 import { aggregate } from './aggregator.ts';
 import { executeRoster, type Panellist } from './executor.ts';
 import { extractWithTool } from './extract.ts';
-import { panellistFor } from './members.ts';
+import { defaultConcurrency, panellistFor } from './members.ts';
 import { StructuredMemory } from './memory.ts';
 import { passagesOf } from './passages.ts';
 import { panelAsText, summarise, synthesise } from './summary.ts';
@@ -79,9 +79,9 @@ export async function runPanel(
     });
   }
 
+  const { concurrency = await defaultConcurrency(scope, panel), timeoutSeconds } = panel;
   const names = Array.from(roster, ({ name }) => name);
   scope.host.emit({ type: 'panel_started', span: scope.span, members: names, signals: signals.length });
-  const { concurrency, timeoutSeconds } = panel;
   const outcomes = await executeRoster(scope, roster, { input, memory, concurrency, timeoutSeconds });
   const members = outcomes.map(({ report }) => report);
   const findings = aggregate(
