@@ -10,7 +10,7 @@ import type { RunOptions } from './run.ts';
 
 export interface MusterOptions extends WorkspaceOptions, AppOptions {}
 
-export interface CallOptions extends Pick<RunOptions, 'signal' | 'onEvent' | 'approve' | 'agree'> {
+export interface CallOptions extends Pick<RunOptions, 'signal' | 'onEvent' | 'approve' | 'agree' | 'record'> {
   /** Files or folders to attach. */
   files?: string[];
 }
@@ -36,10 +36,10 @@ export async function runAgent(
   input: string,
   options: MusterOptions & CallOptions & Pick<RunOptions, 'history'> = {},
 ): Promise<FinishedRun> {
-  const { signal, onEvent, approve, agree, history, files = [] } = options;
+  const { signal, onEvent, approve, agree, history, record, files = [] } = options;
   return usingApp(openWorkspace(options), options, async (app) => {
     const plan = await app.plan(agent);
     const attachments = attachAll(plan, files, app.workspace);
-    return app.run(plan, { text: input, attachments }, { signal, onEvent, approve, agree, history });
+    return app.run(plan, { text: input, attachments }, { signal, onEvent, approve, agree, history, record });
   });
 }
