@@ -1,5 +1,5 @@
 import type { TestCase } from '../core/agent-config.ts';
-import type { ErrorCode } from '../core/errors.ts';
+import { messageOf, type ErrorCode } from '../core/errors.ts';
 import { agentOf, type Plan } from '../core/plan.ts';
 import { runCases, type CaseResult, type CaseRunner } from '../evals/run-cases.ts';
 import type { TriedCase } from '../plastes/context.ts';
@@ -28,6 +28,17 @@ function concernsRootOnly({ expect = {} }: TestCase, plan: Plan): boolean {
   );
 }
 
+/** The tools that a case expects a call of, and that neither run nor have a stub. */
+function missingTools({ expect, stubs = {} }: TestCase, plan: Plan): string[] {
+  return agentOf(plan)
+    .tools.filter(({ name, ready }) => !ready && expect?.calls?.includes(name) && !Object.hasOwn(stubs, name))
+    .map(({ name }) => name);
+}
+
+function notRun({ input, name = input }: TestCase, problem: string): TriedCase {
+  return { name, input, status: 'not_run', passed: false, problems: [problem] };
+}
+
 function toTried({ name, input, passed, failures, attempts }: CaseResult): TriedCase {
   const error = attempts[0]?.error;
   const status = passed ? 'passed' : error && !OWN_FAULTS.has(error.code) ? 'not_run' : 'failed';
@@ -38,19 +49,15 @@ function toTried({ name, input, passed, failures, attempts }: CaseResult): Tried
 export async function tryCases(app: App, file: string, signal: AbortSignal): Promise<TriedCase[]> {
   const { plan, file: read, failure } = await app.check(file);
   const tests = read.config?.tests ?? [];
-  if (!plan) {
-    const problems = failure ? [failure.message] : [];
-    return tests.map(({ input, name = input }) => ({
-      name,
-      input,
-      status: 'not_run',
-      passed: false,
-      problems,
-    }));
-  }
+  if (!plan) return tests.map((test) => notRun(test, messageOf(failure)));
   const real = caseRunner(app, plan, { signal });
   const tried: TriedCase[] = [];
   for (const test of tests) {
+    const missing = missingTools(test, plan);
+    if (missing.length > 0) {
+      tried.push(notRun(test, `It needs tools that cannot run yet: ${missing.join(', ')}.`));
+      continue;
+    }
     let rule: string | undefined;
     const runner: CaseRunner = {
       ...real,

@@ -36,7 +36,7 @@ function inputFor(role: Role, roles: Role[]): string {
 export interface CaseParts {
   shape: Shape;
   roles: Role[];
-  /** The agent's own tools that a run is free to call. */
+  /** The agent's own tools, unless rules leave it no chance to call them. */
   callable: ChosenTool[];
 }
 

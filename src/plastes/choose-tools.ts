@@ -11,8 +11,18 @@ export interface ChosenTool {
   asked: string;
   name: string;
   status: 'found' | 'needs_review';
+  /** False until it can run. A tool that was found may be only described. */
+  ready: boolean;
   /** The library entry to add, for a tool that does not exist yet. */
   entry?: ToolDefinition;
+}
+
+export type ToolStatus = Pick<ChosenTool, 'name' | 'status' | 'ready'>;
+
+/** An entry that Plastes made up for an earlier request is no more found than it was then. */
+export function statusOf({ name, ready, library }: Tool): ToolStatus {
+  const isMadeUp = !ready && library?.definition.metadata?.created_by === CREATED_BY;
+  return { name, status: isMadeUp ? 'needs_review' : 'found', ready };
 }
 
 function entryFor({ name, description }: RequiredTool): ToolDefinition {
@@ -33,11 +43,12 @@ export function chooseTools(wanted: RequiredTool[], known: Tool[]): ChosenTool[]
     const found = byName.get(tool.name) ?? findTwin(tool, known);
     chosen.push(
       found
-        ? { asked: tool.name, name: found.name, status: found.ready ? 'found' : 'needs_review' }
+        ? { asked: tool.name, ...statusOf(found) }
         : {
             asked: tool.name,
             name: firstFree(toolName(tool.name), isTaken, '_'),
             status: 'needs_review',
+            ready: false,
             entry: entryFor(tool),
           },
     );
@@ -66,6 +77,6 @@ export function newEntries(chosen: ChosenTool[]): Record<string, ToolDefinition>
 }
 
 /** Each tool once, although two wanted tools may have become the same one. */
-export function statusesOf(chosen: ChosenTool[]): Pick<ChosenTool, 'name' | 'status'>[] {
-  return [...new Map(chosen.map(({ name, status }) => [name, { name, status }])).values()];
+export function statusesOf(chosen: ChosenTool[]): ToolStatus[] {
+  return [...new Map(chosen.map(({ name, status, ready }) => [name, { name, status, ready }])).values()];
 }

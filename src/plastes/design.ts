@@ -77,7 +77,7 @@ export function design(
     if (role.file) others[role.file] = subAgentConfig(role, { name, shape, instruction }, theirs);
   }
 
-  const callable = isGroup || hasRules ? [] : unclaimed.filter(({ status }) => status === 'found');
+  const callable = isGroup || hasRules ? [] : unclaimed;
   const tests = deriveCases(analysis.cases, { shape, roles, callable }, shape === 'router' ? roles : []);
   const description = oneLine(analysis.agent_description);
   const head = { format: 1, name, version: '1.0.0', description } as const;

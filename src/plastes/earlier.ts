@@ -4,7 +4,7 @@ import type { AgentConfig } from '../core/agent-config.ts';
 import { oneLine } from '../core/text.ts';
 import { statIfPresent } from '../system/files.ts';
 import type { Analysis } from './analysis.ts';
-import { CREATED_BY } from './choose-tools.ts';
+import { CREATED_BY, statusOf } from './choose-tools.ts';
 import type { Brief, PlastesContext } from './context.ts';
 import { stepsOf } from './design.ts';
 import { partsOf, type Created } from './result.ts';
@@ -76,8 +76,7 @@ export async function findEarlier(
     const written = outline(config, path);
     if (!written.files.every(statIfPresent)) continue;
     const analysis = analysisOf(config, context);
-    const isReady = (toolName: string): boolean =>
-      context.tools.some((tool) => tool.name === toolName && tool.ready);
+    const used = new Set(analysis.required_tools.map((tool) => tool.name));
     return {
       status: 'created',
       questions: [],
@@ -85,10 +84,7 @@ export async function findEarlier(
       analysis,
       name,
       ...written,
-      tools: analysis.required_tools.map((tool) => ({
-        name: tool.name,
-        status: isReady(tool.name) ? 'found' : 'needs_review',
-      })),
+      tools: context.tools.filter((tool) => used.has(tool.name)).map(statusOf),
       tests: [],
       reused: true,
     };

@@ -1,5 +1,6 @@
 import type { AgentConfig, When } from '../core/agent-config.ts';
 import type { Analysis, Question } from './analysis.ts';
+import type { ToolStatus } from './choose-tools.ts';
 import type { TriedCase } from './context.ts';
 
 export type Generation = Created | NeedsClarification;
@@ -20,7 +21,7 @@ export interface Created {
   name: string;
   /** Absolute paths of the agent's files, the main one first. */
   files: string[];
-  tools: { name: string; status: 'found' | 'needs_review' }[];
+  tools: ToolStatus[];
   /** `file` is absent for an agent that existed already. */
   sub_agents: { name: string; file?: string; when?: When }[];
   /** Empty when the cases were not tried. */

@@ -22,9 +22,9 @@ test('a known tool is used, a twin is not added, and an unknown one needs review
   const { tools, files } = await generateIn(box, 'Refund orders');
 
   expect(tools).toEqual([
-    { name: 'read_file', status: 'found' },
-    { name: 'lookup_order', status: 'found' },
-    { name: 'refund_order', status: 'needs_review' },
+    { name: 'read_file', status: 'found', ready: true },
+    { name: 'lookup_order', status: 'found', ready: true },
+    { name: 'refund_order', status: 'needs_review', ready: false },
   ]);
   expect(parse(box.read(files[0])).instruction).toBe('1. Call lookup_order.\n');
   expect(box.read('tool_library.yaml')).toContain(LIBRARY);
@@ -46,8 +46,9 @@ test('of a large library, only candidates for each step enter the prompt', async
   ]);
   const tools = { ...Object.fromEntries(filler), ring_bell: { description: 'Rings the bell.' } };
   const box = sandbox({ 'tool_library.yaml': stringify({ tools }) });
-  const model = await box.model([single()]);
-  await generateIn(box, 'Weigh each parcel, and then ring the bell');
+  const model = await box.model([single({ required_tools: ['ring_bell'] })]);
+  const created = await generateIn(box, 'Weigh each parcel, and then ring the bell');
+  expect(created.tools).toEqual([{ name: 'ring_bell', status: 'found', ready: false }]);
   expect(model.requests[0].last).toContain('- ring_bell: Rings the bell.');
   expect(model.requests[0].last.match(/^- /gm)!.length).toBeLessThanOrEqual(50);
 });

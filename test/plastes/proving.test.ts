@@ -87,3 +87,13 @@ test('a case that cannot be run is reported as such, and the agent stays', async
   expect(tests).toMatchObject([{ status: 'not_run', problems: [expect.stringContaining('revoked')] }]);
   expect(existsSync(files[0])).toBe(true);
 });
+
+test('a case that needs an unreviewed tool keeps its expectation, and does not pass for want of one', async () => {
+  const box = sandbox();
+  await box.model([
+    single({ required_tools: ['ring_bell'], cases: [{ input: 'Ding', calls: ['ring_bell'] }] }),
+  ]);
+  const { tests, files } = await generateIn(box, 'Take notes', { test: true });
+  expect(tests).toMatchObject([{ status: 'not_run', problems: [expect.stringContaining('ring_bell')] }]);
+  expect(parse(box.read(files[0])).tests[0].expect).toEqual({ calls: ['ring_bell'] });
+});

@@ -26,9 +26,7 @@ interface NewFlags {
 /** Says what the light models will not be able to do with an agent that the reader has written. */
 function warnOfLimits({ workspace }: Cli, { analysed_by, analysis, tools, name, sub_agents }: Created): void {
   const mustChoose =
-    analysis.shape === 'router'
-      ? sub_agents.some(({ when }) => !when)
-      : tools.some(({ status }) => status === 'found');
+    analysis.shape === 'router' ? sub_agents.some(({ when }) => !when) : tools.some(({ ready }) => ready);
   if (analysed_by === READER && (mustChoose || analysis.shape === 'panel')) {
     workspace.reporter.warn(
       `${name} needs a more capable model than local/light to run. ${CAPABLE_MODEL_HINT}`,

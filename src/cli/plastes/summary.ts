@@ -29,13 +29,14 @@ function tree({ files: [main = ''], sub_agents, analysis }: Created, cwd: string
 }
 
 export function toolSection(tools: Created['tools'], style: Style): string[] {
-  const rows = tools.map(({ name, status }) => [
+  const open = { found: 'found, but', needs_review: 'needs review:' };
+  const rows = tools.map(({ name, status, ready }) => [
     name,
-    status === 'found'
+    ready
       ? style.green('found')
-      : style.yellow('needs review: it will not run until you bind it'),
+      : style.yellow(`${open[status]} it will not run until it is bound and approved`),
   ]);
-  const isOpen = tools.some(({ status }) => status === 'needs_review');
+  const isOpen = tools.some(({ ready }) => !ready);
   const lines = rows.length === 0 ? [] : table(rows).split('\n');
   return section(
     'Tools',

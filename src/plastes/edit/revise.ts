@@ -100,7 +100,7 @@ export function revise(context: PlastesContext, agent: AgentConfig, file: string
     ({ name, when }) =>
       added.find(({ id }) => id === name) ?? { id: name, name, when, description: '', expected_behavior: '' },
   );
-  const callable = shape === 'router' ? own.filter(({ status }) => status === 'found') : [];
+  const callable = shape === 'router' ? own : [];
   const kept = keptTests(agent, change);
   const derived = deriveCases(change.cases, { shape, roles, callable }, shape === 'router' ? added : []);
   const tests = [...kept, ...derived.filter(({ input }) => !kept.some((test) => test.input === input))];
