@@ -1,4 +1,4 @@
-import type { AgentConfig } from '../core/agent-config.ts';
+import { isRemote, type AgentConfig } from '../core/agent-config.ts';
 
 /** The agents that a file defines: its main one, and those under `agents`. */
 export function configsIn(config: AgentConfig): AgentConfig[] {
@@ -9,7 +9,8 @@ function ownReferences(config: AgentConfig): string[] {
   const referenceOf = (part: string | { name: string; agent?: string }): string =>
     typeof part === 'string' ? part : (part.agent ?? part.name);
   if (config.kind === 'sequence') return config.steps.map(referenceOf);
-  if (config.kind !== 'panel') return (config.sub_agents ?? []).map(referenceOf);
+  if (config.kind !== 'panel')
+    return (config.sub_agents ?? []).filter(({ agent }) => !isRemote(agent)).map(referenceOf);
   const { members, synthesiser } = config;
   const agents = members.filter((member) => typeof member === 'string' || !member.tool).map(referenceOf);
   return synthesiser

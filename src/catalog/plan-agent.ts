@@ -1,13 +1,15 @@
-import type {
-  AgentConfig,
-  MemberConfig,
-  ModelAgentConfig,
-  PanelConfig,
-  SequenceConfig,
+import {
+  isRemote,
+  type AgentConfig,
+  type MemberConfig,
+  type ModelAgentConfig,
+  type PanelConfig,
+  type SequenceConfig,
 } from '../core/agent-config.ts';
 import type { AgentId, ModelAgent, PanelAgent, PlannedAgent, SequenceAgent } from '../core/plan.ts';
 import type { Tool } from '../core/tool.ts';
 import { filesNamedIn, includedFile, withAbsoluteModelFile } from './plan-files.ts';
+import { planRemote } from './plan-remote.ts';
 import { isPath } from './reference.ts';
 
 export type KeyPath = (string | number)[];
@@ -19,6 +21,8 @@ export interface Site {
   home: string;
   modelIsChosen(): boolean;
   agent(reference: string, path: KeyPath): Promise<AgentId>;
+  /** For an agent that has no file. */
+  add(agent: PlannedAgent, path: KeyPath): AgentId;
   planned(id: AgentId): PlannedAgent | undefined;
   tool(name: string, path: KeyPath): Tool | undefined;
   fail(error: unknown, path: KeyPath): void;
@@ -62,7 +66,11 @@ async function planModelAgent(config: ModelAgentConfig, common: Common, site: Si
   });
   const subAgents: ModelAgent['subAgents'] = [];
   for (const [index, entry] of (config.sub_agents ?? []).entries()) {
-    const agent = await site.agent(...referenceOf(entry, ['sub_agents', index]));
+    const path = ['sub_agents', index];
+    const agent =
+      entry.agent && isRemote(entry.agent)
+        ? site.add(planRemote(entry, entry.agent, site), path)
+        : await site.agent(...referenceOf(entry, path));
     const { name, when, handoff, expected_behavior: expectedBehavior } = entry;
     subAgents.push({
       name,

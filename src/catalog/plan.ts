@@ -135,14 +135,18 @@ class Planner {
       home: this.#services.workspace.home,
       modelIsChosen: () => config.model !== undefined || this.#services.modelIsChosen(),
       agent: (reference, path) => this.#follow(reference, file, locate(path), chain),
+      add: (other, path) => this.#add(other, () => locate(path)),
       planned: (other) => this.agents[other],
       tool: (name, path) => this.#findTool(name, dirname(file.file), locate(path)),
       fail: (error, path) => this.#fail(toMusterError(error), locate(path), 'error'),
     };
-    const agent = await planOne(config, site);
-    this.agents[id] = agent;
+    return this.#add(await planOne(config, site), locate);
+  }
+
+  #add(agent: PlannedAgent, locate: (path: KeyPath) => Place): AgentId {
+    this.agents[agent.id] = agent;
     this.diagnostics.push(...unsetVariables(agent, this.#services.workspace.env, locate));
-    return id;
+    return agent.id;
   }
 
   refuseCircles(): void {

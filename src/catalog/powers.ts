@@ -43,11 +43,15 @@ function settingsOf(env: Record<string, string> = {}): string[] {
   return Object.entries(env).map(([name, value]) => `${name}=${value}`);
 }
 
-export function toolPowers({ name, library, ready }: Tool): Power[] {
+export function toolPowers({ name, library, ready, protocol }: Tool): Power[] {
   if (!library || !ready) return [];
   const { definition, file } = library;
   const { mcp, http, module, env, read_only } = definition;
   if (mcp) return [serverPower(name, mcp, dirname(file))];
+  if (http && protocol) {
+    const what = `send tasks to the remote agent ${shown(name)} at ${shown(http.url)}`;
+    return [{ what: withVariables(what, http), settings: http }];
+  }
   if (http) {
     const names = variablesOf(http);
     return names.length > 0

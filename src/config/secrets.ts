@@ -1,5 +1,11 @@
 // A secret that was typed into an agent's connection settings is not copied into anything that we write or print.
-import type { AgentConfig, McpServer, ModelChoice } from '../core/agent-config.ts';
+import {
+  isRemote,
+  type AgentConfig,
+  type McpServer,
+  type ModelChoice,
+  type SubAgentConfig,
+} from '../core/agent-config.ts';
 import { createRedactor, REDACTED } from '../core/secrets.ts';
 import { namesSecret } from './excerpt.ts';
 
@@ -85,10 +91,23 @@ export function mapServers(
   return Object.fromEntries(Object.entries(servers).map(([name, server]) => [name, change(name, server)]));
 }
 
+function subAgentWithoutSecrets(entry: SubAgentConfig, standIn: StandIn): SubAgentConfig {
+  if (!entry.agent || !isRemote(entry.agent)) return entry;
+  const named: StandIn = (key) => standIn(`${entry.name}_${key}`);
+  return {
+    ...entry,
+    agent: replaceWithin(entry.agent, entry.name, named),
+    headers: replaceInMap(entry.headers, named),
+  };
+}
+
 export function withoutSecrets(config: AgentConfig, standIn: StandIn): AgentConfig {
   const common = {
     model: modelWithoutSecrets(config.model, standIn),
     agents: config.agents?.map((agent) => withoutSecrets(agent, standIn)),
+    ...('sub_agents' in config && {
+      sub_agents: config.sub_agents?.map((entry) => subAgentWithoutSecrets(entry, standIn)),
+    }),
   };
   if (!('mcp_servers' in config) || !config.mcp_servers) return { ...config, ...common };
   const mcp_servers = mapServers(config.mcp_servers, (name, server) =>

@@ -71,13 +71,20 @@ export interface MemberConfig {
 
 export interface SubAgentConfig {
   name: string;
-  /** A name or a path. Absent means `name`. */
+  /** A name, a path, or the URL of a remote A2A agent. Absent means `name`. */
   agent?: string;
+  /** For a remote agent. */
+  headers?: Record<string, string>;
   description?: string;
   expected_behavior?: string;
   when?: When;
   /** It takes the conversation over, instead of answering a task and returning. */
   handoff?: boolean;
+}
+
+/** Whether a sub-agent's `agent` is a URL, or a variable that holds one. */
+export function isRemote(reference: string | undefined): boolean {
+  return /^(https?:\/\/|\$\{)/i.test(reference ?? '');
 }
 
 export type When = 'otherwise' | Condition;

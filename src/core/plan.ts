@@ -45,6 +45,8 @@ interface PlannedCommon {
 
 export interface ModelAgent extends PlannedCommon {
   kind: 'agent';
+  /** It runs elsewhere, and its one tool is the call. */
+  remote?: boolean;
   /** With the text of its `files`. */
   instruction: string;
   reads: string[];

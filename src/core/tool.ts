@@ -42,6 +42,8 @@ export interface HttpCall {
 /** A tool as a plan holds it: a description that can be serialised. The host holds the executor. */
 export interface Tool extends ToolInfo {
   ready: boolean;
+  /** Set when its `http` is the address of a remote agent. */
+  protocol?: 'a2a';
   /** Absent for a built-in tool. Relative paths in the definition start at the file's folder. */
   library?: { file: string; definition: ToolDefinition };
 }

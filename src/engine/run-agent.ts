@@ -4,13 +4,14 @@ import { agentOf, type AgentId, type PlannedAgent } from '../core/plan.ts';
 import { createBudget, DEFAULT_LIMITS, limitReached } from './budget.ts';
 import { runModelAgent } from './model-agent.ts';
 import { runPanel } from './panel/run-panel.ts';
+import { runRemoteAgent } from './remote-agent.ts';
 import type { Answer, Scope, Task } from './scope.ts';
 import { runSequence } from './sequence.ts';
 
 function runByKind(scope: Scope, agent: PlannedAgent, task: Task): Promise<Answer> {
   switch (agent.kind) {
     case 'agent':
-      return runModelAgent(scope, agent, task);
+      return (agent.remote ? runRemoteAgent : runModelAgent)(scope, agent, task);
     case 'panel':
       return runPanel(scope, agent, task);
     case 'sequence':

@@ -1,10 +1,20 @@
 import { MusterError } from '../core/errors.ts';
+import type { ToolUse } from '../core/host.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { PlannedAgent } from '../core/plan.ts';
 import type { ToolInfo, ToolResult } from '../core/tool.ts';
 import type { Scope } from './scope.ts';
 
 const EXIT_LOOP = 'exit_loop';
+
+/** The call itself, between its two events. */
+export async function callTool({ host, span }: Scope, use: ToolUse): Promise<ToolResult> {
+  const { tool, args, readOnly } = use;
+  host.emit({ type: 'tool_started', span, tool, args, readOnly });
+  const result = await host.callTool(span, use);
+  host.emit({ type: 'tool_finished', span, tool, result });
+  return result;
+}
 
 /** Every tool call passes here, so none that writes or executes can miss its approval. */
 export async function useTool(
@@ -18,9 +28,7 @@ export async function useTool(
   if (!readOnly && !(await host.approve(span, use))) {
     return { text: `The user declined this call of ${tool}, so it did not run.`, isError: true };
   }
-  host.emit({ type: 'tool_started', span, tool, args, readOnly });
-  const result = await host.callTool(span, use);
-  host.emit({ type: 'tool_finished', span, tool, result });
+  const result = await callTool(scope, use);
   if (tool === EXIT_LOOP && scope.sequence) scope.sequence.ended = true;
   return result;
 }

@@ -60,6 +60,10 @@ export function createRunner(env: Environment, builtins: BuiltinTool[]): Runner 
     const seconds = secondsOf(definition);
 
     if (command) return (await import('./kinds/command.ts')).runCommand(definition, folder, filling, context);
+    if (http && tool.protocol === 'a2a') {
+      const { callRemoteAgent } = await import('./a2a/call.ts');
+      return withTimeLimit(seconds, context.signal, (signal) => callRemoteAgent(http, filling, signal));
+    }
     if (http) {
       const { runHttp } = await import('./kinds/http.ts');
       return withTimeLimit(seconds, context.signal, (signal) => runHttp(http, filling, signal));

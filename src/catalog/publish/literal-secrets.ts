@@ -11,7 +11,7 @@ const PLACEHOLDER =
 const POINTER_NAME = /[-_](file|path|dir|url|id|env|name|type)$/i;
 /** Keys whose values are maps of settings, and keys whose values are words of a command or an address. */
 const MAPS = new Set(['env', 'headers', 'query', 'body']);
-const WORDS = new Set(['args', 'command', 'env', 'url', 'base_url', 'baseURL']);
+const WORDS = new Set(['args', 'command', 'env', 'url', 'agent', 'base_url', 'baseURL']);
 /** `--token=x`, `?api_key=x` and `TOKEN=x`. */
 const ASSIGNMENT = /(?:^|[\s?&])-{0,2}(\w[\w-]*)=([^\s&]+)/g;
 const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,200}):([^\s/@]{1,200})(?=@)/g;

@@ -1,5 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { AgentConfig } from '../../core/agent-config.ts';
+import { isRemote, type AgentConfig } from '../../core/agent-config.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { readTextFile } from '../../system/text-file.ts';
 import { readAgentFile } from '../agent-file.ts';
@@ -28,7 +28,9 @@ const MAIN_FILE = 'agent.yaml';
 
 function moveEntry<T extends { agent?: string }>(entry: T, move: Move): T {
   // The readers write each reference to a file as a path. Anything else is an agent of the same file.
-  return entry.agent?.includes('/') ? { ...entry, agent: move.agent(entry.agent) } : entry;
+  return entry.agent?.includes('/') && !isRemote(entry.agent)
+    ? { ...entry, agent: move.agent(entry.agent) }
+    : entry;
 }
 
 function moved(config: AgentConfig, move: Move): AgentConfig {

@@ -1,4 +1,5 @@
 // Rules between values. They read the raw file, so that they are reported together with its faults of shape.
+import { isRemote } from '../../core/agent-config.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { plural } from '../../core/text.ts';
 import type { KeyPath, Problem } from '../source.ts';
@@ -56,6 +57,16 @@ function routeProblems(subAgents: Entry<JsonObject>[]): Problem[] {
   ];
 }
 
+function strayHeaders(subAgents: Entry<JsonObject>[]): Problem[] {
+  return subAgents
+    .filter(({ value: { agent, headers } }) => isObject(headers) && !(typeof agent === 'string' && isRemote(agent)))
+    .map(({ path }) => ({
+      path: [...path, 'headers'],
+      message: 'Only a remote sub-agent takes `headers`.',
+      hint: 'Give `agent` an http:// or https:// address, or delete them.',
+    }));
+}
+
 function panelProblems(panel: JsonObject, path: KeyPath): Problem[] {
   const members = entriesOf(panel, 'members', path);
   const problems = duplicateNames(members, 'members');
@@ -93,6 +104,7 @@ export function agentRuleProblems(root: unknown): Problem[] {
     ...agents.flatMap(({ value, path }) => [
       ...duplicateNames(mapsOf(value, 'sub_agents', path), 'sub-agents'),
       ...routeProblems(mapsOf(value, 'sub_agents', path)),
+      ...strayHeaders(mapsOf(value, 'sub_agents', path)),
       ...panelProblems(value, path),
       ...jsonSchemaProblems(value.output_schema, [...path, 'output_schema']),
       ...mapsOf(value, 'tests', path).flatMap(testProblems),

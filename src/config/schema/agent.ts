@@ -23,7 +23,8 @@ const condition = strictMap({
 
 const subAgent = strictMap({
   name: required(name, 'What the parent calls it.'),
-  agent: reference,
+  agent: optional(text, 'The name or the path of the agent, or the URL of a remote A2A agent. Absent means `name`.'),
+  headers: remoteServer.headers,
   description: optional(anyText, 'What it is for. The model chooses by this.'),
   expected_behavior: optional(anyText, 'What it is expected to do, in detail.'),
   when: optional(z.union([z.literal('otherwise'), condition]), 'A rule that picks it with no model call.'),

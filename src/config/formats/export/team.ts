@@ -65,6 +65,11 @@ export function assembleTeam(plan: Plan, target: Target, lost: Set<string>): Mem
     const { planned } = member;
     const routes: Route[] = [];
     for (const reference of referencesIn(planned)) {
+      const referred = agentOf(plan, reference.agent);
+      if (referred.kind === 'agent' && referred.remote) {
+        member.lose(`The remote agent ${reference.name} is left out.`);
+        continue;
+      }
       const delegate = members.get(reference.agent) ?? add(reference, chain);
       if (chain.includes(delegate) && !target.keeps.includes('circles')) {
         member.lose(`The way back to ${delegate.name} is left out: agents cannot form a circle there.`);
