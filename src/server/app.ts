@@ -1,10 +1,9 @@
 import { Hono, type MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
-import { formatBytes } from '../system/text-file.ts';
 import { errorResponse, publicFailure } from './errors.ts';
 import { checkHostAndOrigin, requireToken } from './guard.ts';
 import { addPage } from './page.ts';
-import type { HttpApp } from './request.ts';
+import { addOpenAi } from './openai/routes.ts';
+import type { Handler, HttpApp } from './request.ts';
 import { agentRoutes } from './rest/agents.ts';
 import { managementRoutes } from './rest/manage.ts';
 import { openApiDocument } from './rest/openapi.ts';
@@ -15,16 +14,12 @@ import type { Runs } from './runs/runs.ts';
 import type { Services } from './services.ts';
 import type { ServerSettings } from './settings.ts';
 
-function limitBody(maxSize: number): MiddlewareHandler {
-  return bodyLimit({
-    maxSize,
-    onError: (context) =>
-      errorResponse(context, {
-        code: 'too_large',
-        message: `The request is larger than ${formatBytes(maxSize)}.`,
-        hint: 'Send less, or start the server with a higher --max-body.',
-      }),
-  });
+const AGENT_CARD = '.well-known/agent-card.json';
+
+/** For a protocol whose SDK is loaded when its first request comes. */
+function onFirstUse(load: () => Promise<Handler>): Handler {
+  let handler: Promise<Handler> | undefined;
+  return async (context) => (await (handler ??= load()))(context);
 }
 
 /** The runs that are under way can still be followed, approved and cancelled. */
@@ -52,10 +47,10 @@ export function createHttpApp(services: Services, runs: Runs, settings: ServerSe
     ...agentRoutes(services, limits),
     ...runRoutes(services, runs),
     ...managementRoutes(services, runs),
-    webhookRoute(services, runs, settings.webhookSecret),
+    webhookRoute(runs, settings.webhookSecret),
   ];
   const app: HttpApp = new Hono();
-  app.use(checkHostAndOrigin(settings), refuseWhileStopping(runs), limitBody(limits.bodyBytes));
+  app.use(checkHostAndOrigin(settings), refuseWhileStopping(runs));
 
   app.get('/openapi.json', (context) =>
     context.json(openApiDocument(routes, services.info.version, token !== undefined)),
@@ -71,6 +66,16 @@ export function createHttpApp(services: Services, runs: Runs, settings: ServerSe
     app,
     routes.filter(({ open }) => !open),
   );
+  addOpenAi(app, services, runs);
+  app.all(
+    '/mcp',
+    onFirstUse(async () => (await import('./mcp/http.ts')).mcpOverHttp(services, runs, limits.bodyBytes)),
+  );
+  const a2a = onFirstUse(async () =>
+    (await import('./a2a/http.ts')).a2aOverHttp(services, runs, token !== undefined),
+  );
+  app.on('GET', [`/${AGENT_CARD}`, `/a2a/:agent/${AGENT_CARD}`], a2a);
+  app.on('POST', ['/a2a', '/a2a/:agent'], a2a);
 
   app.notFound((context) =>
     errorResponse(context, {

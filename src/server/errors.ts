@@ -69,9 +69,21 @@ export function publicFailure(thrown: unknown, redact: (text: string) => string)
   return publicError(toMusterError(thrown), redact);
 }
 
+/** For protocols whose errors are one text. */
+export function errorText({ code, message, hint }: ApiError): string {
+  return [`${message} (${code})`, hint].filter(Boolean).join('\n');
+}
+
+/** With the keys that OpenAI's clients read. They show only the message, so it holds the hint too. */
+export function openAiError({ code, message, hint }: ApiError): ApiError & { type: string; param: null } {
+  const type = STATUSES[code] < 500 ? 'invalid_request_error' : 'server_error';
+  return { code, message: [message, hint].filter(Boolean).join(' '), hint, type, param: null };
+}
+
 export function errorResponse(context: Context, error: ApiError): Response {
   const status = STATUSES[error.code];
   if (status === 401) context.header('WWW-Authenticate', 'Bearer');
   if (status === 429 || status === 503) context.header('Retry-After', RETRY_AFTER_SECONDS);
-  return context.json({ error } satisfies ErrorBody, status);
+  const body: ErrorBody = { error: context.req.path.startsWith('/v1/') ? openAiError(error) : error };
+  return context.json(body, status);
 }

@@ -41,7 +41,10 @@ export async function listen(services: Services, settings: ServerSettings): Prom
   }
   const runs = new Runs(services, limits);
   const app = createHttpApp(services, runs, settings);
-  const respond = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  const respond = getRequestListener(
+    (request, bindings) => app.fetch(request, { ...bindings, maxBodyBytes: limits.bodyBytes }),
+    { overrideGlobalObjects: false },
+  );
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (incoming, outgoing) => {
     void respond(incoming, outgoing);
   });

@@ -4,9 +4,16 @@ import * as z from 'zod/mini';
 import { en } from 'zod/locales';
 import { MusterError } from '../core/errors.ts';
 import { tryParseJson } from '../core/json.ts';
+import { readBody } from '../system/http.ts';
+import { formatBytes } from '../system/text-file.ts';
 
-export type HttpApp = Hono<{ Bindings: HttpBindings }>;
-export type Context = HonoContext<{ Bindings: HttpBindings }>;
+interface Env {
+  Bindings: HttpBindings & { maxBodyBytes: number };
+}
+
+export type HttpApp = Hono<Env>;
+export type Context = HonoContext<Env>;
+export type Handler = (context: Context) => Promise<Response>;
 
 const MAX_PROBLEMS = 5;
 const { localeError } = en();
@@ -23,8 +30,23 @@ export function checked<T>(schema: z.ZodMiniType<T>, value: unknown, reference =
   });
 }
 
+/** Every body is read here, so none escapes the limit, and none is read before its caller has been let in. */
+export async function rawBody({ env: { incoming, maxBodyBytes } }: Context): Promise<Buffer> {
+  const tooLarge = (): MusterError =>
+    new MusterError('too_large', `The request is larger than ${formatBytes(maxBodyBytes)}.`, {
+      hint: 'Send less, or start the server with a higher --max-body.',
+    });
+  if (Number(incoming.headers['content-length']) > maxBodyBytes) throw tooLarge();
+  try {
+    // The connection has to outlive the reading, to carry the refusal.
+    return await readBody(incoming.iterator({ destroyOnReturn: false }), maxBodyBytes);
+  } catch (error) {
+    throw error instanceof MusterError ? tooLarge() : new MusterError('invalid_input', 'The body broke off.');
+  }
+}
+
 export async function jsonBody(context: Context): Promise<unknown> {
-  const text = await context.req.text();
+  const text = (await rawBody(context)).toString();
   const value = text.trim() === '' ? {} : tryParseJson(text.replace(/^\uFEFF/, ''));
   if (value !== undefined) return value;
   throw new MusterError('invalid_input', 'The body is not JSON.', {

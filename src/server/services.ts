@@ -48,7 +48,7 @@ export interface Services {
   reporter: Reporter;
   redact: (text: string) => string;
   /** A run's output for a caller that takes only text. */
-  textOf(result: RunResult): string;
+  textOf: (result: RunResult) => string;
   agents(): Promise<Api.AgentSummary[]>;
   describe(name: string): Promise<Api.AgentDetail>;
   prepare(request: RunRequest): Promise<PreparedRun>;
@@ -59,4 +59,9 @@ export interface Services {
   };
   /** Absent when the operator named the agents to serve. */
   management?: Management;
+}
+
+/** For protocols that have no way to mark an agent as broken. */
+export async function soundAgents(services: Services): Promise<Api.AgentSummary[]> {
+  return (await services.agents()).filter(({ problem }) => !problem);
 }

@@ -32,4 +32,10 @@ export function addServeCommands(program: Command): void {
       ),
     )
     .action(lazily(async () => (await import('./serve.ts')).serve));
+
+  withRunOptions(program.command('mcp'))
+    .description('serve agents as MCP tools on standard input and output')
+    .argument('[agent...]', 'serve only these')
+    .addHelpText('after', examples('muster mcp', 'muster mcp review-agent talk2pdf-agent'))
+    .action(lazily(async () => (await import('./mcp.ts')).mcp));
 }

@@ -1,18 +1,17 @@
 import { once } from 'node:events';
-import type { AppOptions } from '../../app/app.ts';
 import { usingServices } from '../../app/serve.ts';
 import { plural } from '../../core/text.ts';
 import { listen } from '../../server/listen.ts';
 import type { ServerSettings } from '../../server/settings.ts';
 import { allowSlowStop, type Cli, type Outcome } from '../command.ts';
-import { approvals } from '../run/approvals.ts';
 import { log, print } from '../terminal.ts';
 import { withApp } from '../with-app.ts';
+import { servingOptions, type ServingFlags } from './options.ts';
 
 /** After the grace period: for runs to be recorded, and MCP servers to be closed. */
 const TIDYING_SECONDS = 5;
 
-interface ServeFlags extends AppOptions {
+interface ServeFlags extends ServingFlags {
   port: number;
   host: string;
   token?: string;
@@ -21,7 +20,6 @@ interface ServeFlags extends AppOptions {
   queue: number;
   maxBody: number;
   grace: number;
-  yes?: boolean;
 }
 
 function settingsOf({ workspace: { env } }: Cli, flags: ServeFlags): ServerSettings {
@@ -39,13 +37,7 @@ function settingsOf({ workspace: { env } }: Cli, flags: ServeFlags): ServerSetti
 export async function serve(cli: Cli, agents: string[], flags: ServeFlags): Promise<Outcome> {
   const { reporter } = cli.workspace;
   const settings = settingsOf(cli, flags);
-  const options = {
-    agents,
-    secrets: settings.token ? [settings.token] : [],
-    // The terminal is never asked: it is the caller's person who decides.
-    approvals: flags.yes ? approvals(cli, true) : {},
-    stopping: cli.signal,
-  };
+  const options = { ...servingOptions(cli, agents, flags), secrets: settings.token ? [settings.token] : [] };
   await withApp(cli, flags, (app) =>
     usingServices(app, options, async (services) => {
       const names = (await services.agents()).map(({ name }) => name);

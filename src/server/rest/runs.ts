@@ -17,8 +17,9 @@ function wholeNumber(name: string, text: string | undefined): number | undefined
   throw new MusterError('invalid_input', `${name} is not a whole number.`, { hint: 'See /openapi.json.' });
 }
 
-export function storedState({ run_id, agent, status, result }: Timeline): RunState {
-  return { ...result, run_id, agent, status, approvals: [] };
+function found<T>(run: T | undefined): T {
+  if (run) return run;
+  throw new MusterError('run_not_found', 'There is no such run.', { hint: 'GET /api/runs lists them.' });
 }
 
 function storedEvents({ events, result }: Timeline): Required<ServerEvent>[] {
@@ -30,16 +31,8 @@ function storedEvents({ events, result }: Timeline): Required<ServerEvent>[] {
 
 export function runRoutes({ history }: Services, runs: Runs): Route[] {
   const idOf = (context: Context): string => pathParameter(context, 'id');
-
-  async function stored(context: Context): Promise<Timeline> {
-    const timeline = await history.timeline(idOf(context));
-    if (timeline) return timeline;
-    throw new MusterError('run_not_found', 'There is no such run.', { hint: 'GET /api/runs lists them.' });
-  }
-
-  async function stateOf(context: Context): Promise<RunState> {
-    return runs.find(idOf(context))?.state ?? storedState(await stored(context));
-  }
+  const stored = async (context: Context): Promise<Timeline> => found(await history.timeline(idOf(context)));
+  const stateOf = async (context: Context): Promise<RunState> => found(await runs.stateOf(idOf(context)));
 
   async function follow(context: Context): Promise<Response> {
     const given = context.req.header('last-event-id') ?? context.req.query('after');

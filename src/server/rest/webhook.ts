@@ -3,11 +3,9 @@ import * as z from 'zod/mini';
 import type { RunState } from '../api-types.ts';
 import { errorResponse } from '../errors.ts';
 import { isSameSecret } from '../guard.ts';
-import type { Context } from '../request.ts';
+import { rawBody, type Context } from '../request.ts';
 import type { Runs } from '../runs/runs.ts';
-import type { Services } from '../services.ts';
 import { pathParameter, type Route } from './route.ts';
-import { storedState } from './runs.ts';
 import { responses } from './schemas.ts';
 
 const SIGNATURE_HEADER = 'X-Hub-Signature-256';
@@ -22,15 +20,13 @@ function runIdFor(agent: string, key: string): string {
   return `hook-${createHash('sha256').update(`${agent}\n${key}`).digest('hex').slice(0, 24)}`;
 }
 
-export function webhookRoute({ history }: Services, runs: Runs, secret: string | undefined): Route {
+export function webhookRoute(runs: Runs, secret: string | undefined): Route {
   /** Deliveries whose run is not yet known to `runs`. */
   const arriving = new Map<string, Promise<Delivery>>();
 
   async function deliver(agent: string, input: string, id: string | undefined): Promise<Delivery> {
-    const live = id && runs.find(id);
-    if (live) return { state: live.state, isRepeat: true };
-    const stored = id && (await history.timeline(id));
-    if (stored) return { state: storedState(stored), isRepeat: true };
+    const earlier = id && (await runs.stateOf(id));
+    if (earlier) return { state: earlier, isRepeat: true };
     return { state: (await runs.start({ id, agent, input })).state, isRepeat: false };
   }
 
@@ -48,7 +44,7 @@ export function webhookRoute({ history }: Services, runs: Runs, secret: string |
       const hint = 'Start the server with MUSTER_WEBHOOK_SECRET set.';
       return errorResponse(context, { code: 'forbidden', message: 'Webhooks are off.', hint });
     }
-    const body = Buffer.from(await context.req.arrayBuffer());
+    const body = await rawBody(context);
     const expected = `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
     if (!isSameSecret(context.req.header(SIGNATURE_HEADER)?.toLowerCase() ?? '', expected)) {
       return errorResponse(context, {

@@ -42,6 +42,15 @@ export class Run {
     return { run_id: this.id, agent: this.#agent, status, ...this.#result, approvals: this.approvals.open };
   }
 
+  /** From the first, at the reader's own pace. */
+  async *events(signal: AbortSignal): AsyncGenerator<StreamEvent> {
+    for await (const { id, data } of this.log.follow(0, signal)) {
+      // The log's note of a gap has no id.
+      if (id === undefined) throw new MusterError('timed_out', 'The caller fell too far behind the stream.');
+      yield JSON.parse(data) as StreamEvent;
+    }
+  }
+
   cancel(reason: unknown = new MusterError('cancelled', 'Cancelled.')): void {
     this.#controller.abort(reason);
   }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { MusterError } from '../../core/errors.ts';
+import type { RunState } from '../api-types.ts';
 import type { RunRequest, Services } from '../services.ts';
 import type { Limits } from '../settings.ts';
 import { Run, type RunOptions } from './run.ts';
@@ -27,6 +28,16 @@ export class Runs {
 
   find(id: string): Run | undefined {
     return this.#live.get(id) ?? this.#recent.get(id);
+  }
+
+  /** From memory, else from the history. */
+  async stateOf(id: string): Promise<RunState | undefined> {
+    const run = this.find(id);
+    if (run) return run.state;
+    const stored = await this.#services.history.timeline(id);
+    return (
+      stored && { ...stored.result, run_id: id, agent: stored.agent, status: stored.status, approvals: [] }
+    );
   }
 
   /** Rejects when the request is at fault or the server is full. Any later failure is the run's result. */

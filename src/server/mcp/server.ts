@@ -1,0 +1,80 @@
+// MCP, where each agent is a tool.
+import {
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type CallToolResult,
+  type ServerContext,
+  type Tool,
+} from '@modelcontextprotocol/server';
+import * as z from 'zod/mini';
+import { isObject } from '../../core/json.ts';
+import type { ApiError } from '../api-types.ts';
+import { errorText, publicFailure } from '../errors.ts';
+import { checked } from '../request.ts';
+import { uploads } from '../rest/schemas.ts';
+import { progressOf } from '../runs/progress.ts';
+import type { RunOptions } from '../runs/run.ts';
+import type { Runs } from '../runs/runs.ts';
+import { soundAgents, type Services } from '../services.ts';
+
+const toolArguments = z.strictObject({
+  input: z.string().check(z.describe('The task or question, with all that the agent needs to know.')),
+  files: z.optional(uploads),
+});
+const inputSchema = z.toJSONSchema(toolArguments) as Tool['inputSchema'];
+
+function failed(error: ApiError): CallToolResult {
+  return { isError: true, content: [{ type: 'text', text: errorText(error) }] };
+}
+
+function progressTo({ mcpReq }: ServerContext): RunOptions['onEvent'] {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  let progress = 0;
+  return (event) => {
+    const message = progressOf(event);
+    if (message === undefined) return;
+    const params = { progressToken, progress: ++progress, message };
+    // It fails only when the caller has gone, which cancels the run anyway.
+    mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
+  };
+}
+
+/** For one connection, or one HTTP request. */
+export function createMcpServer(services: Services, runs: Runs): Server {
+  const server = new Server(
+    { name: 'muster', version: services.info.version },
+    { capabilities: { tools: {} } },
+  );
+
+  server.setRequestHandler('tools/list', async () => ({
+    tools: (await soundAgents(services)).map(({ name, description }) => ({
+      name,
+      description: description || `Runs the agent ${name}.`,
+      inputSchema,
+    })),
+  }));
+
+  server.setRequestHandler('tools/call', async ({ params }, context) => {
+    try {
+      const request = {
+        ...checked(toolArguments, params.arguments ?? {}, "the tool's schema"),
+        agent: params.name,
+      };
+      const run = await runs.start(request, { signal: context.mcpReq.signal, onEvent: progressTo(context) });
+      const result = await run.finished;
+      if (result.error) return failed(result.error);
+      return {
+        content: [{ type: 'text', text: services.textOf(result) }],
+        structuredContent: isObject(result.output) ? result.output : undefined,
+      };
+    } catch (thrown) {
+      const error = publicFailure(thrown, services.redact);
+      if (error.code === 'agent_not_found')
+        throw new ProtocolError(ProtocolErrorCode.InvalidParams, errorText(error));
+      return failed(error);
+    }
+  });
+  return server;
+}

@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto';
+import { SendMessageRequest, Task, TaskState } from '@a2a-js/sdk';
+import { ClientFactory } from '@a2a-js/sdk/client';
+import { LegacyJsonRpcTransport } from '@a2a-js/sdk/compat/v0_3/client';
+import { expect, test, vi } from 'vitest';
+import { sandbox } from '../support/sandbox.ts';
+import { served } from './support.ts';
+
+const say = (text: string, more = {}, configuration = {}) =>
+  SendMessageRequest.fromJSON({
+    message: { messageId: randomUUID(), role: 'ROLE_USER', parts: [{ text }], ...more },
+    configuration,
+  });
+const answered = (text: string) => ({
+  status: { state: 'TASK_STATE_COMPLETED' },
+  artifacts: [{ parts: [{ text }] }],
+});
+const plain = (task: unknown) => Task.toJSON(task as Task);
+
+test('a card, send, a conversation, and a choice of agent', async () => {
+  const { url, model, get } = await served(['One.', 'Two.', 'Three.', { status: 400, text: 'No.' }]);
+  const client = await new ClientFactory().createFromUrl(url);
+  expect(await client.getAgentCard()).toMatchObject({ name: 'echo', capabilities: { streaming: true } });
+  expect((await get('/a2a/writer/.well-known/agent-card.json')).json).toMatchObject({
+    url: `${url}/a2a/writer`,
+  });
+
+  const first = (await client.sendMessage(say('Hi'))) as Task;
+  expect(plain(first)).toMatchObject(answered('One.'));
+  expect(plain(await client.getTask({ tenant: '', id: first.id }))).toMatchObject(answered('One.'));
+  await client.sendMessage(say('More', { contextId: first.contextId }));
+  expect(model.requests[1]!.body.messages).toHaveLength(4);
+  await client.sendMessage(say('Hi', { metadata: { agent: 'writer' } }));
+  expect(model.requests[2]!.system).toContain('Write.');
+
+  expect(plain(await client.sendMessage(say('Hi')))).toMatchObject({
+    status: { state: 'TASK_STATE_FAILED' },
+  });
+  await expect(client.sendMessage(say('', { parts: [{ url: 'file:///notes.txt' }] }))).rejects.toThrow(
+    'opens no address',
+  );
+  await expect(
+    client.sendMessageStream(say('Hi', { metadata: { agent: './x.yaml' } })).next(),
+  ).rejects.toThrow('No agent named');
+  await expect(client.getTask({ tenant: '', id: 'absent' })).rejects.toMatchObject({
+    name: 'TaskNotFoundError',
+  });
+});
+
+test.each(['1.0', '0.3'])(
+  'a stream takes back the text of a failed attempt (version %s)',
+  async (version) => {
+    const { url } = await served([{ text: 'It is three', cut: true }, 'Four, I think.']);
+    const client =
+      version === '1.0'
+        ? await new ClientFactory().createFromUrl(`${url}/a2a/echo/`)
+        : new LegacyJsonRpcTransport({ endpoint: `${url}/a2a/echo` });
+    let [answer, state] = ['', TaskState.TASK_STATE_UNSPECIFIED];
+    for await (const { payload } of client.sendMessageStream(say('Hi'))) {
+      if (payload?.$case === 'statusUpdate') state = payload.value.status!.state;
+      if (payload?.$case === 'artifactUpdate')
+        answer = (payload.value.append ? answer : '') + payload.value.artifact!.parts[0]!.content!.value;
+    }
+    expect([answer, state]).toEqual(['Four, I think.', TaskState.TASK_STATE_COMPLETED]);
+  },
+);
+
+test('a remote agent is a sub-agent: by a rule, by the model, with its token, and cancelled with its parent', async () => {
+  const remote = await served(({ last }) => (last === 'far hang' ? { hang: true } : `Remote: ${last}`), [], {
+    MUSTER_TOKEN: 'open-sesame',
+  });
+  const box = sandbox({
+    'agents/front.yaml': `
+name: front
+instruction: Delegate.
+sub_agents:
+  - name: far
+    agent: \${FAR}/a2a/echo
+    headers: { Authorization: "Bearer \${FAR_KEY}" }
+    description: Lives elsewhere.
+    when: { starts_with: far }
+`,
+  });
+  const model = await box.model([
+    ({ tools }) => ({ calls: [[tools[0]!, { task: 'a task' }]] }),
+    ({ last }) => `Heard ${last}`,
+  ]);
+  const env = { FAR: remote.url, FAR_KEY: 'open-sesame' };
+  const run = (input: string, more = {}) =>
+    box.muster(['run', 'front', input, '--json'], { env: { ...env, ...more } });
+
+  const routed = (await run('far away')).json;
+  expect(routed).toMatchObject({ output: 'Remote: far away', delegated_to: ['far'] });
+  expect(model.requests).toEqual([]);
+  expect((await run('near')).json).toMatchObject({ output: 'Heard Remote: a task', delegated_to: ['far'] });
+  expect((await box.muster(['runs', 'replay', routed.run_id, '--json'])).json.output).toBe(
+    'Remote: far away',
+  );
+  expect((await run('far', { FAR_KEY: 'wrong-key' })).json.error.message).toMatch(/remote agent far.*401/);
+  expect((await run('far', { FAR_KEY: undefined })).json.error).toMatchObject({ code: 'missing_variable' });
+
+  const hanging = run('far hang');
+  await vi.waitFor(() => expect(remote.model.requests).toHaveLength(3), 5000);
+  hanging.child.kill('SIGINT');
+  await remote.model.requests[2]!.closed;
+});
