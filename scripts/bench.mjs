@@ -4,6 +4,10 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeReady, root } from './ready.mjs';
 
+/** Gives bundled CommonJS packages the `require` that they expect. */
+const REQUIRE_SHIM =
+  "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
+
 const [name, ...args] = process.argv.slice(2);
 const names = readdirSync(join(root, 'bench'))
   .filter((file) => file.endsWith('.ts'))
@@ -15,7 +19,6 @@ if (!names.includes(name)) {
 
 await makeReady();
 const esbuild = await import('esbuild');
-const { REQUIRE_SHIM } = await import('./build.mjs');
 const outfile = join(root, '.cache', `bench-${name}.mjs`);
 await esbuild.build({
   entryPoints: [join(root, 'bench', `${name}.ts`)],

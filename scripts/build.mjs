@@ -2,11 +2,26 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as esbuild from 'esbuild';
+import { writeChunks, writeEntry } from './build-chunks.mjs';
 import { buildPage } from './build-page.mjs';
 
-/** Gives bundled CommonJS packages the `require` that they expect. */
-export const REQUIRE_SHIM =
-  "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
+const ENTRIES = [
+  {
+    name: 'cli',
+    source: 'src/cli/main.ts',
+    hashbang: '#!/usr/bin/env node',
+    // A command that failed or was interrupted has run little of its code, and should end at once.
+    start: (chunk) => `
+      process.on('exit', (code) => code === 0 && chunks.saveCompiledCode());
+      await ${chunk}.main();`,
+  },
+  {
+    name: 'index',
+    source: 'src/index.ts',
+    start: (chunk, names) => `export const { ${names.join(', ')} } = ${chunk};`,
+  },
+  { name: 'sqlite-process', source: 'src/tools/database/sqlite-process.ts', start: (chunk) => chunk },
+];
 
 /** Zod's translations are a quarter of its size, and only the English one is used. */
 const withoutZodLocales = {
@@ -49,15 +64,14 @@ function buildWorkflow(root) {
 
 export async function build(root) {
   const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-  rmSync(join(root, 'dist'), { recursive: true, force: true });
-  const { metafile } = await esbuild.build({
+  for (const folder of ['dist', '.cache/code']) rmSync(join(root, folder), { recursive: true, force: true });
+  const { metafile, outputFiles } = await esbuild.build({
     absWorkingDir: root,
-    entryPoints: {
-      cli: 'src/cli/main.ts',
-      index: 'src/index.ts',
-      'sqlite-process': 'src/tools/database/sqlite-process.ts',
-    },
-    outdir: 'dist',
+    entryPoints: ENTRIES.map(({ source }) => source),
+    entryNames: '[name]-[hash]',
+    outExtension: { '.js': '.cjs' },
+    outdir: 'dist/chunks',
+    write: false,
     bundle: true,
     splitting: true,
     format: 'esm',
@@ -68,11 +82,12 @@ export async function build(root) {
     external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
     minifyWhitespace: true,
     minifySyntax: true,
-    banner: { js: REQUIRE_SHIM },
     plugins: [withoutZodLocales],
     metafile: true,
     logLevel: 'warning',
   });
+  await writeChunks(root, outputFiles);
+  await Promise.all(ENTRIES.map((entry) => writeEntry(root, metafile, entry)));
   await buildWorkflow(root);
   Object.assign(metafile.inputs, await buildPage(root));
   writeFileSync(join(root, 'dist', 'THIRD-PARTY-LICENSES.txt'), licenceNotices(root, metafile));

@@ -1,26 +1,27 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { MusterError } from '../core/errors.ts';
 import { report } from './command.ts';
 import { createProgram, withImpliedRun } from './program.ts';
 
-// A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
-  });
-}
+export async function main(): Promise<void> {
+  // A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') throw error;
+    });
+  }
 
-const args = process.argv.slice(2);
-const program = createProgram();
-try {
-  await program.parseAsync(withImpliedRun(args, program), { from: 'user' });
-} catch (error) {
-  if (!(error instanceof CommanderError)) throw error;
-  if (error.code === 'commander.help' && error.exitCode !== 0) process.exitCode = 2;
-  else if (error.exitCode !== 0) {
-    const [message = '', ...rest] = error.message.replace(/^error: /, '').split('\n');
-    const hint = [...rest, 'See `muster --help`.'].join(' ');
-    report({ error: new MusterError('usage', message, { hint }) }, args.includes('--json'));
+  const args = process.argv.slice(2);
+  const program = createProgram();
+  try {
+    await program.parseAsync(withImpliedRun(args, program), { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.code === 'commander.help' && error.exitCode !== 0) process.exitCode = 2;
+    else if (error.exitCode !== 0) {
+      const [message = '', ...rest] = error.message.replace(/^error: /, '').split('\n');
+      const hint = [...rest, 'See `muster --help`.'].join(' ');
+      report({ error: new MusterError('usage', message, { hint }) }, args.includes('--json'));
+    }
   }
 }
