@@ -33,7 +33,7 @@ function tracking(inner: Transport, unanswered: Set<unknown>): Transport {
   return outer;
 }
 
-/** Serves until the input ends or the signal aborts. Runs that are then left are cancelled, and can be resumed. */
+/** Serves until the input ends or the signal aborts. Runs that are then left are cancelled. */
 export async function mcpOverStdio(
   services: Services,
   { input, output, signal }: { input: Readable; output: Writable; signal: AbortSignal },
