@@ -52,7 +52,10 @@ export async function openTemporal(app: App, flags: TemporalFlags): Promise<Temp
   const cluster = clusterOf(app.workspace, flags);
   requirePackages('client');
   const client = await (await import('../hosts/temporal/client/client.ts')).connectClient(cluster);
-  if (!(await client.hasWorkers())) {
+  let checkedQueue: Promise<void> | undefined;
+
+  async function warnIfNoWorker(): Promise<void> {
+    if (await client.hasWorkers()) return;
     const worker = `muster worker ${flagsFor(cluster)} --task-queue ${cluster.taskQueue}`;
     reporter.warn(`No worker is on the task queue yet, and runs wait for one. Start it with \`${worker}\`.`);
   }
@@ -78,6 +81,7 @@ export async function openTemporal(app: App, flags: TemporalFlags): Promise<Temp
       const { id = newRunId(), history } = options;
       const plan = await admit(app, given, options);
       refuseSecrets(plan, env);
+      await (checkedQueue ??= warnIfNoWorker());
       await client.start(id, { ...jobOf(plan, input), history });
       return followRun(id, agentOf(plan).name, options);
     },
@@ -88,6 +92,7 @@ export async function openTemporal(app: App, flags: TemporalFlags): Promise<Temp
       refuseSecrets(plan, env);
       const laterHint = 'The row waits. Run the batch in a terminal to be asked, or pass --yes.';
       return async (input, { id, isKnown, repeatIf, signal, approve, onEvent }) => {
+        await (checkedQueue ??= warnIfNoWorker());
         await client.start(id, jobOf(plan, input), repeatIf);
         // An earlier pass may have started the row without --yes.
         const pollMs = (isKnown || !flags.yes) && mayNeedApproval(plan) ? POLL_MS.row : undefined;

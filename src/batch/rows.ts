@@ -11,10 +11,16 @@ function isNamed(name: string, wanted: string): boolean {
 }
 
 function noSuchColumn(file: string, wanted: string, columns: string[]): MusterError {
-  const example = suggest(wanted, columns) ?? columns[0] ?? 'NAME';
+  if (columns.length === 0) {
+    return new MusterError('invalid_file', `${file} is empty.`, {
+      place: { file },
+      hint: `Give it a column "${wanted}", with one row for each run.`,
+    });
+  }
+  const example = suggest(wanted, columns) ?? columns[0] ?? wanted;
   return new MusterError(
     'invalid_file',
-    `${file} has no column "${wanted}". It has: ${clip(columns.join(', '), 300) || 'none'}.`,
+    `${file} has no column "${wanted}". It has: ${clip(columns.join(', '), 300)}.`,
     {
       place: { file },
       hint: `Name the one that holds the input, such as --column ${JSON.stringify(clip(example, 40))}.`,

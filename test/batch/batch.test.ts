@@ -114,3 +114,9 @@ test('--watch takes files as they arrive, and keeps the results of those that ha
   await box.muster(args);
   expect(box.read('inbox/out.csv')).toMatch(/^file,.*\n1\.eml,completed,one,.*\n2\.eml,completed,two,.*\n$/);
 });
+
+test('an empty file is called empty', async () => {
+  const box = sandbox({ 'a.yaml': 'name: a\ninstruction: Answer.', 'in.csv': '' });
+  const { code, stderr } = await box.muster(['batch', 'a.yaml', 'in.csv', '--out', 'out.csv']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('in.csv is empty.')]);
+});

@@ -1,6 +1,10 @@
 import type { App } from '../../app/app.ts';
 import type { Temporal, TemporalFlags } from '../../app/temporal.ts';
 import { MusterError } from '../../core/errors.ts';
+import { allowSlowStop } from '../command.ts';
+
+/** After Ctrl-C, the cancellation still has to reach the server. */
+const STOP_SECONDS = 5;
 
 export async function withTemporal<T>(
   app: App,
@@ -8,6 +12,7 @@ export async function withTemporal<T>(
   work: (temporal: Temporal) => Promise<T>,
 ): Promise<T> {
   const temporal = await (await import('../../app/temporal.ts')).openTemporal(app, flags);
+  allowSlowStop(STOP_SECONDS);
   try {
     return await work(temporal);
   } finally {

@@ -10,7 +10,7 @@ import { DECIDE_UPDATE, PROGRESS_QUERY, type Decision, type Progress } from '../
 import { endingOf, unfinished, type Sighting } from './ending.ts';
 
 /** Only a worker can answer a query, and the result must not wait long for one. */
-const LAST_LOOK_MS = 2000;
+const LAST_LOOK_MS = 5000;
 
 export interface Following {
   /** Ends the following, and not the run. */
@@ -31,9 +31,12 @@ function createLook(
   let offset = 0;
   let partLine = '';
   return async function look(): Promise<ApprovalRequest | undefined> {
+    const from = offset;
     // With no worker to answer, there is nothing to show for now. A lost server also fails the wait for the result.
-    const progress = await run.handle.query<Progress, [number]>(PROGRESS_QUERY, offset).catch(() => {});
+    const progress = await run.handle.query<Progress, [number]>(PROGRESS_QUERY, from).catch(() => {});
     if (!progress) return undefined;
+    // The last look may overlap the one before it.
+    if (offset !== from) return look();
     run.soFar = progress.soFar;
     offset += progress.events.length;
     const lines = (partLine + progress.events).split('\n');

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { hostname } from 'node:os';
-import { join } from 'node:path';
 import { DefaultLogger, NativeConnection, Runtime, Worker, type LogEntry } from '@temporalio/worker';
 import { messageOf } from '../../../core/errors.ts';
 import { oneLine } from '../../../core/text.ts';
-import type { Workspace } from '../../../core/workspace.ts';
-import { packageRoot } from '../../../system/package.ts';
+import type { Reporter, Workspace } from '../../../core/workspace.ts';
 import { unreachable, type Cluster } from '../cluster.ts';
 import { createActivities, HEARTBEAT_MS, type Equip } from './activities.ts';
+import { workflowBundle } from './bundle.ts';
 
-/** A run takes a call that waits on the worker's own queue for a dead worker, so none may wait for a slot. */
+/** A call that waits on a worker's own queue means that the worker is dead, so none may wait for a slot. */
 const OWN_QUEUE_SLOTS = 10_000;
 
 export interface WorkerSettings {
@@ -21,14 +21,11 @@ export interface WorkerSettings {
   onReady(): void;
 }
 
-/** The engine as one module. The SDK adds its own runtime at each start, since that must match its version. */
-export function workflowsPath(): string {
-  return join(packageRoot(), 'dist', 'workflow.js');
-}
-
-function describeEntry({ message, meta = {} }: LogEntry): string {
+function logTo(reporter: Reporter, { message, meta = {} }: LogEntry): void {
+  // The worker's own queue is for calls only.
+  if (message.startsWith('No workflows registered')) return;
   const parts: unknown[] = [meta.workflowId, message, meta.error && messageOf(meta.error)];
-  return oneLine(parts.filter(Boolean).join(': '));
+  reporter.warn(oneLine(parts.filter(Boolean).join(': ')));
 }
 
 /** Takes runs and their calls from the queue until the signal aborts. */
@@ -39,10 +36,11 @@ export async function runWorker(
   { concurrency, graceSeconds, signal, onReady }: WorkerSettings,
 ): Promise<void> {
   Runtime.install({
-    logger: new DefaultLogger('WARN', (entry) => workspace.reporter.warn(describeEntry(entry))),
+    logger: new DefaultLogger('WARN', (entry) => logTo(workspace.reporter, entry)),
     telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
     shutdownSignals: [],
   });
+  const bundle = await workflowBundle(workspace.home);
   const connection = await NativeConnection.connect(cluster.connection).catch((error: unknown) => {
     throw unreachable(cluster, error);
   });
@@ -55,31 +53,31 @@ export async function runWorker(
     shutdownGraceTime: graceSeconds * 1000,
   };
 
-  try {
+  async function serveSharedQueue(): Promise<void> {
     const shared = await Worker.create({
       ...common,
       taskQueue: cluster.taskQueue,
-      workflowsPath: workflowsPath(),
+      workflowBundle: bundle,
       maxConcurrentActivityTaskExecutions: concurrency,
       // How long a run waits for the worker that held it last, before another takes it over.
       stickyQueueScheduleToStartTimeout: '3 s',
     });
+    onReady();
+    await shared.runUntil(async () => signal.aborted || once(signal, 'abort'));
+  }
+
+  try {
+    // This one goes first: a worker with workflows that the server refuses leaves a thread running for ever.
     const own = await Worker.create({
       ...common,
       taskQueue: ownQueue,
       maxConcurrentActivityTaskExecutions: OWN_QUEUE_SLOTS,
       maxConcurrentActivityTaskPolls: 2,
     });
-    const stopped = new Promise<void>((resolve) => {
-      if (signal.aborted) resolve();
-      signal.addEventListener('abort', () => resolve());
-    });
-    onReady();
-    await own.runUntil(shared.runUntil(stopped));
+    await own.runUntil(serveSharedQueue);
   } catch (error) {
     throw unreachable(cluster, error);
   } finally {
-    // It refuses to close under a worker that never ran, and the error that led here matters more.
-    await connection.close().catch(() => {});
+    await connection.close();
   }
 }
