@@ -1,8 +1,8 @@
 import { Hono, type MiddlewareHandler } from 'hono';
 import { errorResponse, publicFailure } from './errors.ts';
 import { checkHostAndOrigin, requireToken } from './guard.ts';
-import { addPage } from './page.ts';
 import { addOpenAi } from './openai/routes.ts';
+import { addPage } from './page.ts';
 import type { Handler, HttpApp } from './request.ts';
 import { agentRoutes } from './rest/agents.ts';
 import { managementRoutes } from './rest/manage.ts';
