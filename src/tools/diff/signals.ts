@@ -1,10 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
-import { parsePatch, type StructuredPatchHunk } from 'diff';
-import { messageOf, MusterError } from '../../core/errors.ts';
+import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from 'diff';
+import { MusterError } from '../../core/errors.ts';
 import type { Extraction, SignalDraft } from '../../core/findings.ts';
 import { asText } from '../../core/json.ts';
 import { clip } from '../../core/text.ts';
 import type { ToolRunner } from '../../core/tool.ts';
+import { recount } from './recount.ts';
 
 const MAX_LINES_PER_SIGNAL = 8;
 const MAX_LINE_LENGTH = 400;
@@ -46,17 +47,41 @@ function isDiff(text: string): boolean {
   return /^(@@ -\d|diff --git )/m.test(text);
 }
 
-function readDiff(text: string, name: string): Extraction {
-  let patches;
+/** Git marks each side with a letter and a slash, which `diff.mnemonicPrefix` changes and `--no-prefix` drops. */
+function fileOf({ oldFileName, newFileName }: StructuredPatch): string | undefined {
+  const name = newFileName === '/dev/null' ? oldFileName : newFileName;
+  return oldFileName === newFileName ? name : name?.replace(/^[abciow]\//, '');
+}
+
+function tryParse(text: string): StructuredPatch[] | undefined {
   try {
-    patches = parsePatch(text);
-  } catch (error) {
-    throw new MusterError('invalid_input', `${name} is not a whole unified diff: ${messageOf(error)}`);
+    return parsePatch(text);
+  } catch {
+    return undefined;
   }
+}
+
+function changedLines(patches: StructuredPatch[] = []): number {
+  const lines = patches.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
+  return lines.filter((line) => /^[+-]/.test(line)).length;
+}
+
+/** The parser refuses counts that are too high, and silently drops the lines past counts that are too low. */
+function parseLeniently(text: string, name: string): { patches: StructuredPatch[]; notes: string[] } {
+  const [asWritten, recounted] = [tryParse(text), tryParse(recount(text))];
+  if (asWritten && changedLines(asWritten) >= changedLines(recounted))
+    return { patches: asWritten, notes: [] };
+  if (!recounted) throw new MusterError('invalid_input', `${name} is not a unified diff.`);
+  const note = `The line counts in ${name} do not add up, so it may have been edited or cut short.`;
+  return { patches: recounted, notes: [note] };
+}
+
+function readDiff(text: string, name: string): Extraction {
+  const { patches, notes } = parseLeniently(text, name);
   const signals: SignalDraft[] = [];
-  const notes: string[] = [];
-  for (const { oldFileName, newFileName, hunks } of patches) {
-    const file = (newFileName === '/dev/null' ? oldFileName : newFileName)?.replace(/^[ab]\//, '');
+  for (const patch of patches) {
+    const { hunks } = patch;
+    const file = fileOf(patch);
     if (hunks.length === 0 && file) notes.push(`${file} was not reviewed: its change has no lines of text.`);
     for (const hunk of hunks) signals.push(...signalsOf(file ?? name, hunk));
   }
