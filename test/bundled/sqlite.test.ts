@@ -44,3 +44,15 @@ test.each([
   expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);
   expect(stderr).not.toContain('hunter2');
 });
+
+test('one broken view does not hide the other tables', async () => {
+  const box = sandbox();
+  const database = new Database(box.path('old.db'));
+  database.exec(
+    'CREATE TABLE kept(total); CREATE TABLE gone(x); CREATE VIEW v AS SELECT * FROM gone; DROP TABLE gone',
+  );
+  database.close();
+  const model = await box.model(['ok']);
+  await box.muster(['-a', 'database-agent', '-f', 'old.db', 'What is there?']);
+  expect(model.requests[0].last).toContain('kept(total)');
+});

@@ -11,6 +11,8 @@ export interface Database {
   label: string;
   /** Selects one row for each table: its name, and its columns and keys as text. */
   schemaQuery: string;
+  /** The same from stored text alone, for when one broken view or missing extension fails that query. */
+  fallbackSchemaQuery?: string;
   /** Runs one SELECT, which the database itself keeps from writing. Gives at most `limit` rows. */
   select(sql: string, limit: number): Promise<Rows>;
   /** Runs statements in one transaction, and gives the number of rows changed. */

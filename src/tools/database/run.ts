@@ -46,7 +46,10 @@ async function openDatabase(args: JsonObject, context: ToolContext): Promise<Dat
 
 export const describeDatabase: ToolRunner = async (args, context) => {
   const database = await openDatabase(args, context);
-  const { rows } = await database.select(database.schemaQuery, MAX_TABLES + 1);
+  const { rows } = await database.select(database.schemaQuery, MAX_TABLES + 1).catch((error: unknown) => {
+    if (!database.fallbackSchemaQuery || context.signal.aborted) throw error;
+    return database.select(database.fallbackSchemaQuery, MAX_TABLES + 1);
+  });
   const tables = rows.slice(0, MAX_TABLES).map(([name, columns]) => `${name}(${columns})`);
   const more = rows.length > MAX_TABLES ? ['There are more; query the catalogue for them.'] : [];
   return [`${database.label}, with ${plural(tables.length, 'table')}:`, ...tables, ...more].join('\n');

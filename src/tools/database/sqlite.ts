@@ -17,6 +17,9 @@ const SCHEMA_QUERY = `
     FROM pragma_table_info(t.name) c)
   FROM sqlite_master t WHERE t.type IN ('table', 'view') AND t.name NOT GLOB 'sqlite_*' ORDER BY t.name`;
 
+const STORED_SCHEMA_QUERY = `
+  SELECT name, sql FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name`;
+
 export function openSqlite({ name, path }: Attachment, env: Environment, limits: QueryLimits): Database {
   async function inProcess(...args: string[]): Promise<unknown> {
     const program = join(packageRoot(), 'dist', 'sqlite-process.js');
@@ -33,6 +36,7 @@ export function openSqlite({ name, path }: Attachment, env: Environment, limits:
   return {
     label: `SQLite file ${name}`,
     schemaQuery: SCHEMA_QUERY,
+    fallbackSchemaQuery: STORED_SCHEMA_QUERY,
     select: (sql, limit) => inProcess(sql, String(limit)) as Promise<Rows>,
     change: (sql) => inProcess(sql) as Promise<number>,
   };
