@@ -45,7 +45,10 @@ function saysTheSame({ lead, subject }: Group, claim: Claim): boolean {
   const sharesSignal = claim.finding.signals.some((id) => lead.finding.signals.includes(id));
   const alike = likeness(lead.wording, claim.wording);
   if (lead.wording.negated !== claim.wording.negated && alike >= LIKENESS_OF_OPPOSITES) return false;
-  return alike >= (LIKENESS_NEEDED[Number(sameSubject) + Number(sharesSignal)] ?? 1);
+  // A label that is one word of the other, such as `DB`, names a thing and claims nothing about it.
+  const onlyNames = alike > 0 && Math.min(lead.wording.words.length, claim.wording.words.length) === 1;
+  const grounds = onlyNames ? 0 : Number(sameSubject) + Number(sharesSignal);
+  return alike >= (LIKENESS_NEEDED[grounds] ?? 1);
 }
 
 function keysOf({ wording, subject, finding }: Claim): string[] {

@@ -55,6 +55,12 @@ describe('the aggregator', () => {
     );
   });
 
+  test('a label that only names the thing stays apart, even on one subject and one piece of evidence', () => {
+    expect(groups(finding('DB', { subject: 'db' }), finding('DB pool is healthy', { subject: 'db' }))).toBe(
+      2,
+    );
+  });
+
   test('keeps the same words about two subjects apart', () => {
     expect(groups(finding('slow', { subject: 'cart' }), finding('slow', { subject: 'search' }))).toBe(2);
   });
