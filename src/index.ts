@@ -9,7 +9,7 @@ export {
 export { generateAgent, type GenerateAgentOptions } from './app/plastes.ts';
 export { Runtime, type Member, type MemberContext, type RuntimeOptions } from './app/runtime.ts';
 export { isPath } from './catalog/reference.ts';
-export type { AgentConfig } from './core/agent-config.ts';
+export type { OpenAgentConfig as AgentConfig } from './core/agent-config.ts';
 export type { Diagnostic } from './core/diagnostic.ts';
 export { MusterError, type ErrorCode } from './core/errors.ts';
 export type { RunEvent, RunResult } from './core/events.ts';

@@ -1,6 +1,7 @@
-import { readAgentFile } from '../config/agent-file.ts';
+import { parseAgentFile, readAgentFile } from '../config/agent-file.ts';
 import { invalidFile } from '../config/invalid-file.ts';
-import type { AgentConfig } from '../core/agent-config.ts';
+import { agentToYaml } from '../config/write.ts';
+import type { AgentConfig, OpenAgentConfig } from '../core/agent-config.ts';
 import type { ResolvedAgent } from '../core/plan.ts';
 import type { FinishedRun } from '../engine/run-plan.ts';
 import { openWorkspace, type WorkspaceOptions } from '../system/workspace.ts';
@@ -21,8 +22,18 @@ export async function resolveAgent(reference?: string, options: MusterOptions = 
 }
 
 /** Resolves, reads and validates one agent file. The error of an invalid file holds every diagnostic. */
-export async function loadAgentConfig(reference?: string, options: MusterOptions = {}): Promise<AgentConfig> {
+export async function loadAgentConfig(
+  reference?: string,
+  options: MusterOptions = {},
+): Promise<OpenAgentConfig> {
   const { file, config, diagnostics } = await readAgentFile((await resolveAgent(reference, options)).path);
+  if (!config) throw invalidFile(file, diagnostics);
+  return config;
+}
+
+/** An agent written in code is held to the rules of a file, since plain JavaScript has no types to do it. */
+export async function validated(agent: AgentConfig): Promise<AgentConfig> {
+  const { file, config, diagnostics } = await parseAgentFile(agentToYaml(agent), `(${agent.name})`);
   if (!config) throw invalidFile(file, diagnostics);
   return config;
 }
@@ -38,7 +49,7 @@ export async function runAgent(
 ): Promise<FinishedRun> {
   const { signal, onEvent, approve, agree, history, record, files = [] } = options;
   return usingApp(openWorkspace(options), options, async (app) => {
-    const plan = await app.plan(agent);
+    const plan = await app.plan(typeof agent === 'object' ? await validated(agent) : agent);
     const attachments = attachAll(plan, files, app.workspace);
     return app.run(plan, { text: input, attachments }, { signal, onEvent, approve, agree, history, record });
   });

@@ -1,5 +1,5 @@
-import { errorFromData, MusterError } from '../core/errors.ts';
-import type { MemberConfig, PanelConfig } from '../core/agent-config.ts';
+import { errorFromData, messageOf, MusterError, toMusterError } from '../core/errors.ts';
+import type { MemberConfig, ModelAgentConfig, PanelConfig } from '../core/agent-config.ts';
 import type { Extraction, Finding, PanelOutput, Signal, SignalDraft } from '../core/findings.ts';
 import { inputAsPrompt, type RunInput } from '../core/input.ts';
 import { asText } from '../core/json.ts';
@@ -12,7 +12,7 @@ import { lineupOf, runPanel, type Lineup } from '../engine/panel/run-panel.ts';
 import { openWorkspace } from '../system/workspace.ts';
 import { usingApp } from './app.ts';
 import { attachAll } from './attachments.ts';
-import type { CallOptions, MusterOptions } from './library.ts';
+import { validated, type CallOptions, type MusterOptions } from './library.ts';
 
 export interface MemberContext {
   input: string;
@@ -27,8 +27,8 @@ export interface CodeMember {
   run(context: MemberContext): { findings: Finding[] } | Promise<{ findings: Finding[] }>;
 }
 
-/** A function, or a model agent or a tool as a panel's file names it. */
-export type Member = CodeMember | MemberConfig;
+/** A function, a model agent written out, or a model agent or a tool as a panel's file names it. */
+export type Member = CodeMember | ModelAgentConfig | MemberConfig;
 
 export type Extractor = (input: string) => SignalDraft[] | Extraction | Promise<SignalDraft[] | Extraction>;
 
@@ -49,15 +49,25 @@ function isCode(member: Member): member is CodeMember {
   return 'run' in member;
 }
 
+function isWrittenOut(member: Member): member is ModelAgentConfig {
+  return !isCode(member) && 'instruction' in member;
+}
+
 function asPanellist(member: CodeMember): Panellist {
   return {
     name: member.name,
     async assess({ scope, input, memory }) {
       const signal = scope.host.signal ?? new AbortController().signal;
-      return judge(
-        await member.run({ input: inputAsPrompt(input), signals: memory.signals(), signal }),
-        memory,
-      );
+      try {
+        return judge(
+          await member.run({ input: inputAsPrompt(input), signals: memory.signals(), signal }),
+          memory,
+        );
+      } catch (error) {
+        // A member that aborts a request of its own has failed, and must not cancel the others.
+        if (signal.aborted || toMusterError(error).code !== 'cancelled') throw error;
+        throw new MusterError('tool_failed', messageOf(error), { cause: error });
+      }
     },
   };
 }
@@ -91,7 +101,10 @@ export class Runtime {
     const config: PanelConfig = {
       kind: 'panel',
       name: 'runtime',
-      members: members.filter((member) => !isCode(member)),
+      members: members
+        .filter((member) => !isCode(member))
+        .map((member) => (isWrittenOut(member) ? member.name : member)),
+      agents: await Promise.all(members.filter(isWrittenOut).map(validated)),
       signals: extractors.filter((extractor) => typeof extractor === 'string'),
       synthesiser,
       quorum,

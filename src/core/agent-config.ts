@@ -3,6 +3,10 @@ import type { JsonObject, JsonSchema } from './json.ts';
 /** One validated agent file. Keys are spelled as in the file, and paths and variables are as written. */
 export type AgentConfig = ModelAgentConfig | PanelConfig | SequenceConfig;
 
+/** The same for the library's users, who may read a key such as `instruction` without first testing `kind`. */
+export type OpenAgentConfig = AgentConfig &
+  Partial<Omit<ModelAgentConfig, 'kind'> & Omit<PanelConfig, 'kind'> & Omit<SequenceConfig, 'kind'>>;
+
 interface CommonConfig {
   format?: 1;
   name: string;

@@ -29,7 +29,9 @@ describe('AgentRegistry', () => {
     const [b, a] = [{ name: 'b' }, { name: 'constructor' }];
     roster.register(b);
     roster.register(a);
-    expect(() => roster.register({ name: 'b' })).toThrow("Agent 'b' is already registered.");
+    expect(() => roster.register({ name: 'b', run: () => ({ findings: [] }) })).toThrow(
+      "Agent 'b' is already registered.",
+    );
     roster.getAll().pop();
     expect([roster.size, [...roster], roster.getByName('toString')]).toEqual([2, [b, a], undefined]);
     expect(roster.getByName('b')).toBe(b);
@@ -129,6 +131,26 @@ describe('Runtime', () => {
     });
   });
 
+  test('a member that aborts a request of its own fails alone', async () => {
+    const { members } = await runtime()
+      .register({ name: 'aborts', run: () => sleep(1, { findings: [] }, { signal: AbortSignal.abort() }) })
+      .register(says('sound', LEAK))
+      .execute('A leak.');
+    expect(members.map(({ status }) => status)).toEqual(['failed', 'ok']);
+  });
+
+  test('a model agent may be written out, and is checked like a file', async () => {
+    const box = sandbox();
+    const model = await box.model([{ json: { findings: [LEAK] } }]);
+    const output = await runtime({}, box)
+      .register({ name: 'critic', instruction: 'Find faults.' })
+      .execute('A leak.');
+    expect(output.findings[0].contributing_agents).toEqual(['critic']);
+    expect(model.requests[0].system).toContain('Find faults.');
+    const misspelt = { name: 'a', instructions: 'Help.' } as never;
+    await expect(runAgent(misspelt, 'Hi', { cwd: box.dir, env: box.env })).rejects.toThrow(/instruction/);
+  });
+
   test('code and model agents sit on one panel', async () => {
     const box = sandbox({ 'agents/critic.yaml': 'name: critic\ninstruction: Find faults.' });
     await box.model([{ json: { findings: [LEAK] } }]);
@@ -145,6 +167,7 @@ test('the library loads an agent by name, and holds a conversation with it', asy
   const model = await box.model(['Noted.', 'Seven.']);
   const options = { cwd: box.dir, env: box.env };
   expect(await loadAgentConfig('a', options)).toEqual({ name: 'a', instruction: 'Remember.' });
+  expect((await loadAgentConfig('a', options)).instruction).toBe('Remember.');
   await expect(loadAgentConfig('bad', options)).rejects.toMatchObject({ code: 'invalid_file' });
   const { messages } = await runAgent('a', 'It is seven.', options);
   expect((await runAgent('a', 'What is it?', { ...options, history: messages })).output).toBe('Seven.');

@@ -1,7 +1,14 @@
 import { MusterError } from '../../core/errors.ts';
 
+interface Named {
+  readonly name: string;
+}
+
+/** The second form lets an object literal bring more than its name. */
+type AnyAgent = Named | (Named & Record<string, unknown>);
+
 /** A roster: agents by name, in order of registration. It runs, validates and stores nothing. */
-export class AgentRegistry<Agent extends { readonly name: string } = { readonly name: string }> {
+export class AgentRegistry<Agent extends Named = AnyAgent> {
   readonly #agents = new Map<string, Agent>();
 
   /** Throws on a name that is taken, and keeps the first. */
