@@ -5,21 +5,34 @@ import type { Attachment } from '../core/input.ts';
 import type { Plan } from '../core/plan.ts';
 import { compareText } from '../core/text.ts';
 import type { Workspace } from '../core/workspace.ts';
-import { statIfPresent } from '../system/files.ts';
+import { readHead, statIfPresent } from '../system/files.ts';
 import { decodeText, formatBytes, looksBinary } from '../system/text-file.ts';
 
 /** Larger text is left to tools, which can stream it. */
 export const MAX_INLINE_BYTES: number = 2 * 1024 ** 2;
 const MAX_FOLDER_FILES = 500;
+const HEAD_BYTES = 64 * 1024;
 
 export function attach(name: string, path: string): Attachment {
   const stats = statIfPresent(path);
+  // An address is not repeated in the error, because it may hold a password.
+  if (!stats && /^[a-z][\w+]+:\/\//i.test(name)) {
+    throw new MusterError('invalid_input', '-f takes a file or a folder, and not an address.', {
+      hint: "Save a page to a file first. A database's address goes in DATABASE_URL.",
+    });
+  }
   if (!stats) {
     throw new MusterError('invalid_input', `File not found: ${path}`, {
       hint: 'Check the path given with -f.',
     });
   }
-  if (stats.isDirectory() || stats.size > MAX_INLINE_BYTES) return { name, path };
+  if (stats.isDirectory()) return { name, path };
+  if (stats.size > MAX_INLINE_BYTES) {
+    const head = readHead(path, HEAD_BYTES);
+    // Whole lines only: a character that is cut in two would make UTF-8 look like another encoding.
+    const lines = head.subarray(0, head.lastIndexOf('\n') + 1);
+    return looksBinary(head) ? { name, path } : { name, path, head: decodeText(lines) };
+  }
   const bytes = readFileSync(path);
   return looksBinary(bytes) ? { name, path } : { name, path, text: decodeText(bytes) };
 }

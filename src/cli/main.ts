@@ -17,9 +17,9 @@ export async function main(): Promise<void> {
     await program.parseAsync(withImpliedRun(args, program), { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.code === 'commander.help' && error.exitCode !== 0) process.exitCode = 2;
-    else if (error.exitCode !== 0) {
-      const [message = '', ...rest] = error.message.replace(/^error: /, '').split('\n');
+    if (error.exitCode !== 0) {
+      const text = error.code === 'commander.help' ? 'a command is needed' : error.message;
+      const [message = '', ...rest] = text.replace(/^error: /, '').split('\n');
       const hint = [...rest, 'See `muster --help`.'].join(' ');
       report({ error: new MusterError('usage', message, { hint }) }, args.includes('--json'));
     }

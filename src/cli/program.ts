@@ -1,10 +1,11 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { packageVersion } from '../system/package.ts';
 import { addBatchCommands } from './batch/commands.ts';
 import { addCatalogCommands } from './catalog/commands.ts';
 import { lazily } from './command.ts';
 import { addFileCommands } from './files/commands.ts';
 import { addPlastesCommands } from './plastes/commands.ts';
+import { ProseCommand } from './prose-command.ts';
 import { addRunCommands } from './run/commands.ts';
 import { addRunsCommands } from './runs/commands.ts';
 import { addServeCommands } from './serve/commands.ts';
@@ -13,7 +14,7 @@ import { addToolCommands } from './tools/commands.ts';
 import { addWorkerCommands } from './worker/commands.ts';
 
 export function createProgram(): Command {
-  const program = new Command('muster')
+  const program = new ProseCommand('muster')
     .description('Describe an agent in a sentence, get checked YAML, and run it by name.')
     .version(packageVersion())
     .option('--json', 'print one JSON value')

@@ -5,10 +5,14 @@ export interface Attachment {
   path: string;
   /** The content, for a text file that is small enough for a prompt. Tools read the others by path. */
   text?: string;
+  /** The start of a text file that is too large for `text`, where `when` rules find a mail's headers. */
+  head?: string;
 }
 
 export interface RunInput {
   text: string;
+  /** The part of `text` that the user typed, when material was piped in or attached beside it. */
+  request?: string;
   attachments: Attachment[];
 }
 

@@ -76,7 +76,9 @@ function valuesIn(text: string, field: string): string[] {
 
 /** The forms that a field has in the input; none when it is absent. With no field, the whole input. */
 export function fieldValues({ text, attachments }: RunInput, field: string | undefined): string[] {
-  const texts = [text, ...attachments.map((file) => file.text ?? '')].filter((part) => part.trim() !== '');
+  const texts = [text, ...attachments.map((file) => file.text ?? file.head ?? '')].filter(
+    (part) => part.trim() !== '',
+  );
   if (field === undefined) return [texts.join('\n\n')];
   return texts.map((part) => valuesIn(part, field.toLowerCase())).find((values) => values.length > 0) ?? [];
 }

@@ -1,4 +1,4 @@
-import { statSync, type Stats } from 'node:fs';
+import { closeSync, openSync, readSync, statSync, type Stats } from 'node:fs';
 import { mkdir, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import { systemCodeOf } from '../core/errors.ts';
@@ -12,6 +12,17 @@ export function statIfPresent(path: string): Stats | undefined {
   } catch (error) {
     if (ABSENT.has(systemCodeOf(error) ?? '')) return undefined;
     throw error;
+  }
+}
+
+/** At most the first `length` bytes of a file. */
+export function readHead(path: string, length: number): Buffer {
+  const descriptor = openSync(path, 'r');
+  try {
+    const head = Buffer.alloc(length);
+    return head.subarray(0, readSync(descriptor, head));
+  } finally {
+    closeSync(descriptor);
   }
 }
 

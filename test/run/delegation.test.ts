@@ -26,6 +26,13 @@ describe('sub-agents', () => {
     expect(model.requests[0].last).toBe('Subject: my INVOICE\n\nHelp');
   });
 
+  test('a rule finds the subject of a mail that is too large for a prompt', async () => {
+    const input = `Subject: Invoice\n\n${'QUJD\n'.repeat(500_000)}`;
+    const box = sandbox({ ...files, 'agents/front/money.yaml': agent('money', 'tools: [read_file]') });
+    await box.model([sayWho]);
+    expect((await box.muster(['run', 'front', '--json'], { input })).json.delegated_to).toEqual(['money']);
+  });
+
   test('with no match the model sees each as a tool, and delegates', async () => {
     const box = sandbox(files);
     const model = await box.model([{ calls: [['delegate_to_rest', { task: 'Greet' }]] }, sayWho, 'Done.']);

@@ -43,6 +43,28 @@ describe('one run', () => {
     expect(model.requests[0].last).toBe('two words');
   });
 
+  test.each([
+    [['run', 'a', '- one\n- two', '-q', 'more'], '- one\n- two more'],
+    [['run', 'a', '--- a/x'], '--- a/x'],
+    [['run', 'a', '--', '--flag'], '--flag'],
+    [['-a', 'a', 'run', 'the', 'tests'], 'run the tests'],
+  ])('%j keeps its whole prompt', async (args, prompt) => {
+    const box = project();
+    const model = await box.model(['ok']);
+    await box.muster(args);
+    expect(model.requests[0].last).toBe(prompt);
+  });
+
+  test.each([
+    [[]],
+    [['run', 'a', 'Hi', '--modle=a b']],
+    [['run', 'a', 'Hi', '-f', 'postgres://u:hunter2@h/db']],
+  ])('%j is refused with one JSON value', async (args) => {
+    const { code, json, stdout, stderr } = await project().muster([...args, '--json']);
+    expect([code, typeof json.error.hint]).toEqual([2, 'string']);
+    expect(stdout + stderr).not.toContain('hunter2');
+  });
+
   test('the word run stays in a prompt', async () => {
     const box = project();
     const model = await box.model(['ok']);

@@ -1,7 +1,7 @@
 import { createWriteStream, fstatSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { MAX_INLINE_BYTES } from '../../app/attachments.ts';
+import { attach, MAX_INLINE_BYTES } from '../../app/attachments.ts';
 import type { Attachment } from '../../core/input.ts';
 import { decodeText, looksBinary } from '../../system/text-file.ts';
 import type { Cli } from '../command.ts';
@@ -14,6 +14,13 @@ export interface Piped {
   spooled?: Attachment;
 }
 
+/** Other white space stays: the last line of a diff may be a single space. */
+function withoutFinalNewlines(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === '\n') end--;
+  return text.slice(0, end);
+}
+
 async function spool(head: Buffer[], rest: AsyncIterable<Buffer>): Promise<Attachment> {
   const { pipeline } = await import('node:stream/promises');
   const folder = mkdtempSync(join(tmpdir(), 'muster-stdin-'));
@@ -23,7 +30,7 @@ async function spool(head: Buffer[], rest: AsyncIterable<Buffer>): Promise<Attac
     yield* head;
     yield* rest;
   }, createWriteStream(path));
-  return { name: 'stdin', path };
+  return attach('stdin', path);
 }
 
 /**
@@ -59,6 +66,7 @@ export async function readPiped({ workspace, signal }: Cli, hasOtherInput: boole
     clearTimeout(timer);
   }
   const bytes = Buffer.concat(head);
-  if (size <= MAX_INLINE_BYTES && !looksBinary(bytes)) return { text: decodeText(bytes).trimEnd() };
+  if (size <= MAX_INLINE_BYTES && !looksBinary(bytes))
+    return { text: withoutFinalNewlines(decodeText(bytes)) };
   return { text: '', spooled: await spool(head, stdin) };
 }

@@ -2,7 +2,7 @@ import { planOrThrow, type App, type AppOptions } from '../../app/app.ts';
 import { attachAll, fitToPlan } from '../../app/attachments.ts';
 import type { TemporalFlags } from '../../app/temporal.ts';
 import type { Planned } from '../../catalog/plan.ts';
-import { MusterError } from '../../core/errors.ts';
+import { MusterError, toMusterError } from '../../core/errors.ts';
 import { isPanelOutput } from '../../core/findings.ts';
 import type { Message } from '../../core/message.ts';
 import { agentOf, type Plan } from '../../core/plan.ts';
@@ -79,16 +79,28 @@ export async function converse(
     });
   }
   const display = await showRun(cli, plan, flags);
-  const finished = await app.run(plan, { text, attachments }, { ...display.options, history: earlier });
+  const request = prompt !== '' && (text !== prompt || attachments.length > 0) ? prompt : undefined;
+  const finished = await app.run(
+    plan,
+    { text, request, attachments },
+    { ...display.options, history: earlier },
+  );
   const outcome = await display.finish(finished);
-  if (report && isPanelOutput(finished.output)) await report(finished.output);
-  return withWayOn(app, finished, outcome);
+  const shown = await withWayOn(app, finished, outcome);
+  try {
+    if (report && isPanelOutput(finished.output)) await report(finished.output);
+    return shown;
+  } catch (error) {
+    // The findings are paid for, so they are printed even when their report cannot be written.
+    return { ...shown, error: shown.error ?? toMusterError(error) };
+  }
 }
 
 export function run(cli: Cli, first: string | undefined, rest: string[], flags: RunFlags): Promise<Outcome> {
   const reference = flags.agent ?? first;
   // With -a every argument is the prompt, but for the `run` of Dexto's `-a x run "…"`.
-  const prompt = (flags.agent && first !== undefined && first !== 'run' ? [first, ...rest] : rest).join(' ');
+  const isVerb = first === 'run' && rest.length <= 1;
+  const prompt = (flags.agent && first !== undefined && !isVerb ? [first, ...rest] : rest).join(' ');
 
   return withApp(cli, flags, async (app) => {
     const plan = await planRun(cli, app, reference, flags);

@@ -91,8 +91,8 @@ async function assessWithModel(
     };
     return runAgent(childScope(scope, attempt), id, task, 'member');
   };
-  const request =
-    panel.extractors.length > 0 && input.text.length <= MAX_REQUEST_LENGTH ? input.text : undefined;
+  const short = input.text.length <= MAX_REQUEST_LENGTH ? input.text : undefined;
+  const request = panel.extractors.length > 0 ? (input.request ?? short) : undefined;
   const answer = await ask(1, briefing(shown, facts.signals_left_out, request));
   const verdict = judge(answer.output, memory);
   if (verdict.dropped.length === 0) return verdict;

@@ -1,8 +1,8 @@
-import { closeSync, openSync, readSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Attachment } from '../../core/input.ts';
 import type { ToolContext } from '../../core/tool.ts';
-import { statIfPresent } from '../../system/files.ts';
+import { readHead, statIfPresent } from '../../system/files.ts';
 import { mayRead, readablePath } from './paths.ts';
 
 const HEAD_BYTES = 1024;
@@ -13,13 +13,7 @@ const PATH_LIKE = /"([^"\n]{1,300})"|'([^'\n]{1,300})'|([^\s"'`(),;?!]*[./\\][^\
 /** Whether a file says, in its first bytes, that it is of a format. */
 export function hasSignature(path: string, signature: string): boolean {
   if (!statIfPresent(path)?.isFile()) return false;
-  const descriptor = openSync(path, 'r');
-  try {
-    const head = Buffer.alloc(HEAD_BYTES);
-    return head.subarray(0, readSync(descriptor, head)).includes(signature);
-  } finally {
-    closeSync(descriptor);
-  }
+  return readHead(path, HEAD_BYTES).includes(signature);
 }
 
 /** The attached files of a format; with none, those in the working folder that the text names. */
