@@ -10,9 +10,10 @@ export function originOf({ source, registry, version }: AgentSummary): string {
 
 /** Each card leads to its agent in the view that `opens` names. */
 export function AgentCards({ agents, opens }: { agents: AgentSummary[]; opens: View }): JSX.Element {
+  const ownFirst = agents.toSorted((a, b) => Number(a.source === 'bundled') - Number(b.source === 'bundled'));
   return (
     <ul class="cards">
-      {agents.map((agent) => (
+      {ownFirst.map((agent) => (
         <li key={agent.name} class="card agent-card">
           <div class="row spread">
             <a href={addressOf(opens, agent.name)}>{agent.name}</a>

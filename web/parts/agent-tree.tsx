@@ -1,7 +1,11 @@
 import type { JSX } from 'preact';
+import { clip } from '../../src/core/text.ts';
 import { describeRule } from '../../src/plastes/rules.ts';
 import type { AgentTree as Tree } from '../../src/server/api-types.ts';
 import { Badge } from './marks.tsx';
+
+/** The whole rule is in the file beside the tree. */
+const RULE_LENGTH = 64;
 
 function ToolBadge({ name, ready, read_only }: Tree['tools'][number]): JSX.Element {
   if (!ready) return <Badge tone="caution">{name} · needs review</Badge>;
@@ -18,7 +22,7 @@ function Branch({ tree, isRoot }: { tree: Tree; isRoot?: boolean }): JSX.Element
         <strong>{name}</strong>
         {kind !== 'agent' && <Badge>{kind}</Badge>}
         {model && <Badge>{model}</Badge>}
-        {when && <Badge tone="good">{describeRule(when)}</Badge>}
+        {when && <Badge tone="good">{clip(describeRule(when), RULE_LENGTH)}</Badge>}
       </div>
       {description && !isRoot && <p class="soft small">{description}</p>}
       {tools.length + mcp_servers.length > 0 && (

@@ -3,12 +3,19 @@ import { useState } from 'preact/hooks';
 import type { AgentDetail } from '../../src/server/api-types.ts';
 import { yamlLines, type Piece } from '../state/code-lines.ts';
 
+const MAX_HANG = 16;
+
+/** A line that wraps goes on a little to the right of where it began. */
+function hangOf([first]: Piece[]): number {
+  return Math.min(MAX_HANG, (first?.text.search(/[^ +-]|$/) ?? 0) + 2);
+}
+
 /** It takes the focus, so that the keyboard can scroll it. */
 export function Code({ lines, label }: { lines: Piece[][]; label: string }): JSX.Element {
   return (
     <pre class="code" tabIndex={0} role="group" aria-label={label}>
       {lines.map((pieces) => (
-        <span class="code-line">
+        <span class="code-line" style={{ '--hang': `${hangOf(pieces)}ch` }}>
           {pieces.map(({ text, tone }) => (tone ? <span class={tone}>{text}</span> : text))}
           {'\n'}
         </span>

@@ -57,16 +57,16 @@ function Finding({ finding, rank, signals }: FindingProps): JSX.Element {
       </summary>
       {isOpen && (
         <div class="finding-body stack">
-          {other_wordings.map((other) => (
-            <p class="soft small">
-              Also: {other.label}. {other.description}
-            </p>
-          ))}
           <ul class="evidence" aria-label={`Evidence for finding ${rank}`}>
             {evidenceFor(finding, signals).map((evidence) => (
               <Exhibit {...evidence} />
             ))}
           </ul>
+          {other_wordings.map((other) => (
+            <p class="soft small">
+              Also found: {other.label}. {other.description}
+            </p>
+          ))}
         </div>
       )}
     </details>

@@ -15,7 +15,8 @@ export function RunInput({ text, files }: Timeline['input']): JSX.Element | null
     <div class="said">
       {text && <p class="verbatim">{text}</p>}
       {files.length > 0 && (
-        <p class="row">
+        <p class="row soft small">
+          Attached
           {files.map((name) => (
             <Badge key={name}>{name}</Badge>
           ))}

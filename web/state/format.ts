@@ -13,7 +13,8 @@ export function formatMoment(iso: string): string {
 }
 
 export function formatTokens({ input_tokens, output_tokens }: Usage): string {
-  return plural(input_tokens + output_tokens, 'token');
+  const tokens = input_tokens + output_tokens;
+  return tokens > 0 ? plural(tokens, 'token') : '';
 }
 
 export function formatMebibytes(bytes: number): string {

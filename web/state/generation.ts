@@ -53,8 +53,8 @@ export function foldGeneration(before: Generation, event: GenerateEvent): Genera
 function latestStatus({ result, problem }: Generation): Status {
   if (problem) return problem.code === 'cancelled' ? 'stopped' : 'failed';
   if (!result) return 'running';
-  const isSound = result.status === 'created' && result.tests.every(({ status }) => status !== 'failed');
-  return isSound ? 'done' : 'warning';
+  if (result.status !== 'created' || result.tests.some(({ status }) => status === 'failed')) return 'warning';
+  return result.tests.some(({ status }) => status === 'passed') ? 'done' : 'stopped';
 }
 
 export function stagesOf(generation: Generation): Stage[] {

@@ -1,7 +1,8 @@
 import type { RunResult, Span } from '../../src/core/events.ts';
 import type { MemberReport } from '../../src/core/findings.ts';
 import type { Approval, StreamEvent } from '../../src/server/api-types.ts';
-import { foldStep, isWithin, memberStatus, stopAll, type Status, type Step } from './steps.ts';
+import { asText } from './format.ts';
+import { foldStep, isWithin, memberStatus, openStep, stopAll, type Status, type Step } from './steps.ts';
 
 export interface Member {
   name: string;
@@ -49,6 +50,20 @@ export function halt(run: RunProgress): RunProgress {
   return { ...run, panel, steps: stopAll(run.steps), approvals: [] };
 }
 
+/** A call that is not approved never starts, so it gets its step here. */
+function settle(run: RunProgress, id: string, isApproved: boolean): RunProgress {
+  const settled = run.approvals.find(({ approval_id }) => approval_id === id);
+  const approvals = run.approvals.filter((approval) => approval !== settled);
+  if (isApproved || settled?.kind !== 'tool') return { ...run, approvals };
+  const { tool: title, args, span } = settled;
+  const steps = openStep(
+    run.steps,
+    { kind: 'tool', title, detail: 'not approved', status: 'stopped', input: asText(args) },
+    span,
+  );
+  return { ...run, approvals, steps };
+}
+
 export function foldRun(run: RunProgress, event: StreamEvent, at?: number): RunProgress {
   switch (event.type) {
     case 'text_delta':
@@ -56,7 +71,7 @@ export function foldRun(run: RunProgress, event: StreamEvent, at?: number): RunP
     case 'approval_requested':
       return { ...run, approvals: [...run.approvals, event] };
     case 'approval_settled':
-      return { ...run, approvals: run.approvals.filter((open) => open.approval_id !== event.approval_id) };
+      return settle(run, event.approval_id, event.approved);
     case 'run_finished':
       return { ...halt(run), result: event.result };
     default: {
@@ -71,12 +86,12 @@ export function foldRun(run: RunProgress, event: StreamEvent, at?: number): RunP
   }
 }
 
-/** What a chat shows: not the agent itself, its model calls, or what the route or the members' cards tell already. */
+/** What a chat shows. It leaves out model calls, and what the title, a route or a member's card tells already. */
 export function notableSteps({ steps, panel }: RunProgress): Step[] {
-  return steps.filter(({ kind, depth, span, detail }) => {
+  return steps.filter(({ kind, depth, span, via }) => {
     if (kind === 'warning') return true;
     const isInPanel = panel !== undefined && span !== panel.span && isWithin(span, panel.span);
-    return depth > 0 && kind !== 'model' && detail !== 'by route' && !isInPanel;
+    return depth > 0 && kind !== 'model' && via !== 'route' && !isInPanel;
   });
 }
 

@@ -1,5 +1,5 @@
 // A run's events as a tree of steps, flattened in reading order. The chat and the timeline both show these.
-import type { RunEvent, Span } from '../../src/core/events.ts';
+import type { RunEvent, Span, Via } from '../../src/core/events.ts';
 import type { MemberReport } from '../../src/core/findings.ts';
 import { plural } from '../../src/core/text.ts';
 import { asText, facts, formatTokens } from './format.ts';
@@ -15,6 +15,8 @@ export interface Step {
   title: string;
   detail: string;
   status: Status;
+  /** For an agent. */
+  via?: Via;
   input?: string;
   output?: string;
   /** Only the history has times. */
@@ -22,7 +24,7 @@ export interface Step {
   endedAt?: number;
 }
 
-type Opening = Pick<Step, 'kind' | 'title'> & Partial<Pick<Step, 'detail' | 'status' | 'input'>>;
+type Opening = Pick<Step, 'kind' | 'title'> & Partial<Pick<Step, 'detail' | 'status' | 'via' | 'input'>>;
 type Closing = Pick<Step, 'kind' | 'status'> & Partial<Pick<Step, 'detail' | 'output'>>;
 
 export function isWithin(span: Span, outer: Span): boolean {
@@ -43,7 +45,12 @@ function openingOf(event: RunEvent): Opening | undefined {
   switch (event.type) {
     case 'agent_started':
       if (event.via === 'member') return undefined;
-      return { kind: 'agent', title: event.agent, detail: event.via === 'root' ? '' : `by ${event.via}` };
+      return {
+        kind: 'agent',
+        title: event.agent,
+        via: event.via,
+        detail: event.via === 'root' ? '' : `by ${event.via}`,
+      };
     case 'member_started':
       return { kind: 'member', title: event.member };
     case 'model_started':
@@ -84,7 +91,7 @@ function closingOf(event: RunEvent): Closing | undefined {
 }
 
 /** Puts a step last among its parent's, so that work done side by side is not interleaved. */
-function open(steps: Step[], opening: Opening, span: Span, at: number | undefined): Step[] {
+export function openStep(steps: Step[], opening: Opening, span: Span, at?: number): Step[] {
   const parent = steps.findLastIndex(
     (step) => (step.kind === 'agent' || step.kind === 'member') && isWithin(span, step.span),
   );
@@ -102,7 +109,7 @@ function open(steps: Step[], opening: Opening, span: Span, at: number | undefine
   return steps.toSpliced(next < 0 ? steps.length : next, 0, step);
 }
 
-function close(steps: Step[], closing: Closing, span: Span, at: number | undefined): Step[] {
+function closeStep(steps: Step[], closing: Closing, span: Span, at: number | undefined): Step[] {
   return steps.map((step) => {
     if (step.status !== 'running' || !isWithin(step.span, span)) return step;
     if (step.span === span && step.kind === closing.kind) return { ...step, ...closing, endedAt: at };
@@ -113,9 +120,9 @@ function close(steps: Step[], closing: Closing, span: Span, at: number | undefin
 
 export function foldStep(steps: Step[], event: RunEvent, at?: number): Step[] {
   const opening = openingOf(event);
-  if (opening) return open(steps, opening, event.span, at);
+  if (opening) return openStep(steps, opening, event.span, at);
   const closing = closingOf(event);
-  return closing ? close(steps, closing, event.span, at) : steps;
+  return closing ? closeStep(steps, closing, event.span, at) : steps;
 }
 
 export function stopAll<Item extends { status: Status }>(items: Item[]): Item[] {

@@ -15,9 +15,9 @@ const STARTERS = {
   'Route messages':
     "Create a 'Front-Desk' agent. When a message arrives, read it. If it contains 'interview', delegate to Recruiting. If it contains 'delivery', delegate to the Post Room. Otherwise delegate to Reception.",
   'Summarise text':
-    "Create a 'Meeting-Summariser' agent that reads meeting notes and summarises the decisions in three bullet points.",
-  'Use a tool':
-    "Create a 'Stock-Checker' agent. When given a product code, look up the stock level in the warehouse system, and reply with how many are left.",
+    "Create a 'Meeting-Summariser' agent. It reads meeting notes and summarises the decisions in three bullet points.",
+  'Ask a panel':
+    "Create a 'Proposal-Review' agent. Have a lawyer, an accountant and an engineer review each proposal independently, and merge their findings.",
 };
 
 function Starters({ onChoose }: { onChoose: (request: string) => void }): JSX.Element {
@@ -58,7 +58,7 @@ function Workbench({ generator: { generation, start, stop } }: { generator: Gene
       <Form class="composer inline" onSubmit={() => isBusy || start(request, [])}>
         <textarea
           ref={field}
-          aria-label="What should the agent do?"
+          aria-label="Request"
           placeholder="Say what it gets, what it decides, and what it does then."
           required
           value={request}

@@ -27,7 +27,9 @@ export function Composer({ field, agent, draft = '', isFirst, onSend, onStop }: 
   const [isOver, setOver] = useState(false);
   const { perform, isBusy, problem } = useAction();
   const isPanel = agent.kind === 'panel';
-  const examples = isFirst && !draft ? agent.examples.slice(0, MAX_EXAMPLES) : [];
+  const examples = new Map(
+    agent.examples.map((example) => [clip(oneLine(example), EXAMPLE_LENGTH), example]),
+  );
 
   function add(more: Picked[]): void {
     setFiles((last) => [...new Map([...last, ...more].map((picked) => [picked.name, picked])).values()]);
@@ -49,7 +51,7 @@ export function Composer({ field, agent, draft = '', isFirst, onSend, onStop }: 
     setFiles((now) => now.filter((picked) => !files.includes(picked)));
   }
 
-  function use(example: string): void {
+  function choose(example: string): void {
     setText(example);
     field.current?.focus();
   }
@@ -96,11 +98,11 @@ export function Composer({ field, agent, draft = '', isFirst, onSend, onStop }: 
           </Button>
         </div>
       </Form>
-      {examples.length > 0 && (
+      {isFirst && !draft && examples.size > 0 && (
         <div class="row examples" role="group" aria-label="Examples">
           <span class="soft small">From its tests</span>
-          {examples.map((example) => (
-            <Button onClick={() => use(example)}>{clip(oneLine(example), EXAMPLE_LENGTH)}</Button>
+          {[...examples].slice(0, MAX_EXAMPLES).map(([label, example]) => (
+            <Button onClick={() => choose(example)}>{label}</Button>
           ))}
         </div>
       )}

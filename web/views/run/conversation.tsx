@@ -4,6 +4,7 @@ import type { AgentDetail } from '../../../src/server/api-types.ts';
 import { api } from '../../api/routes.ts';
 import { topOf, toUploads, type Picked } from '../../api/uploads.ts';
 import { useServer } from '../../hooks/use-server.ts';
+import { Empty } from '../../parts/states.tsx';
 import { Composer } from './composer.tsx';
 import { TurnView } from './turn-view.tsx';
 import { useStickToEnd } from './use-stick-to-end.ts';
@@ -29,6 +30,7 @@ export function Conversation({
   const { turns, follow } = useTurns(earlier);
   const field = useRef<HTMLTextAreaElement>(null);
   const isPanel = agent.kind === 'panel';
+  const isChat = fillsPage && !isPanel;
   const live = turns.findLast(isLive);
   useStickToEnd(!isPanel && turns.length > 0, turns);
 
@@ -38,7 +40,8 @@ export function Conversation({
     const follows = history && !isPanel ? previous?.id : undefined;
     const { run_id: id } = await api.start({ agent: agent.name, input: text, files, follows });
     follow({ id, input: { text, files: [...new Set(picked.map(topOf))] } });
-    onStart?.(id);
+    // The field is gone if the view was left while the files were on their way.
+    if (field.current) onStart?.(id);
   }
 
   const composer = (
@@ -52,8 +55,13 @@ export function Conversation({
     />
   );
   return (
-    <div class={fillsPage && !isPanel ? 'conversation chat' : 'conversation'}>
+    <div class={isChat ? 'conversation chat' : 'conversation'}>
       {isPanel && composer}
+      {isChat && turns.length === 0 && (
+        <Empty title="No messages yet">
+          Its answers, tool calls and requests for approval will appear here.
+        </Empty>
+      )}
       {(isPanel ? turns.slice(-1) : turns).map((turn) => (
         <TurnView
           key={turn.id}

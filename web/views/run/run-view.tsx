@@ -23,7 +23,7 @@ export function RunView({ name, runId }: { name: string; runId?: string }): JSX.
   const [shown] = load.value ?? [];
   const actions = shown && (
     <>
-      <a class="button quiet" href={addressOf('agents', name)}>
+      <a class="button" href={addressOf('agents', name)}>
         Details
       </a>
       <a class="button" href={addressOf('run', name)}>
