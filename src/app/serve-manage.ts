@@ -53,7 +53,8 @@ export function createManagement(
       if (result.status === 'needs_clarification') return result;
       const { status, analysed_by, name, tools, tests, example, reused } = result;
       const outcome = mapTexts({ status, analysed_by, name, tools, tests, example, reused }, redact);
-      return { ...outcome, agent: await describe(name) };
+      const assumptions = result.analysis.assumptions.map(redact);
+      return { ...outcome, assumptions, agent: await describe(name) };
     },
   };
 }

@@ -209,6 +209,8 @@ export type Generated = { analysed_by: string } & (
       agent: AgentDetail;
       tools: { name: string; status: 'found' | 'needs_review' }[];
       tests: { name: string; input: string; status: 'passed' | 'failed' | 'not_run'; problems: string[] }[];
+      /** What Plastes took for granted. */
+      assumptions: string[];
       /** An input that suits the agent. */
       example?: string;
       /** The same request had made this agent already. */

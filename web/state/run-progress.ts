@@ -64,7 +64,7 @@ function settle(run: RunProgress, id: string, isApproved: boolean): RunProgress 
   return { ...run, approvals, steps };
 }
 
-export function foldRun(run: RunProgress, event: StreamEvent, at?: number): RunProgress {
+export function foldRun(run: RunProgress, event: StreamEvent): RunProgress {
   switch (event.type) {
     case 'text_delta':
       return event.final ? { ...run, answer: run.answer + event.text } : run;
@@ -79,7 +79,7 @@ export function foldRun(run: RunProgress, event: StreamEvent, at?: number): RunP
       return {
         ...run,
         answer: startsOver ? '' : run.answer,
-        steps: foldStep(run.steps, event, at),
+        steps: foldStep(run.steps, event),
         panel: foldPanel(run.panel, event),
       };
     }

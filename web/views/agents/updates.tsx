@@ -9,7 +9,7 @@ import { Code } from '../../parts/code.tsx';
 import { Button } from '../../parts/controls.tsx';
 import { Badge, type Tone } from '../../parts/marks.tsx';
 import { Section } from '../../parts/page.tsx';
-import { Caution, Empty, Loaded, ProblemNote } from '../../parts/states.tsx';
+import { Empty, Loaded, ProblemNote } from '../../parts/states.tsx';
 import { diffLines } from '../../state/code-lines.ts';
 import { facts } from '../../state/format.ts';
 
@@ -62,7 +62,15 @@ function Update({ found, onUpdated }: { found: Report; onUpdated: () => void }):
           {status === 'conflict' && [button('Keep my edits', 'mine'), button('Take theirs', 'theirs')]}
         </div>
       </div>
-      {status === 'conflict' && conflicts?.map(({ file, detail }) => <Caution text={`${file}: ${detail}`} />)}
+      {status === 'conflict' &&
+        conflicts?.map(({ file, detail }) => (
+          <>
+            <p class="small">
+              Clash in <code>{file}</code>
+            </p>
+            <pre>{detail}</pre>
+          </>
+        ))}
       <ProblemNote problem={problem ?? (status === 'conflict' ? undefined : error)} />
       {diff && <Code lines={diffLines(diff)} label={`Changes to ${name}`} />}
     </li>

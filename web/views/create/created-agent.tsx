@@ -5,7 +5,7 @@ import { AgentTree } from '../../parts/agent-tree.tsx';
 import { AgentFiles } from '../../parts/code.tsx';
 import { StatusMark } from '../../parts/marks.tsx';
 import { Section } from '../../parts/page.tsx';
-import { Caution } from '../../parts/states.tsx';
+import { Caution, Message } from '../../parts/states.tsx';
 import { addressOf } from '../../state/address.ts';
 import { Conversation } from '../run/conversation.tsx';
 
@@ -34,7 +34,7 @@ function Tests({ tests }: Pick<Created, 'tests'>): JSX.Element {
 }
 
 export function CreatedAgent({ created, isNew }: { created: Created; isNew: boolean }): JSX.Element {
-  const { name, agent, tools, tests, example } = created;
+  const { name, agent, tools, tests, assumptions, example } = created;
   const heading = useFocus<HTMLHeadingElement>(isNew);
   const flagged = tools.filter(({ status }) => status === 'needs_review').map((tool) => `\`${tool.name}\``);
   return (
@@ -61,6 +61,15 @@ export function CreatedAgent({ created, isNew }: { created: Created; isNew: bool
             {agent.tree ? <AgentTree tree={agent.tree} /> : <p class="soft">{agent.problem}</p>}
           </Section>
           <Tests tests={tests} />
+          {assumptions.length > 0 && (
+            <Section title="Assumptions" isCard>
+              {assumptions.map((text) => (
+                <p class="soft small">
+                  <Message text={text} />
+                </p>
+              ))}
+            </Section>
+          )}
         </div>
         <AgentFiles files={agent.files} />
       </div>

@@ -48,7 +48,7 @@ export function useTurns(earlier: Asked[]): Turns {
     const change = (next: (turn: Turn) => Turn): void =>
       setTurns((all) => all.map((turn) => (turn.id === id ? next(turn) : turn)));
     const take = (events: StreamEvent[]): void =>
-      change((turn) => ({ ...turn, run: events.reduce((run, event) => foldRun(run, event), turn.run) }));
+      change((turn) => ({ ...turn, run: events.reduce(foldRun, turn.run) }));
 
     const fresh: Turn = { id, input, run: NOT_STARTED };
     setTurns((all) => (all.some((turn) => turn.id === id) ? all : [...all, fresh]));
