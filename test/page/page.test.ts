@@ -132,7 +132,7 @@ describe.runIf(CHROMIUM)('in a browser', { timeout: 120_000 }, () => {
     });
     await page.getByText('Drop files or a folder here').dispatchEvent('drop', { dataTransfer });
     await sees('app.log');
-    await button('Run the panel').click();
+    await button('Run the panel').dblclick({ delay: 100 });
     await sees('1 of 2 members done');
     expect(await region('Members').innerText()).toMatch(/quick\s+1 finding.*slow\s+running/s);
     release();
@@ -159,10 +159,11 @@ describe.runIf(CHROMIUM)('in a browser', { timeout: 120_000 }, () => {
     await sees(/^1 agent$/);
 
     await box.release('ledger', '1.1.0');
-    box.edit('ledger/agent.yaml', 'Rules of 1.0.0', 'My rules');
     await button('Check for updates').click();
+    await sees('+instruction: Rules of 1.1.0.');
+    box.edit('ledger/agent.yaml', 'Rules of 1.0.0', 'My rules');
+    await button('Update: ledger').click();
     await sees('clashes with your edits');
-    await sees('+version: 1.1.0');
     await sees(/My rules.*Rules of 1\.1\.0/s);
     expect(readFileSync(box.installed('ledger/agent.yaml'), 'utf8')).toContain('My rules');
     await button('Take theirs: ledger').click();

@@ -21,7 +21,8 @@ export function Button({ look = 'plain', isBusy, label, onClick, children }: But
       onClick={(event) => {
         // The handler may turn this very button into one that submits.
         if (isBusy || onClick) event.preventDefault();
-        if (!isBusy) onClick?.();
+        // The second half of a double click would land on Stop, or on the next request's Approve.
+        if (!isBusy && event.detail < 2) onClick?.();
       }}
     >
       {children}

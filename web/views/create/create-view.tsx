@@ -17,7 +17,7 @@ const STARTERS = {
   'Summarise text':
     "Create a 'Meeting-Summariser' agent. It reads meeting notes and summarises the decisions in three bullet points.",
   'Ask a panel':
-    "Create a 'Proposal-Review' agent. Have a lawyer, an accountant and an engineer review each proposal independently, and merge their findings.",
+    "Create a 'Proposal-Review' agent. Ask a panel of a lawyer, an accountant and an engineer. Merge their findings.",
 };
 
 function Starters({ onChoose }: { onChoose: (request: string) => void }): JSX.Element {
