@@ -16,7 +16,9 @@ export const newQueue = () => ['--temporal', SERVER, '--task-queue', randomUUID(
 /** A worker with the sandbox's model, until the test ends. */
 export async function workerFor(box: Sandbox, flags: string[], env = {}) {
   const worker = await startWorker(flags, { env: { ...box.env, MUSTER_HOME: WORKER_HOME, ...env } });
-  onTestFinished(async () => void (await worker.stop()));
+  onTestFinished(async () => {
+    await worker.stop();
+  });
   return worker;
 }
 

@@ -5,7 +5,6 @@ import { startCli, type CliOptions, type CliRun } from '../support/cli.ts';
 export const SERVER = process.env.MUSTER_TEST_TEMPORAL ?? '';
 
 export interface StartedWorker {
-  process: CliRun;
   stop(signal?: NodeJS.Signals): CliRun;
 }
 
@@ -17,7 +16,6 @@ export async function startWorker(flags: string[], options: CliOptions): Promise
     void run.then(({ stderr }) => reject(new Error(`The worker ended: ${stderr}`)));
   });
   return {
-    process: run,
     stop(signal = 'SIGKILL') {
       run.child.kill(signal);
       return run;

@@ -99,7 +99,7 @@ export function createActivities(
     return async (parcel) => {
       // Heartbeats tell Temporal that the worker lives, and are how a cancellation gets here.
       const { heartbeat } = Context.current();
-      const timer = setInterval(heartbeat, HEARTBEAT_MS);
+      const timer = setInterval(() => heartbeat(), HEARTBEAT_MS);
       try {
         const content = await contentOf(parcel);
         return await onHost(parcel.setting, content, (host) => work(host, parcel.span, content));

@@ -18,7 +18,7 @@ export interface WorkerSettings {
   /** How long the calls under way may take, once the signal has aborted. */
   graceSeconds: number;
   signal: AbortSignal;
-  onReady(): void;
+  onReady: () => void;
 }
 
 function logTo(reporter: Reporter, { message, meta = {} }: LogEntry): void {
