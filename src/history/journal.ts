@@ -90,6 +90,7 @@ export class Journal {
   readonly #heartbeat: NodeJS.Timeout;
   #length: number;
   #waiting: string[] = [];
+  #nextWrite: Promise<void> | undefined;
   #mustReachDisk = false;
   #isStopped = false;
 
@@ -110,14 +111,15 @@ export class Journal {
   }
 
   add(entry: Entry): void {
-    if (this.#waiting.length === 0) setImmediate(() => void this.flush());
     this.#waiting.push(this.#plan.stringify(entry));
+    void this.flush();
   }
 
   /** Resolves when every entry so far would outlast the process, or with `toDisk` a power cut too. */
-  async flush(toDisk = false): Promise<void> {
+  flush(toDisk = false): Promise<void> {
     this.#mustReachDisk ||= toDisk;
-    if (this.#waiting.length > 0) await this.#tryToWrite();
+    if (this.#waiting.length === 0) return Promise.resolve();
+    return (this.#nextWrite ??= this.#writeAfterThisTurn());
   }
 
   /** Gives whether the result was stored. */
@@ -143,6 +145,12 @@ export class Journal {
     const wasStored = !this.#isStopped;
     this.#isStopped = true;
     return wasStored;
+  }
+
+  async #writeAfterThisTurn(): Promise<void> {
+    await new Promise((resolve) => setImmediate(resolve));
+    this.#nextWrite = undefined;
+    if (this.#waiting.length > 0) await this.#tryToWrite();
   }
 
   async #tryToWrite(also?: () => unknown): Promise<void> {

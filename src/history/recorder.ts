@@ -20,7 +20,8 @@ export function createRecorder(journal: Journal, questionOf: (call: HostCall) =>
   /** Calls that have been answered. The event that follows holds the answer, and takes the question from here. */
   const answered = new Map<Span, string>();
   const setupSeen = new Set<string>();
-  let hasUnwrittenWork = false;
+  let finishedCalls = 0;
+  let storedCalls = 0;
 
   function keep(call: HostCall, outcome: { value: unknown } | { error: unknown }): void {
     const { method, span } = call;
@@ -37,9 +38,10 @@ export function createRecorder(journal: Journal, questionOf: (call: HostCall) =>
     const isWork = call.method === 'callModel' || call.method === 'callTool';
     const hasEffect = call.method === 'callTool' && !call.args[0].readOnly;
     // Finished calls are stored before the next starts, and so is the fact that a tool with effects has started.
-    if (hasEffect || (isWork && hasUnwrittenWork)) {
+    if (hasEffect || (isWork && finishedCalls > storedCalls)) {
+      const calls = finishedCalls;
       await journal.flush(hasEffect);
-      hasUnwrittenWork = false;
+      storedCalls = Math.max(storedCalls, calls);
     }
     let value: unknown;
     try {
@@ -68,7 +70,7 @@ export function createRecorder(journal: Journal, questionOf: (call: HostCall) =>
       journal.add({ at: Date.now(), event, question: isAnswer ? answered.get(event.span) : undefined });
       if (!isAnswer) return;
       answered.delete(event.span);
-      hasUnwrittenWork = true;
+      finishedCalls++;
     },
   };
 }
