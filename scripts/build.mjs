@@ -33,6 +33,19 @@ const withoutZodLocales = {
   },
 };
 
+/** Commander needs `child_process` only for commands that are programs of their own, and it is slow to load. */
+const withLazyChildProcess = {
+  name: 'with-lazy-child-process',
+  setup(build) {
+    build.onLoad({ filter: /commander[\\/]lib[\\/]command\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        "require('node:child_process')",
+        '{ spawn: (...args) => $&.spawn(...args) }',
+      ),
+    }));
+  },
+};
+
 function licenceNotices(root, metafile) {
   const folders = Object.keys(metafile.inputs).map(
     (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0],
@@ -82,7 +95,7 @@ export async function build(root) {
     external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
     minifyWhitespace: true,
     minifySyntax: true,
-    plugins: [withoutZodLocales],
+    plugins: [withoutZodLocales, withLazyChildProcess],
     metafile: true,
     logLevel: 'warning',
   });

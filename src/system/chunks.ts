@@ -4,7 +4,7 @@
 // An `import` of these would read every export, and so load much else.
 const fs = process.getBuiltinModule('node:fs');
 const { createRequire } = process.getBuiltinModule('node:module');
-const { basename, dirname, join } = process.getBuiltinModule('node:path');
+const path = process.getBuiltinModule('node:path');
 const { fileURLToPath } = process.getBuiltinModule('node:url');
 const { Script } = process.getBuiltinModule('node:vm');
 
@@ -42,20 +42,26 @@ function writeWhole(file: string, content: Buffer): void {
 
 /** `url` is that of a file in dist/. */
 export function openChunks(url: string): Chunks {
-  const dist = dirname(fileURLToPath(url));
+  const dist = path.dirname(fileURLToPath(url));
   // A chunk's name holds a hash of its text, so code that is stored under that name is never stale.
-  const cache = join(dist, '..', '.cache', 'code', `${process.version}-${process.platform}-${process.arch}`);
+  const cache = path.join(
+    dist,
+    '..',
+    '.cache',
+    'code',
+    `${process.version}-${process.platform}-${process.arch}`,
+  );
   const nodeRequire = createRequire(url);
   const modules = new Map<string, Module>();
   const unsaved = new Map<string, InstanceType<typeof Script>>();
 
   function compile(name: string): Factory {
-    const filename = join(dist, 'chunks', name);
+    const filename = path.join(dist, 'chunks', name);
     const source = fs.readFileSync(filename, 'utf8');
     // `import()` works only in code that Node itself has compiled.
     if (source.includes('import(')) return nodeRequire(filename) as Factory;
 
-    const cacheFile = join(cache, `${name}.bin`);
+    const cacheFile = path.join(cache, `${name}.bin`);
     const cachedData = readIfPossible(cacheFile);
     const script = new Script(`(module) => {${source}}`, { filename, cachedData });
     if (!cachedData || script.cachedDataRejected) unsaved.set(cacheFile, script);
@@ -65,11 +71,11 @@ export function openChunks(url: string): Chunks {
   }
 
   function load(id: string): unknown {
-    if (!id.startsWith('./')) return nodeRequire(id);
+    if (!id.startsWith('./')) return process.getBuiltinModule(id) ?? nodeRequire(id);
     let module = modules.get(id);
     if (!module) {
       module = { exports: {} };
-      compile(basename(id))(module, load, { url });
+      compile(path.basename(id))(module, load, { url });
       modules.set(id, module);
     }
     return module.exports;

@@ -32,10 +32,11 @@ export const TOO_DEEP = {
   message: `The file is nested more than ${MAX_NESTING} levels deep.`,
   hint: 'Flatten it, and check that no alias stands inside its own anchor.',
 };
-const TOO_MANY_ALIASES = {
+/** Worded only when needed, since the first `toLocaleString` of a process loads the locale data. */
+const tooManyAliases = (): typeof TOO_DEEP => ({
   message: `The file's aliases expand to more than ${MAX_ALIASED_VALUES.toLocaleString('en')} values or ${formatBytes(MAX_ALIASED_CHARACTERS)}.`,
   hint: 'Use fewer aliases, above all inside other anchors.',
-};
+});
 const SLIPS = {
   quotes: {
     message: 'Curly quotes do not quote in YAML: they would become part of the value.',
@@ -84,7 +85,7 @@ export class ValueReader {
       this.#aliasedValues++;
       if (isScalar(node)) this.#aliasedCharacters += node.source.length;
       if (this.#aliasedValues > MAX_ALIASED_VALUES || this.#aliasedCharacters > MAX_ALIASED_CHARACTERS) {
-        this.fatal ??= { offset: alias.range[0], ...TOO_MANY_ALIASES };
+        this.fatal ??= { offset: alias.range[0], ...tooManyAliases() };
       }
     } else if (node.anchor) {
       this.#anchors.set(node.anchor, node);

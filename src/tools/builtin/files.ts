@@ -1,4 +1,5 @@
-import { readFile as readBytes, stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { readFile as readBytes } from 'node:fs/promises';
 import { MusterError } from '../../core/errors.ts';
 import { clip, plural } from '../../core/text.ts';
 import type { ToolRunner } from '../../core/tool.ts';
@@ -20,7 +21,7 @@ function refuse(message: string): never {
 
 /** The bytes of a text file. `name` is what the model calls it. */
 export async function readTextBytes(path: string, name: string): Promise<Buffer> {
-  const stats = await stat(path);
+  const stats = statSync(path);
   if (!stats.isFile()) refuse(`${name} is ${stats.isDirectory() ? 'a folder' : 'not a regular file'}.`);
   if (stats.size > MAX_FILE_BYTES) {
     refuse(`${name} is ${formatBytes(stats.size)}, and the limit is ${formatBytes(MAX_FILE_BYTES)}.`);
