@@ -3,7 +3,7 @@ import type { RunEvent } from './events.ts';
 
 /** How the common chat templates open a tool call. It leaks as text when a server does not parse it. */
 export const TOOL_CALL_TAG: RegExp =
-  /<\|?(?:tool_calls?|tool_use|tool_code|function_calls?|python_tag)\|?>|<function[=\s]|<invoke\s+name=|\[TOOL_CALLS\]|<｜tool▁call/i;
+  /<\|?(?:tool_calls?|tool_use|tool_code|function_calls?|python_tag)\|?>|<function(?:=|\s+name=)|<invoke\s+name=|\[TOOL_CALLS\]|<｜tool▁call/i;
 
 /** Enough characters to tell the start of a tool call's tag from text. */
 const LOOKAHEAD = 20;
