@@ -157,3 +157,20 @@ test('review-agent takes a diff that ends in a blank line, and the request besid
     error: { code: 'file_system' },
   });
 });
+
+test('--with joins a panel that it names, and a panel is no member of another', async () => {
+  const box = project();
+  box.write({
+    'agents/c.yaml': 'name: c\ninstruction: You are c.',
+    'agents/outer.yaml': 'kind: panel\nname: outer\nmembers: [p, c]',
+  });
+  await box.model(() => found(finding('Late payment')));
+  const [joined, nested] = await Promise.all(
+    [['p', '--with', 'c'], ['outer']].map((args) => box.muster(['run', ...args, '--json'], { input: INPUT })),
+  );
+  expect(joined.json.output.findings).toMatchObject([{ contributing_agents: ['a', 'b', 'c'] }]);
+  expect(nested.json.output.members).toMatchObject([
+    { status: 'failed', cause: { message: expect.stringContaining('p is a panel') } },
+    { status: 'ok' },
+  ]);
+});

@@ -1,6 +1,7 @@
 import { planOrThrow, type App, type AppOptions } from '../../app/app.ts';
 import { attachAll, fitToPlan } from '../../app/attachments.ts';
 import type { TemporalFlags } from '../../app/temporal.ts';
+import { joiningNamedPanel } from '../../catalog/plan-join.ts';
 import type { Planned } from '../../catalog/plan.ts';
 import { MusterError, toMusterError } from '../../core/errors.ts';
 import { isPanelOutput } from '../../core/findings.ts';
@@ -39,7 +40,7 @@ async function planRun(cli: Cli, app: App, reference: string | undefined, flags:
   const planned = await app.check(members ? { kind: 'panel', name: 'panel', members } : reference);
   const plan = planOrThrow(planned);
   noteOtherFormat(planned, cli);
-  return plan;
+  return members ? joiningNamedPanel(plan) : plan;
 }
 
 /** The conversation of the agent's newest completed run in this project. */

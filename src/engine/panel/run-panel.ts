@@ -7,6 +7,7 @@ import { answerWith } from '../conversation.ts';
 import { settleAll, type Answer, type Scope, type Task } from '../scope.ts';
 import { AgentRegistry } from './agent-registry.ts';
 import { aggregate } from './aggregator.ts';
+import { FINDINGS_SCHEMA } from './briefing.ts';
 import { executeRoster, type Panellist } from './executor.ts';
 import { extractWithTool } from './extract.ts';
 import { defaultConcurrency, panellistFor } from './members.ts';
@@ -64,6 +65,16 @@ export async function runPanel(
   task: Task,
   { roster, extractors }: Lineup = lineupOf(scope, panel),
 ): Promise<Answer> {
+  // Its findings would cite its own signals, and be judged against other ones with the same ids.
+  if (task.outputSchema === FINDINGS_SCHEMA) {
+    throw new MusterError(
+      'invalid_file',
+      `${panel.name} is a panel, and cannot answer as a member of another.`,
+      {
+        hint: 'List its members in the outer panel instead.',
+      },
+    );
+  }
   const { input } = task;
   const extractions =
     extractors.length > 0
