@@ -63,7 +63,8 @@ export interface Question {
 
 export const MAX_QUESTIONS = 3;
 
-export type Reading = { analysis: Analysis } | { questions: Question[] };
+/** `doubts` are those of the assumptions that may well be misreadings. Each is a warning too. */
+export type Reading = { analysis: Analysis; doubts?: string[] } | { questions: Question[] };
 
 /** The tools that best fit a text, best first, from the built-in tools and the libraries. */
 export type SearchTools = (text: string, limit: number) => Promise<{ tool: Tool; score: number }[]>;

@@ -124,5 +124,6 @@ export async function generate(
   if ('questions' in reading) {
     return { status: 'needs_clarification', questions: reading.questions, analysed_by: analysedBy };
   }
+  for (const doubt of reading.doubts ?? []) workspace.reporter.warn(doubt);
   return create(context, model, { ...reading, analysedBy }, { ...options, name });
 }

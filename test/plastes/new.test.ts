@@ -57,6 +57,23 @@ test('where no rule can decide, the model delegates', async () => {
   expect(model.requests[2].system).toContain('Apologises first.');
 });
 
+test('a doubt of the reader is a warning, and a routine assumption is not', async () => {
+  const box = sandbox();
+  const request = 'Orders over 500 go to Alpha, and kites go to Beta.';
+  const { stderr, json } = await box.muster([
+    'new',
+    request,
+    '--model',
+    'local/light',
+    '--dry-run',
+    '--json',
+  ]);
+  const assumptions = [expect.stringContaining('cannot compare'), expect.stringContaining('names nobody')];
+  expect(json).toMatchObject({ analysis: { assumptions } });
+  expect(stderr).toContain('cannot compare');
+  expect(stderr).not.toContain('names nobody');
+});
+
 test('with no model and no hub, the reader writes the router and tries it', async () => {
   const box = sandbox();
   const { code, json } = await box.muster(['new', ROUTER_REQUEST, '--model', 'local/light', '--json']);

@@ -1,6 +1,6 @@
 import type { Destinations } from './destinations.ts';
-import { find, has, surrounds } from './pattern.ts';
-import type { Phrase } from './phrases.ts';
+import { find, has, type Pattern } from './pattern.ts';
+import { fits, type Phrase } from './phrases.ts';
 import { readTopics } from './topics.ts';
 import { is, isSpecific, type Sentence, type Word } from './words.ts';
 
@@ -12,6 +12,20 @@ export interface Branch {
   /** The same without the name: what the message must be like. */
   conditions: Word[][];
 }
+
+const LEADS: Pattern[] = [
+  '_ for/if/when/whenever/DIVIDER/ARROW/HANDLE/MODAL/BE/know/about/anything/everything/all/any',
+  '^/BREAK/JOIN/DIVIDER/let/the/give/send _ OPEN OPEN/DET/FUNCTION',
+  '_ to HANDLE',
+  '_ VERB OPEN/DET',
+];
+const TRAILS: Pattern[] = ['ARROW DET? _', "BE DET? _ 's", '_ BE/MODAL to? be? OPEN? PRONOUN? ./;/$'];
+const INTRODUCTION: Pattern[] = ['decide/out/tell/see if', 'knows/so/sure that'];
+const AFTERTHOUGHT: Pattern[] = [
+  ', but',
+  ') ,? MODAL/VERB/and/each',
+  'and/then also? ADD/COMPOSE/CHANGE DET/PRONOUN/each/every',
+];
 
 /** Shares the request's words out among the destinations. Mentions of one name make one branch. */
 export function findBranches(sentences: Sentence[], { mentions, listed }: Destinations): Branch[] {
@@ -37,7 +51,12 @@ export function findBranches(sentences: Sentence[], { mentions, listed }: Destin
     const saysNothing = readTopics([...before, ...after]).length === 0;
     const following = sentences.slice(position + 1);
     const borrowed: Sentence[] = [];
-    if (saysNothing && has(after, '^ :? $') && before.length <= 1 && !is(previous?.at(-1), '?')) {
+    if (
+      saysNothing &&
+      has(sentence.slice(mention.end), '^ :? $') &&
+      before.length <= 1 &&
+      !is(previous?.at(-1), '?')
+    ) {
       // A heading, with its topics on the lines below.
       const next = following.findIndex((line) => !isFree(line));
       borrowed.push(...following.slice(0, next < 0 ? undefined : next));
@@ -45,11 +64,10 @@ export function findBranches(sentences: Sentence[], { mentions, listed }: Destin
       saysNothing &&
       !listed.includes(mention) &&
       isFree(previous) &&
-      pointsBack(previous, before, after)
+      pointsBack(previous, [...before, ...after])
     ) {
       borrowed.push(previous);
     }
-    if (isFree(following[0]) && has(following[0], '^ they/she/he HANDLE')) borrowed.push(following[0]);
 
     let branch = branches.find(({ name }) => isSameName(name, mention.name));
     if (!branch) branches.push((branch = { name: mention.name, clauses: [], conditions: [] }));
@@ -60,13 +78,11 @@ export function findBranches(sentences: Sentence[], { mentions, listed }: Destin
 }
 
 /** `Refunds? Billing.` and `Check for X. If so, Billing.` leave the condition in the sentence before. */
-function pointsBack(previous: Sentence, before: Word[], after: Word[]): boolean {
-  if (has([...before, ...after], 'otherwise/else/rest/neither/none/other/others/NOT/NON')) return false;
-  return (
-    is(previous.at(-1), '?') ||
-    (has([...before, ...after], 'so/yes/does/matches/match/those/these/them/that/they/it') &&
-      !has([...before, ...after], 'QUOTE'))
-  );
+function pointsBack(previous: Sentence, words: Word[]): boolean {
+  if (has(words, 'otherwise/else/rest/neither/none/other/others/NOT/NON')) return false;
+  const refers =
+    has(words, 'so/yes/does/matches/match/those/these/them/that/they/it') && !has(words, 'QUOTE');
+  return refers || is(previous.at(-1), '?');
 }
 
 /** `Billing` and `Billing Desk` are one; `Sales` and `Sales Ledger` are two. */
@@ -79,12 +95,13 @@ function isSameName(a: string, b: string): boolean {
 function startOfFirst(mention: Phrase): number {
   const before = mention.sentence.slice(0, mention.start);
   const sendsTopic = has(before, 'SEND OPEN … to') && !is(mention.sentence[mention.end], 'IF');
-  if (leadsItsCondition(mention) && !has(before, 'IF/about') && !sendsTopic) return mention.start;
+  const saysMore = readTopics(mention.sentence.slice(mention.end)).length > 0;
+  if (leadsItsCondition(mention) && saysMore && !has(before, 'IF/about') && !sendsTopic) return mention.start;
   const colon = before.slice(0, -2).findLastIndex((word) => is(word, 'DIVIDER'));
   const verb = before.findLastIndex(
     (word, at) => is(word, 'SEND') && is(before[at - 1], 'and', 'that', 'which'),
   );
-  const start = Math.max(colon + 1, verb, find(before, 'decide/out/tell/see if')?.end ?? 0);
+  const start = Math.max(colon + 1, verb, find(before, ...INTRODUCTION)?.end ?? 0);
   return before.slice(start).some(isSpecific) && !has(before.slice(0, Math.max(start - 1, 0)), 'IF/MATCH')
     ? start
     : 0;
@@ -92,7 +109,7 @@ function startOfFirst(mention: Phrase): number {
 
 /** Leaves out a further step, as in `…to Sales, and log each one`. */
 function endOfLast({ sentence, end }: Phrase): number {
-  const step = find(sentence.slice(end), 'and/then also? ADD/COMPOSE/CHANGE DET/PRONOUN/each/every');
+  const step = find(sentence.slice(end), ...AFTERTHOUGHT);
   return step ? end + step.start : sentence.length;
 }
 
@@ -100,7 +117,7 @@ function endOfLast({ sentence, end }: Phrase): number {
 function cutBetween(first: Phrase | undefined, second: Phrase | undefined): number | undefined {
   if (!first || first.sentence !== second?.sentence) return undefined;
   const gap = first.sentence.slice(first.end, second.start);
-  const firm = find(gap, ';', 'unless/except/but/while/whereas', ',/and otherwise/else', ', and? IF');
+  const firm = find(gap, ';', 'unless/except/but/while/whereas', ', and? IF');
   if (!leadsItsCondition(first))
     return first.end + (find(gap, 'BREAK/JOIN/|/unless/except/otherwise/else')?.start ?? 0);
   if (is(gap[0], '(')) return first.end + (find(gap, ')')?.end ?? 0);
@@ -114,27 +131,6 @@ function cutBetween(first: Phrase | undefined, second: Phrase | undefined): numb
 
 /** `Billing for refunds` and `Billing handles refunds`, as against `refunds go to Billing`. */
 function leadsItsCondition(mention: Phrase): boolean {
-  const { sentence } = mention;
-  const next = sentence.slice(mention.end);
-  if (is(next[0], '(') || has(next, '^ , who/which')) return true;
-  if (
-    surrounds(
-      sentence,
-      mention,
-      'ARROW DET? _',
-      'DIVIDER/( DET? _ BREAK',
-      "BE DET? _ 's",
-      '_ BE/MODAL to? be? OPEN? PRONOUN? ./;/$',
-    )
-  )
-    return false;
-  return surrounds(
-    sentence,
-    mention,
-    '_ for/if/when/whenever/(/DIVIDER/ARROW/HANDLE/MODAL/BE/know/about/anything/everything/all/any',
-    '_ who/which',
-    '_ to HANDLE',
-    '_ VERB OPEN/DET',
-    'give/send DET? _ OPEN',
-  );
+  if (fits(mention, '_ (', '_ ,? who/which', '^/between/a/an _ , for/if/when')) return true;
+  return fits(mention, ...LEADS) && !fits(mention, ...TRAILS);
 }

@@ -12,6 +12,11 @@ const VAGUE = [
   'We are a small business and very busy, and we need some help.',
   'A powerful, modern system that can do anything.',
   'Look at it and do what is needed.',
+  'Following the recent review, management has decided that the necessary steps should be taken.',
+  'It must be fast, reliable, secure and easy to use.',
+  'Take the input, apply the rules and pass on the output.',
+  'Our aim is to raise quality and cut costs this year.',
+  'Please go ahead as we agreed in our meeting.',
 ];
 const CONCRETE = [
   'Summarise each report in a short paragraph.',
@@ -24,13 +29,19 @@ const CONCRETE = [
   'Draft a polite reply to each complaint.',
   'Translate a letter into German.',
   'Post a reminder in the chat when a row is added to the spreadsheet.',
+  'Check a web page each morning and email me when it changes.',
+  'Work out the cost from the quantities and prices that I give you.',
 ];
+/** There are several ways to be vague, and a request need only be near one. */
+const NEAREST = 5;
 
 /** Above zero for a text that reads like a job, and below for a mere wish. It seldom leaves -0.2 to 0.2. */
 export async function measureConcreteness(text: string, embed: Embed): Promise<number> {
   const [vector, ...poles] = await embed([text, ...VAGUE, ...CONCRETE]);
   if (!vector) return 0;
-  const nearness = (examples: Float32Array[]): number =>
-    examples.reduce((sum, example) => sum + cosine(vector, example), 0) / examples.length;
+  const nearness = (examples: Float32Array[]): number => {
+    const scores = examples.map((example) => cosine(vector, example)).sort((a, b) => b - a);
+    return scores.slice(0, NEAREST).reduce((sum, score) => sum + score, 0) / NEAREST;
+  };
   return nearness(poles.slice(VAGUE.length)) - nearness(poles.slice(0, VAGUE.length));
 }

@@ -12,11 +12,8 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
     patterns: [
       'SEND PRONOUN/MESSAGE? FUNCTION? to DET? _', // refunds go to billing
       'HANDLE with/after/up? by DET? _', // refunds are dealt with by billing
-      'belong/belongs/sit/sits/stay/stays/land/lands with/in DET? _',
-
-      '^/BREAK/JOIN/DIVIDER DET? _ MODAL? handles/handle/deals/deal/owns/covers', // billing handles refunds
-      '_ MODAL? takes/take/looks/look care/after',
-      '_ BE responsible',
+      'belong/belongs/sit/sits/stay/stays/land/lands/dealt/handled with? with/in DET? _',
+      '^/BREAK/JOIN/DIVIDER DET? _ MODAL? handles/handle/deals/deal/owns/covers/looks/answers/does', // billing handles refunds
       'bring/brings/loop/loops/call/calls in DET? _',
       'responsibility/job/remit/matter of/for DET? _ BREAK/JOIN',
     ],
@@ -39,13 +36,12 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
       'otherwise/else BREAK/DIVIDER/BE? DET? _ BREAK',
       'IF … ,/then/its DET? _ ./;/$', // if it is about pay, payroll
       '^/BREAK/JOIN/between/DIVIDER/BE DET? _ (', // billing (refunds, invoices)
-      '^/BREAK/JOIN/DIVIDER DET? _ does/answers',
       'one/BE/its for DET? _ BREAK/JOIN',
-      'one for/of _',
+      'want/like/need/BREAK/JOIN the _ to HANDLE',
       'MODAL SEND/HANDLE … at/from/in DET? _ BREAK', // should end up at the Ticket Office
       ',/DIVIDER the _ for',
       "that/it 's/is for? DET? _ BREAK",
-      'thats for? DET? _ BREAK',
+      'thats/its for? DET? _ BREAK',
     ],
   },
   {
@@ -53,8 +49,6 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
     handsOver: true,
     patterns: [
       'SEND … to/with either? DET? _',
-      'be/is/are/get/gets PASTTENSE by DET? _',
-      'want/need DET? _ on it',
       '_ MODAL/BE? to? HANDLE', // Billing should see refunds
       'give/send/let/have/ask/tell/notify/alert/use/reach/reaches/involve DET? _',
     ],
@@ -65,6 +59,7 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
     patterns: [
       '^/BREAK/JOIN/DIVIDER DET? _ for/if/when', // Billing for refunds
       '_ , who/which/ADVERB/please',
+      '^ _ , for/if/when',
       '_ BE for/who/where/in',
       '^ then? DET? _ ./$', // Refunds? Billing.
     ],
@@ -72,7 +67,10 @@ export const DESTINATION_CUES: { weight: number; handsOver?: true; patterns: Pat
   {
     // Enough for a name: it stands alone, and does not describe the next word.
     weight: 1,
-    patterns: ["_ BREAK/JOIN/IF/FUNCTION/'s/BE/MODAL/VERB/PRONOUN/DET/ADVERB/DIVIDER", 'to/by DET? _'],
+    patterns: [
+      "_ BREAK/JOIN/IF/FUNCTION/'s/'/BE/MODAL/VERB/PRONOUN/DET/ADVERB/DIVIDER/ARROW",
+      'to/by/the/ARROW _',
+    ],
   },
 ];
 
@@ -82,13 +80,12 @@ export const TOPIC_CUES: { weight: number; patterns: Pattern[] }[] = [
     // It is itself sent somewhere.
     weight: 5,
     patterns: [
-      '_ MODAL? BE/get/gets/need/needs to? be? SEND/HANDLE with/after? to/by',
+      '_ MODAL? BE/get/gets/need/needs to? be? SEND/HANDLE with/after? to/by/in',
       '^/BREAK/JOIN/OPEN/about/from DET? _ MODAL? go/goes/belong/belongs/means',
       '^/BREAK/JOIN/SEND DET? _ to DET? CAPITAL',
       '^/BREAK/JOIN _ BE for DET? CAPITAL',
       'about/regarding DET? _',
       '_ HANDLE/SEND MODAL/is/are/go/goes', // its last word only looks like a verb: `blood work goes…`
-      'MESSAGE related/relating/relates to DET? _',
     ],
   },
   {
@@ -96,7 +93,6 @@ export const TOPIC_CUES: { weight: number; patterns: Pattern[] }[] = [
     weight: 3,
     patterns: [
       'want/wants/wanting/need/needs/like/how/trying/looking/able/have/has/related/relates/due/asking/wish/going/agent/bot to _',
-      'to _ to/go/goes',
       'due/further/according/prior/related/relating/thanks to DET _',
     ],
   },
@@ -108,13 +104,12 @@ export const TOPIC_CUES: { weight: number; patterns: Pattern[] }[] = [
       '_ OPEN? MESSAGE',
       '_ and/or/, CAPITAL MESSAGE',
       '_ in DET? HEADING/it',
-      'when/whenever/if DET? _ sends/asks/writes/says/wants/emails',
-      'create/make/build/want/need me? a/an _ that/which/who/to/for',
-      '^ a/an _ that/which/with/for/BE',
+      '^/create/make/build a/an _ that/which/with/for/BE',
       'for/in/excuse/pardon my OPEN? _',
       'as/like CAPITAL , CAPITAL? ,? or/and? _',
       'dear/regards/thanks/cheers/hi/hello ,? _',
       'i/we BE/run/manage/own DET? _',
+      'my/our OPEN _',
     ],
   },
 ];

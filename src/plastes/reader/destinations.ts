@@ -1,7 +1,7 @@
 import { DESTINATION_CUES, ENOUGH, TOPIC_CUES } from './cues.ts';
 import { wantsRouting } from './job.ts';
-import { has, type Pattern } from './pattern.ts';
-import { couldBeAgent, findPhrases, fits, type Phrase } from './phrases.ts';
+import { has, type Pattern, splitAt } from './pattern.ts';
+import { couldBeAgent, findPhrases, fits, isProper, type Phrase } from './phrases.ts';
 import { asBareList, findListed, findOrdinals } from './rosters.ts';
 import { findRowNames } from './rows.ts';
 import { is, type Sentence } from './words.ts';
@@ -9,7 +9,7 @@ import { is, type Sentence } from './words.ts';
 export interface Destinations {
   /** Every mention of somebody that work seems to be handed to, in order. */
   mentions: Phrase[];
-  /** Those of them that a verb or an arrow hands work to. */
+  /** Those of them that a verb, an arrow or a repeated frame hands work to. */
   handed: Phrase[];
   /** Those that only stand in a list of names, so that the words around them are not their conditions. */
   listed: Phrase[];
@@ -19,6 +19,9 @@ export interface Destinations {
   doubtful: Phrase[];
 }
 
+const FRAMES: Pattern[] = ['( DET? _ )', '_ (', "BE DET? _ 's", 'OPEN/with in/at DET? _ ,/;/./and/$'];
+const NO_DUTY: Pattern[] = ['^ BE/MODAL/GERUND', '^ OPEN a/an', 'SEND … to/with', 'me/us', 'CAPITAL'];
+
 /** Weighs each phrase by its looks and its place. `answers` are those of the sentences that answer a question. */
 export function findDestinations(sentences: Sentence[], answers: Sentence[]): Destinations {
   const answered = wantsRouting(sentences) ? answers.flatMap(asBareList) : [];
@@ -26,12 +29,14 @@ export function findDestinations(sentences: Sentence[], answers: Sentence[]): De
     .filter((sentence) => !isIn(sentence, answered))
     .flatMap(findPhrases)
     .filter(couldBeAgent);
-  const usesCapitals =
-    phrases.filter((phrase) => phrase.looksNamed && is(phrase.words[0], 'CAPITAL')).length > 1;
+  const usesCapitals = phrases.filter(isProper).length > 1;
   const weights = new Map(phrases.map((phrase) => [phrase, weigh(phrase, usesCapitals)]));
   const weightOf = (phrase: Phrase): number => weights.get(phrase) ?? 0;
+  const parallel = findParallel(phrases.filter((phrase) => weightOf(phrase) > 0));
 
-  const handed = phrases.filter((phrase) => weightOf(phrase) >= ENOUGH && isHandedWork(phrase));
+  const handed = phrases.filter(
+    (phrase) => parallel.includes(phrase) || (weightOf(phrase) >= ENOUGH && isHandedWork(phrase)),
+  );
   const clear = phrases.filter((phrase) => phrase.looksNamed && weightOf(phrase) > ENOUGH);
   const inLists = findListed(phrases);
   // In `Refunds: send them to Billing`, the name is shown by more than the colon.
@@ -52,7 +57,7 @@ export function findDestinations(sentences: Sentence[], answers: Sentence[]): De
     ...rows,
     ...listed,
     ...findOrdinals(sentences, listed),
-    ...inProse.filter((phrase) => weightOf(phrase) >= ENOUGH),
+    ...inProse.filter((phrase) => weightOf(phrase) >= ENOUGH || parallel.includes(phrase)),
   ];
 
   // A name that is known from elsewhere needs less of a cue.
@@ -76,12 +81,26 @@ export function findDestinations(sentences: Sentence[], answers: Sentence[]): De
       ...handed,
       ...rows.filter((row) => has(row.sentence, 'ARROW') || answers.includes(row.sentence)),
     ],
-    cued: mentions.filter((phrase) => !phrase.looksNamed || rows.includes(phrase) || clear.includes(phrase))
-      .length,
+    cued: mentions.filter((phrase) => !phrase.looksNamed || [...rows, ...clear].includes(phrase)).length,
     doubtful: inProse.filter(
       (phrase) => phrase.looksNamed && !names.has(phrase.name) && weightOf(phrase) > 0,
     ),
   };
+}
+
+/** People word their branches alike, so names that stand in the same frame need no cue that we know. */
+function findParallel(phrases: Phrase[]): Phrase[] {
+  const named = phrases.filter(isProper);
+  const groups = FRAMES.map((frame) => named.filter((phrase) => fits(phrase, frame)));
+  return [phrases.filter(isSubject), ...groups].filter((group) => group.length > 1).flat();
+}
+
+/** `Stores orders parts`; but not `Parts go to Stores`, `Guests text us` or `Order parts`. */
+function isSubject(phrase: Phrase): boolean {
+  const [clause = []] = splitAt(phrase.sentence.slice(phrase.end), (word) => is(word, 'BREAK'));
+  const agrees = phrase.looksNamed || is(phrase.words[0], 'PLURAL') || clause[0]?.text.endsWith('s') === true;
+  const isPlaced = is(phrase.words[0], 'CAPITAL') && fits(phrase, '^/BREAK/JOIN/DIVIDER the? _ VERB/HANDLE');
+  return agrees && isPlaced && !has(clause, ...NO_DUTY);
 }
 
 function isIn(sentence: Sentence, phrases: Phrase[]): boolean {

@@ -9,15 +9,13 @@ const AGENT_VERB: Pattern[] = [
   'that/which/who/it MODAL/BE? ADVERB/just? _', // an agent that summarises…
   'it/agent/bot/assistant/something/tool/you/is/job to _', // something to summarise…
   'it/you/agent/bot/OPEN MODAL be? _', // it should summarise…
-  'MODAL you please? _',
   'help/helps/agent/bot me/us? to? _',
 ];
 
 /** The user leaves the job open, or points at something that was never said. */
 const LEFT_OPEN: Pattern[] = [
   'NOT really? sure/know/decided yet/exactly? what/which/where',
-  'whatever/whichever/what you think/want/like/feel',
-  'whatever/whichever makes/works/seems/is/needs',
+  'whatever/whichever you/makes/works/seems',
   'you know/decide/choose/figure',
   'what MODAL/do you',
   'we/i talked/discussed/spoke/mentioned/said/described',
@@ -26,22 +24,22 @@ const LEFT_OPEN: Pattern[] = [
   'the usual',
   'see below/above/attached',
   'your/my earlier/last/previous message/email/suggestion/answer',
-  'up to you',
-  'surprise me',
   'tbc/tbd/todo/tba BREAK',
   'do/does the thing',
   'the thing/one OPEN/PRONOUN asked/wanted/described/mentioned',
-  'details/explain/you later',
 ];
 
 export interface Job {
   sentence: Sentence;
   /** A verb says what is to be done. Without one, the job is a guess from the things named. */
   isPlain: boolean;
+  /** It only just reads as a job. */
+  isFaint: boolean;
 }
 
 /** How concrete a request must read, by how much its grammar has shown. */
-const NEEDED = { team: -0.15, composing: -0.12, verb: -0.06, things: -0.05, nothing: 0.01 };
+const NEEDED = { team: -0.18, composing: -0.12, things: -0.05, nothing: 0.01 };
+const SURE = 0;
 
 /** The sentence that best says what to do, and to what. Grammar finds it, and meaning gives a second opinion. */
 export async function findJob(sentences: Sentence[], embed: Embed | undefined): Promise<Job | undefined> {
@@ -51,9 +49,10 @@ export async function findJob(sentences: Sentence[], embed: Embed | undefined): 
   if (isLeftOpen && !plain) return undefined;
   const sentence = found ?? sentences.find((words) => words.filter(isSpecific).length > 2);
   if (!sentence) return undefined;
-  const needed = NEEDED[composes(sentence) ? 'composing' : plain ? 'verb' : found ? 'things' : 'nothing'];
+  const needed = NEEDED[composes(sentence) ? 'composing' : found ? 'things' : 'nothing'];
   const concreteness = embed ? await measureConcreteness(textOf(sentences.flat()), embed) : 0;
-  return concreteness > needed ? { sentence, isPlain: plain !== undefined } : undefined;
+  const isFaint = (embed ? concreteness < SURE : !plain) && !composes(sentence);
+  return concreteness > needed ? { sentence, isPlain: plain !== undefined, isFaint } : undefined;
 }
 
 /** The text leaves things to us, or reads as no more than a wish. */
@@ -91,7 +90,6 @@ export function wantsRouting(sentences: Sentence[]): boolean {
       'route/routes DET/PRONOUN/all/each/every? OPEN? MESSAGE/PRONOUN/to',
       'SEND/ROUTING … right/correct/appropriate/relevant/proper/different/best/various ROLE/PARTY/place/places/one/ones',
       'SEND/ROUTING … whoever/wherever/accordingly',
-      'SEND/ROUTING … as appropriate/needed/necessary',
       'SEND/ROUTING … between/among/across DET? VALUE? ROLE',
       'SEND PRONOUN where/on/along',
       'by/to one ROLE … another',
@@ -119,11 +117,7 @@ function isObject(word: Word, verb: Word): boolean {
 /** `A haiku generator`, `flashcards from my notes`; but not `We are a firm of plumbers`. */
 function namesThings(sentence: Sentence): boolean {
   const things = sentence.filter((word) => isSpecific(word) && !is(word, 'ADVERB', 'ADJECTIVE', 'VALUE'));
-  if (
-    has(sentence, 'COMPOSE') ||
-    has(sentence, 'OPEN tutor/coach') ||
-    /(?:[stnkz]er|[ts]or)$/.test(things.at(-1)?.text ?? '')
-  )
+  if (has(sentence, 'COMPOSE') || /(?:[stnkz]er|[ts]or)$/.test(things.at(-1)?.text ?? ''))
     return things.length > 1;
   if (has(sentence, 'i/we BE/run/work/own/sell', '^ my/our OPEN OPEN? BE/says/said/wants/told')) return false;
   return (

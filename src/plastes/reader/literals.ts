@@ -10,47 +10,40 @@ const FIELDS: Record<string, Pattern[]> = {
 };
 
 const TESTS: Record<string, Pattern[]> = {
-  starts_with: [
-    'start/starts/starting/begin/begins/beginning/prefix/prefixed',
-    'opens/opening with',
-    'the front',
-    'first word',
-  ],
+  starts_with: ['start/starts/starting/begin/begins/beginning/prefix/prefixed', 'the front', 'first word'],
   ends_with: ['end/ends/ending/finishes with/in', 'the end', 'suffix'],
   contains: ['MATCH', 'in it/them', 'anywhere'],
 };
 
 /** Each comes just before a literal that has no quotation marks. */
 const OPENINGS: Pattern[][] = [
-  ['word/words/phrase/keyword/keywords/prefix/code'],
+  ['^/DET/MATCH/FUNCTION/IF/exact word/words/phrase/keyword/keywords/prefix/code'],
   ['contains/contain/containing', 'starts/start/starting/begins/begin/beginning/ends/ending with/in'],
 ];
 /** The same, once a field has shown that the rule is about exact text. */
 const FIELD_OPENING: Pattern = 'includes/include/mentions/says/has/have/with';
+const CLOSINGS: Pattern[] = [
+  'anywhere/then/it/they/MODAL/BE/to/ARROW/DIVIDER/./;/)/appears/shows',
+  'in/at DET/it',
+  'SEND PRONOUN/to/in/with',
+  ', PRONOUN/DET/SEND',
+];
+const HOW_TO_LOOK: Pattern = 'contains/keyword/keywords/prefix/prefixed/exact/starting/beginning/ending';
 
 /** Whether the words say where or how to look for a literal, as `Check the subject` and a table's header do. */
 export function setsLiteralContext(words: Word[]): boolean {
-  return (
-    firstIn(FIELDS, words) !== undefined ||
-    has(
-      words,
-      'contains/keyword/keywords/prefix/prefixed/exact',
-      'starts/begins/ends with',
-      'starting/beginning/ending',
-    )
-  );
+  return firstIn(FIELDS, words) !== undefined || has(words, HOW_TO_LOOK);
 }
 
 /** A rule about exact text. What `words` leave unsaid is taken from `context`. */
 export function readLiteral(words: Word[], context: Word[]): Condition | undefined {
-  const values = quotedValues(words) ?? bareValues(words, context);
+  const values = quotedValues(words, context) ?? bareValues(words, context);
   if (values.length === 0) return undefined;
   const isAnywhere = has(
     words,
-    'anywhere BREAK',
-    'anywhere in DET MESSAGE',
     'subject or/and DET? body',
     'body or DET? subject',
+    'anywhere in DET MESSAGE',
   );
   const field = isAnywhere ? undefined : (firstIn(FIELDS, words) ?? firstIn(FIELDS, context));
   const test = firstIn(TESTS, words) ?? firstIn(TESTS, context) ?? 'contains';
@@ -62,9 +55,12 @@ function firstIn(table: Record<string, Pattern[]>, words: Word[]): string | unde
 }
 
 /** Quoted text is a literal, unless it is an example. So is an address that a message comes from or is sent to. */
-function quotedValues(words: Word[]): string[] | undefined {
+function quotedValues(words: Word[], context: Word[]): string[] | undefined {
   const isExample = has(words, 'like/e.g/eg/asking/asks ,/:? QUOTE', 'such as QUOTE');
-  const kinds = [...(isExample ? [] : ['QUOTE']), ...(setsLiteralContext(words) ? ['ADDRESS'] : [])];
+  const kinds = [
+    ...(isExample ? [] : ['QUOTE']),
+    ...(setsLiteralContext([...words, ...context]) ? ['ADDRESS'] : []),
+  ];
   const values = words.filter((word) => is(word, ...kinds)).map(unquoted);
   return values.length > 0 ? values : undefined;
 }
@@ -86,13 +82,7 @@ function bareValues(words: Word[], context: Word[]): string[] {
       .filter((word, at) => is(word, 'OPEN') && !is(word, 'MATCH') && isValue(word, at))
       .map(unquoted);
   }
-  const close = find(
-    rest,
-    'in/at DET/it',
-    'anywhere/then/it/they/MODAL/BE/to/ARROW/DIVIDER/./;/)/appears/shows',
-    'SEND PRONOUN/to/in/with',
-    ', PRONOUN/DET/SEND',
-  );
+  const close = find(rest, ...CLOSINGS);
   return splitAt(rest.slice(0, close?.start), (word) => is(word, ',', 'or', 'and', '/'))
     .map((value) => textOf(trimTo(value, (word) => is(word, 'OPEN'))))
     .filter((value) => value !== '');

@@ -36,6 +36,11 @@ export function phraseAt(sentence: Sentence, { start, end }: Span): Phrase {
   return { sentence, start, end, words, name: nameOf(words), looksNamed };
 }
 
+/** It has a capital that its place does not explain. */
+export function isProper({ words, looksNamed }: Phrase): boolean {
+  return looksNamed && is(words[0], 'CAPITAL');
+}
+
 export function fits(phrase: Phrase, ...patterns: Pattern[]): boolean {
   return surrounds(phrase.sentence, phrase, ...patterns);
 }
@@ -50,11 +55,12 @@ export function couldBeAgent(phrase: Phrase): boolean {
     return false;
   if (words.some((word) => is(word, 'APP')) && !is(head, 'team', 'agent', 'specialist', 'expert'))
     return false;
-  if (is(head, 'PLACE', 'PARTY')) return isTitle && is(head, 'board');
+  if (is(head, 'PLACE', 'PARTY'))
+    return isTitle && (is(head, 'board') || (is(head, 'PARTY') && words.length > 1));
   if (is(head, 'MESSAGE') && !isTitle) return false;
   if (words.length === 1 && is(head, 'ROLE'))
     return is(head, 'manager', 'office') || (isTitle && is(head, 'people'));
-  if (words.length === 1 && is(head, 'HEADING', 'MATCH', 'handles')) return false;
+  if (words.length === 1 && is(head, 'HEADING', 'MATCH', 'handles', 'former', 'latter')) return false;
   if (isTitle) return !/^(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?$/.test(phrase.name);
   return is(words[0], 'people') || !words.every((word) => is(word, 'ROLE', 'MATCH', 'VALUE', 'EMPTY'));
 }
@@ -70,46 +76,22 @@ export function titleCase(text: string): string {
 
 function isNameWord(sentence: Sentence, at: number): boolean {
   const word = sentence[at];
-  const span = { start: at, end: at + 1 };
-  if (
-    is(word, 'it') &&
-    surrounds(
-      sentence,
-      span,
-      'to/for/thats/ARROW DET? _ ROLE/OPEN BREAK/JOIN',
-      'go/goes to _ BREAK',
-      'ARROW _ BREAK',
-    )
-  )
-    return true;
-  if (
-    is(word, 'CAPITAL') &&
-    at > 0 &&
-    surrounds(sentence, span, '_ CAPITAL') &&
-    is(word, 'first', 'back', 'last')
-  )
-    return true;
-  if (!is(word, 'OPEN') || is(word, 'create', 'make')) return false;
+  const isAt = (...patterns: Pattern[]): boolean =>
+    surrounds(sentence, { start: at, end: at + 1 }, ...patterns);
+  if (is(word, 'it')) return isAt('to/for/thats/ARROW DET? _ OPEN BREAK/JOIN', 'go/goes to _ BREAK');
+  if (is(word, 'first', 'back', 'last')) return at > 0 && is(word, 'CAPITAL') && isAt('_ CAPITAL');
+  if (!is(word, 'OPEN') || is(word, 'create', 'make', 'let')) return false;
   if (is(word, 'CAPITAL') && at > 0 && !is(sentence[at - 1], 'DIVIDER')) return true;
   if (is(word, 'ADVERB') && word?.text.endsWith('ly') && !is(word, 'CAPITAL')) return false;
-  if (!is(word, 'SEND', 'HANDLE', 'MATCH', 'use', 'ask', 'let', 'tell', 'means', 'notify', 'reach'))
-    return true;
+  if (!is(word, 'SEND', 'HANDLE', 'MATCH', 'use', 'ask', 'tell', 'means', 'notify', 'reach')) return true;
   // A cue's verb is a noun in `the help desk` and in `Dispatch: late drivers`.
-  if (is(word, 'CAPITAL') && surrounds(sentence, span, '^/DIVIDER _ IF/for/(/BREAK'))
-    return !is(word, 'see', 'look', 'go');
-  return (
-    surrounds(
-      sentence,
-      span,
-      'DET _',
-      'to/ARROW/DIVIDER _ BREAK',
-      '^ _ DIVIDER/MODAL/CAPITAL/handles/gets',
-    ) && !surrounds(sentence, span, '^ _ CAPITAL OPEN? for/know/if/when/DET/PRONOUN/HANDLE/about/all/any')
-  );
+  if (is(word, 'CAPITAL') && isAt('^/DIVIDER _ IF/for/(/BREAK')) return !is(word, 'see', 'look', 'go');
+  const isCommand = isAt('^ _ CAPITAL OPEN? for/know/if/when/DET/PRONOUN/HANDLE/about/all/any');
+  return isAt('DET _', 'to/ARROW/DIVIDER _ BREAK', '^ _ DIVIDER/MODAL/CAPITAL/handles/gets') && !isCommand;
 }
 
 function endOfPhrase(sentence: Sentence, start: number): number {
-  const isProper = is(sentence[start], 'CAPITAL', 'QUOTE') && start > 0;
+  const isName = is(sentence[start], 'CAPITAL', 'QUOTE') && start > 0;
   let end = start + 1;
   while (end < sentence.length) {
     const [last, word] = [sentence[end - 1], sentence[end]];
@@ -121,7 +103,7 @@ function endOfPhrase(sentence: Sentence, start: number): number {
     )
       end++;
     else if (
-      isProper &&
+      isName &&
       is(word, 'NOUN') &&
       isNameWord(sentence, end) &&
       !is(word, 'PLURAL', 'MESSAGE', 'PLACE') &&
@@ -130,9 +112,10 @@ function endOfPhrase(sentence: Sentence, start: number): number {
       end++;
     else if (!isNameWord(sentence, end) || is(word, 'CAPITAL', 'QUOTE')) break;
     else if (is(word, 'ROLE')) end++;
+    else if (is(last, 'CAPITAL') && is(word, 'VERB') && (end > 1 || is(sentence[2], 'OPEN'))) break;
     else if (isPerson(last) && is(sentence[start - 1], 'a', 'an', 'the') && word?.text.endsWith('s')) break;
     else if (
-      isProper ||
+      isName ||
       (is(last, 'ROLE') && end > start + 1) ||
       (is(word, 'VERB') && is(sentence[end + 1], 'DET', 'PRONOUN'))
     )
@@ -148,23 +131,15 @@ function isLink(sentence: Sentence, start: number, at: number): boolean {
   if (is(link, '&')) return is(right, 'OPEN');
   if (is(link, 'of') && surrounds(sentence, { start, end: at + 2 }, 'to/then _ ./$'))
     return is(right, 'OPEN');
-  if (!is(left, 'CAPITAL') && !is(right, 'CAPITAL') && is(link, 'and') && is(right, 'OPEN')) {
-    return surrounds(sentence, { start, end: at + 2 }, '^/BREAK the _ ROLE', 'OPEN to _ ./$', '^/;/: _ (');
-  }
   if (!is(left, 'CAPITAL') || !is(right, 'CAPITAL') || !is(right, 'OPEN')) return false;
   if (!is(link, 'and')) return is(link, 'of', "'s") || (is(link, 'in') && is(sentence[at + 2], '('));
   const span = { start, end: at + 2 };
-  if (surrounds(sentence, span, 'between/among/have/TEAMS/inboxes BE/:/,? _', 'CAPITAL , _ BREAK/ROLE'))
+  if (surrounds(sentence, span, 'between/among/have/TEAMS/inboxes BE/:/,? _', "CAPITAL 's? , _"))
     return false;
   return surrounds(sentence, span, "_ CAPITAL? BREAK/ROLE/IF/DIVIDER/'s", '^/BREAK DET? _', '_ JOIN');
 }
 
 function nameOf(words: Word[]): string {
   const kept = words.length > 1 && BARE_ROLE.test(textOf(words.slice(-1))) ? words.slice(0, -1) : words;
-  return titleCase(
-    kept
-      .map((word) => word.space + unquoted(word))
-      .join('')
-      .trim(),
-  );
+  return titleCase(textOf(kept.map((word) => ({ ...word, text: unquoted(word) }))));
 }

@@ -58,6 +58,10 @@ describe('literal routes', () => {
       '| Subject contains | Team |\n|-|-|\n| help | Alpha |\n| anything else | Beta |',
       { field: 'subject', contains: 'help' },
     ],
+    [
+      'If the sender is at a.com, Alpha gets it. If none applies, Beta.',
+      { field: 'from', contains: 'a.com' },
+    ],
     ['If it does not contain "x1", give it to Beta. Otherwise give it to Alpha.', { contains: 'x1' }],
     ['Send everything to Beta unless it says "x1", in which case it goes to Alpha.', { contains: 'x1' }],
   ])('%j', async (request, when) => {
@@ -77,9 +81,36 @@ describe('routes by topic', () => {
     'Route by topic.\n## Alpha\n- kites\n- yoyos\n## Beta\n- puzzles',
     'Kites or yoyos? That goes to Alpha. Puzzles? Beta.',
     'Two teams, Alpha and Beta. The first is for kites and yoyos, the second is for puzzles.',
+    'Two teams, Alpha and Beta. The former deals with kites and yoyos, the latter with puzzles.',
+    'For the shop: kites and yoyos (Alpha); puzzles (Beta).',
+    'Route mail. Alpha, if it is about kites or yoyos. Beta, if it is about puzzles.',
+    'Alpha (kites, yoyos) or Beta (puzzles) should be given the job.',
+    'Kites and yoyos are a job for Alpha. Puzzles are a job for Beta.',
+    'kites and yoyos -> Alpha / puzzles -> Beta',
   ])('%j', async (request) => {
     const rules = JSON.stringify(await rulesOf(request)).toLowerCase();
     expect(JSON.parse(rules)).toEqual({ alpha: { about: ['kites', 'yoyos'] }, beta: { about: ['puzzles'] } });
+  });
+
+  it('finds names by their likeness to each other, whatever their verbs', async () => {
+    expect(await rulesOf('Children visit us. Alpha mends kites and yoyos. Beta invents puzzles.')).toEqual({
+      Alpha: { about: ['mends kites', 'yoyos'] },
+      Beta: { about: ['invents puzzles'] },
+    });
+  });
+
+  it('keeps words of a topic that are cues elsewhere', async () => {
+    expect(await rulesOf('Questions about charges go to Alpha. Puzzles go to Beta.')).toMatchObject({
+      Alpha: { about: ['charges'] },
+    });
+    expect(await rulesOf('Route to Alpha (dress code, hats) or Beta (puzzles).')).toMatchObject({
+      Alpha: { about: ['dress code', 'hats'] },
+    });
+  });
+
+  it('splits a list of names at its last "and"', async () => {
+    const rules = await rulesOf('Alpha, Beta and Gamma Delta are the teams. Route each message.');
+    expect(Object.keys(rules)).toEqual(['Alpha', 'Beta', 'Gamma Delta']);
   });
 
   it('takes a long list as it stands, even where its words are cues', async () => {
@@ -93,11 +124,17 @@ describe('routes by topic', () => {
   });
 
   it.each([
-    ['Triage mail between Alpha, Beta and Gamma.', 'does not say what Alpha handles'],
-    ['Kites go to Alpha and puzzles go to Beta.', 'names nobody for the rest'],
-    ['Orders over 500 go to Alpha, the rest to Beta.', 'cannot compare numbers'],
-  ])('says what it assumes of %j', async (request, assumption) => {
-    expect((await analyse(request)).assumptions.join('\n')).toContain(assumption);
+    ['Triage mail between Alpha, Beta and Gamma.', 'does not say what Alpha handles', false],
+    ['Kites go to Alpha and puzzles go to Beta.', 'names nobody for the rest', false],
+    ['Orders over 500 go to Alpha, the rest to Beta.', 'cannot compare numbers', true],
+    ['Route mail. Kites go to Alpha. Send some to Beta.', 'what Beta handles', true],
+    ['Write to Ana Lee and to Ben Cole with a poem.', 'One agent does all of this', true],
+  ])('says what it assumes of %j, and whether it is in doubt', async (request, assumption, isDoubt) => {
+    const said = expect.arrayContaining([expect.stringContaining(assumption)]);
+    expect(await readRequest(request, [], NOTHING)).toMatchObject({
+      analysis: { assumptions: said },
+      doubts: isDoubt ? said : [],
+    });
   });
 });
 

@@ -6,9 +6,10 @@ import { findActions } from './actions.ts';
 import { findJob, isMereTalk, type Job, wantsRouting } from './job.ts';
 import { inventName, takeName } from './name.ts';
 import { has } from './pattern.ts';
+import { couldBeAgent, findPhrases, isProper } from './phrases.ts';
 import { readRouter } from './router.ts';
 import { readPanel, readSequence, type Team } from './team.ts';
-import { toAnalysis } from './to-analysis.ts';
+import { toReading } from './to-reading.ts';
 import { findNeeds } from './tools.ts';
 import { is, readSentences, type Sentence, textOf } from './words.ts';
 
@@ -58,14 +59,13 @@ async function readTeam({ name, sentences }: Request, team: Team, context: Reade
         (action.isOutside && has(action.words, '^ DET/PRONOUN/each/everything/to/in')),
     );
   const members = team.members.map((member) => member.name).join(', ');
-  const analysis = toAnalysis({
+  return toReading({
     name: name ?? inventName(words, team.shape),
     description: `${team.shape === 'router' ? 'Routes to' : `A ${team.shape} of`} ${members}.`,
     sentences,
     team,
     needs: await findNeeds(actions, words, context),
   });
-  return { analysis };
 }
 
 async function readOneJob(
@@ -84,16 +84,21 @@ async function readOneJob(
   const job =
     answeredJob ??
     (await findJob(sentences, context.embed)) ??
-    (equipped && { sentence: equipped, isPlain: false });
+    (equipped && { sentence: equipped, isPlain: false, isFaint: false });
   if (!job) return { questions: [WHICH_JOB] };
-  const analysis = toAnalysis({
+  return toReading({
     name: name ?? inventName(job.sentence, 'single'),
     description: textOf(job.sentence),
     sentences,
-    team: { shape: 'single', members: [], shared: sentences, assumptions: doubtsOf(job, sentences) },
+    team: {
+      shape: 'single',
+      members: [],
+      shared: sentences,
+      assumptions: [],
+      doubts: doubtsOf(job, sentences),
+    },
     needs,
   });
-  return { analysis };
 }
 
 function refuseTooLong(text: string): void {
@@ -106,21 +111,19 @@ function refuseTooLong(text: string): void {
 }
 
 function doubtsOf(job: Job, sentences: Sentence[]): string[] {
-  const mayRoute = has(
-    sentences.flat(),
-    'IF/otherwise/else … SEND … to/with',
-    'go/goes to',
-    'ROLE … ROLE … ROLE',
-    'ARROW',
-  );
   const words = sentences.flat();
+  const mayRoute =
+    has(words, 'otherwise/else … SEND … to/with', 'ROLE … ROLE', 'ARROW … ARROW') ||
+    sentences.flatMap(findPhrases).filter((phrase) => isProper(phrase) && couldBeAgent(phrase)).length > 1;
   const isForeign =
     words.length > 7 &&
     words.filter((word) => is(word, 'FUNCTION', 'DET', 'PRONOUN', 'JOIN', 'BE', 'DIVIDER')).length <
       words.length / 10;
   return [
     ...(isForeign ? ['The request may not be in English, so it is kept whole as the instruction.'] : []),
-    ...(job.isPlain ? [] : [`The job is taken to be: "${clip(textOf(job.sentence), 160)}"`]),
+    ...(job.isFaint
+      ? [`The request is vague. The job is taken to be: "${clip(textOf(job.sentence), 160)}"`]
+      : []),
     ...(mayRoute
       ? [`One agent does all of this. For sub-agents, name them: "${WHICH_DESTINATIONS.example}".`]
       : []),

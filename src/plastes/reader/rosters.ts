@@ -6,20 +6,22 @@ import { is, type Sentence } from './words.ts';
 const ROSTER: Pattern[] = [
   'between/among/either DET? _',
   'one/any of DET? _',
-  'TEAMS/destinations/options/inboxes/categories/available/choices BE/DIVIDER/(/, DET? _',
+  'TEAMS/destinations/options/inboxes/categories/available/choices FUNCTION? BE/DIVIDER/(/, DET? _',
   'have/has/got DET? _',
-  'with DET? _ , DET? CAPITAL',
   'SEND/ROUTING … to/into DET? _',
-  'TEAMS for _',
   'TEAMS FUNCTION OPEN/PRONOUN DIVIDER DET? _',
-  'there BE DET _',
   '^ VALUE PLURAL :/, _',
+  '_ DIVIDER? PRONOUN? BE DET VALUE? TEAMS',
+  'CAPITAL , CAPITAL CAPITAL? ,? and/or _ each/HANDLE/MODAL',
 ];
 /** What may follow a whole list. Anything else is said of its last item alone. */
 const CLOSE: Pattern[] = [
   '_ ./$/)/DIVIDER/depending/based/according/as/by/respectively',
-  '_ , depending/based/whichever',
-  '_ ,? and VERB/HANDLE/SEND/let PRONOUN/DET/each',
+  '_ BE DET VALUE? TEAMS',
+  '_ each/accordingly',
+  ', CAPITAL CAPITAL? ,? and/or _ HANDLE/MODAL',
+  '_ , depending/based/whichever/and',
+  '_ and VERB/HANDLE/SEND/let PRONOUN/DET/each',
 ];
 const ORDINALS = [['first', 'former'], ['second', 'latter'], ['third'], ['fourth']];
 
@@ -30,7 +32,7 @@ export function findListed(phrases: Phrase[]): Phrase[] {
     const previous = phrases[index - 1];
     const gap =
       previous?.sentence === phrase.sentence ? phrase.sentence.slice(previous.end, phrase.start) : [];
-    if (has(gap, '^ ,? and/or/, DET? $')) lists.at(-1)?.push(phrase);
+    if (has(gap, "^ 's? ,? and/or/, DET? $")) lists.at(-1)?.push(phrase);
     else lists.push([phrase]);
   });
   return lists.filter(isRoster).flat();
@@ -55,7 +57,9 @@ export function findOrdinals(sentences: Sentence[], listed: Phrase[]): Phrase[] 
       if (!named) return [];
       const words = sentence.slice(start, start + (is(sentence[start + 1], 'one', 'ROLE') ? 2 : 1));
       const mention = { ...named, sentence, words, start, end: start + words.length };
-      return fits(mention, '_ BE/HANDLE/MODAL/for', 'the _ on/about/VERB/BREAK') ? mention : [];
+      return fits(mention, '_ BE/HANDLE/MODAL/for', 'the _ on/about/VERB/BREAK', 'BREAK/JOIN the _')
+        ? mention
+        : [];
     }),
   );
 }

@@ -3,7 +3,7 @@ import { findBranches } from './branches.ts';
 import { type Destinations, findDestinations } from './destinations.ts';
 import { composes, wantsRouting } from './job.ts';
 import { has, type Pattern } from './pattern.ts';
-import type { Phrase } from './phrases.ts';
+import { isProper, type Phrase } from './phrases.ts';
 import { isByNameAlone, isLiteral, readRules, type Rule } from './rules.ts';
 import type { Team } from './team.ts';
 import { is, type Sentence, textOf } from './words.ts';
@@ -24,18 +24,28 @@ export function readRouter(sentences: Sentence[], answers: Sentence[]): Team | u
   const mentions = found.mentions.filter((mention) => !strays.includes(mention));
   const { rules, shared } = draft(sentences, { ...found, mentions });
   if (!isRouting(sentences, { rules, shared }, found)) return undefined;
+  const bare = rules
+    .filter(isByNameAlone)
+    .map(({ name }) => `The request does not say what ${name} handles, so its name stands for its topic.`);
+  const decided = rules.length - bare.length;
+  const hasDefault = rules.some(({ when }) => when === 'otherwise');
+  // Names alone are a way to ask. A bare name among others that have conditions may be a misreading.
+  const isMixed = decided > Number(hasDefault);
+  const leftOut = [...found.doubtful, ...strays].filter(({ start }) => start > 0);
   return {
     shape: 'router',
     isEvident:
-      rules.filter((rule) => !isByNameAlone(rule)).length > 3 ||
+      decided > 3 ||
       rules.some(({ when }) => isLiteral(when)) ||
-      mentions.some(({ words, looksNamed }) => looksNamed && is(words[0], 'CAPITAL')),
+      ((found.listed.length > 1 || decided > 1) && mentions.some(isProper)),
     shared,
     members: rules.map((rule) => ({ ...rule, description: describe(rule) })),
-    assumptions: [
+    assumptions: [...(isMixed ? [] : bare), ...(hasDefault ? [] : [noDefault(rules)])],
+    doubts: [
+      ...(isMixed ? bare : []),
       ...rules.flatMap(doubtsOf),
-      ...[...found.doubtful, ...strays].map(({ words }) => `"${textOf(words)}" is not read as a sub-agent.`),
-      ...(rules.some(({ when }) => when === 'otherwise') ? [] : [noDefault(rules)]),
+      ...leftOut.map(({ words }) => `"${textOf(words)}" is not read as a sub-agent.`),
+      ...(rules.length === 1 ? ['Only one sub-agent was found in the request.'] : []),
     ],
   };
 }
@@ -53,7 +63,12 @@ function draft(sentences: Sentence[], found: Destinations): Draft {
 function findStrays({ rules }: Draft, { mentions, handed, listed }: Destinations): Phrase[] {
   const bare = rules.filter((rule) => isByNameAlone(rule) && !has(rule.clauses.flat(), 'IF'));
   if (rules.length - bare.length < 2) return [];
-  const isWeak = (name: string): boolean => ![...handed, ...listed].some((phrase) => phrase.name === name);
+  // A sentence's opening words, as in `Site reports need sorting`, only look like somebody who is given work.
+  const firm = [
+    ...listed,
+    ...handed.filter(({ looksNamed, start, end }) => looksNamed || start > 0 || end === 1),
+  ];
+  const isWeak = (name: string): boolean => !firm.some((phrase) => phrase.name === name);
   const strays = mentions.filter(({ name }) => isWeak(name) && bare.some((rule) => rule.name === name));
   // In `Contracts and NDAs? Legal.`, the second name lacks a condition only because the first was taken for one.
   const questioned = strays.filter(({ sentence }) => is(sentence.at(-1), '?'));
@@ -65,7 +80,7 @@ function isRouting(sentences: Sentence[], { rules, shared }: Draft, found: Desti
   const says = (...patterns: Pattern[]): boolean => sentences.some((sentence) => has(sentence, ...patterns));
   const decided = rules.filter((rule) => !isByNameAlone(rule)).length;
   const handsOver = found.handed.length > 0;
-  const sorts = wantsRouting(sentences) || says('ROUTING', 'right one', 'pick by/one/whichever');
+  const sorts = wantsRouting(sentences) || says('ROUTING', 'that/it decides/picks', 'pick by/one/the');
   // `Write a post for Ana and one for Ben` has names too.
   const hasOwnJob = [...shared, sentences[0]?.slice(0, 4) ?? []].some(composes) || says(FORM);
 
@@ -75,25 +90,23 @@ function isRouting(sentences: Sentence[], { rules, shared }: Draft, found: Desti
   }
   if (sorts) return true;
   if (decided < 2) {
-    const isRoster = says('TEAMS', 'ROLE … ROLE') || (found.listed.length > 2 && says('SEND/MESSAGE/to'));
+    const isRoster =
+      says('TEAMS', 'ROLE … ROLE') || (found.listed.length > 2 && says('SEND/MESSAGE/to/ROLE'));
     return (isRoster && !hasOwnJob) || (handsOver && says('or/either/depending/based/whichever'));
   }
-  if (handsOver) return !hasOwnJob || says('IF/otherwise/else/about/go/goes/rest');
+  if (handsOver) return !hasOwnJob || decided > 2 || says('IF/otherwise/else/about/go/goes/rest');
   if (rules.some(({ when }) => when === 'otherwise' || isLiteral(when))) return true;
   return (
     !hasOwnJob && (rules.length > 2 || found.listed.length > 1 || found.cued > (says('MESSAGE') ? 0 : 1))
   );
 }
 
-function doubtsOf(rule: Rule): string[] {
-  const { name, when, conditions } = rule;
+function doubtsOf({ name, when, conditions }: Rule): string[] {
   if (when === 'otherwise') return [];
-  if (isByNameAlone(rule))
-    return [`The request does not say what ${name} handles, so its name stands for its topic.`];
   if (has(conditions.flat(), 'over/under/above/below/than/exceeds/least £/€/$? VALUE')) {
     return [`A rule cannot compare numbers, so ${name} is chosen by its words alone.`];
   }
-  if (has(conditions.flat(), 'NOT/except/unless', 'QUOTE and DET? QUOTE/HEADING')) {
+  if (has(conditions.flat(), 'except', 'NOT DET? about/MATCH/QUOTE', 'QUOTE and DET? QUOTE/HEADING')) {
     return [`A rule cannot hold "not" or "and", so ${name} is chosen when any part of its condition fits.`];
   }
   return [];

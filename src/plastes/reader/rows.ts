@@ -34,8 +34,6 @@ export function findRowNames(sentences: Sentence[], answers: Sentence[]): Phrase
 
 function readRows(sentence: Sentence, isAnswer: boolean): Row[] {
   const mark = has(sentence, 'ARROW') ? 'ARROW' : 'DIVIDER';
-  // In `Teams: sales (orders), legal (contracts)`, the colon only opens a list.
-  if (has(sentence, ': DET? OPEN OPEN? OPEN? ( … ) ,/;/and/or DET? OPEN OPEN? OPEN? (')) return [];
   const isEdge = (word: Word): boolean => is(word, 'BREAK', 'DIVIDER', 'ARROW');
   return sentence.flatMap((word, at) => {
     if (!is(word, mark)) return [];

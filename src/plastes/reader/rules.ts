@@ -13,20 +13,17 @@ const MANY_TOPICS = 5;
 
 /** Ways to say: whatever the other rules leave. */
 const OTHERWISE: Pattern[] = [
-  'otherwise/else/remainder/remaining/default/defaults/fallback/catch-all/catchall/neither/nowhere/leftover/leftovers',
+  'otherwise/else/remainder/remaining/default/defaults/fallback/catch-all/catchall/neither/none/nowhere/leftover/leftovers',
   '^/the/all/any/every/for/BREAK/JOIN other/others',
   'the rest',
   'fall/falls back/outside',
   'failing that/both/all/those',
-  'left over',
-  "what/whatever 's/is left",
-  'none of',
+  "'s/is/anything left",
   'unclear/ambiguous/unsure/unmatched/doubt/NON MESSAGE/ones/BREAK/SEND/BE',
   'NOT BE? sure/fit/fits/match/matches/matched/covered/tell/clear/obvious/place/placed/listed',
   'NOT one/any of',
-  'no code/keyword/prefix/tag',
+  'no/nobody/nothing code/keyword/prefix/tag/fits/matches/applies',
   'NOT BREAK/SEND/it',
-  'no/nobody/nothing OPEN? fits/matches/applies',
 ];
 
 /** Turns each branch's words into a rule that code can decide. `shared` is the text that is no branch's. */

@@ -17,6 +17,8 @@ export interface Team {
   /** The sentences that are about no member in particular. */
   shared: Sentence[];
   assumptions: string[];
+  /** Assumptions that may well be misreadings. */
+  doubts?: string[];
 }
 
 export interface Member {

@@ -11,7 +11,7 @@ export const FIXED_WORDS: Record<string, string> = {
   NOT: 'not no never cannot hasnt havent wont arent didnt dont doesnt isnt cant without',
   IF: 'if when whenever where unless whether once',
   PRONOUN: `i me we us you u it they them he she him this that these those one ones who whom which what
-    anything everything something anyone everyone someone anybody everybody somebody whatever whoever whichever`,
+    anything everything something anyone everyone someone anybody everybody somebody nobody whatever whoever whichever`,
   JOIN: 'and or but while whereas then so plus',
   BREAK: ', ; . ! ? ( )',
   ARROW: '-> --> => ==> → ⇒ ➜ > >>',
@@ -59,7 +59,7 @@ export const INFLECTED_WORDS: Record<string, string> = {
   MATCH: `contain include mention say said start begin end word phrase keyword term string prefix suffix
     match tagged marked labelled labeled`,
   /** Words of a condition that lead up to its topic. */
-  FILLER: `relate ask use let know reach charge care mean notify inform create concern involve talk write come
+  FILLER: `make relate ask use let know reach charge care mean notify inform create concern involve talk write come
     report responsibility honestly obviously basically simply usually mostly mainly generally specifically`,
   /** Work on a text, and what it produces. */
   COMPOSE: `write written draft summarise summarize summary translate translation rewrite reword rephrase paraphrase

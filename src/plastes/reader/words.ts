@@ -30,7 +30,7 @@ const LIST_MARK = /^\s*(?:[-*•–]|#+|\(?(?:\d{1,2}|[a-z])[.)])\s+/;
 const INLINE_BULLET = /(?<=\S) (?=[*•] \S)/;
 const INLINE_NUMBER = /(?<=\S) (?=\d[.)] \S)/;
 const TABLE_RULE = /^[\s|:=-]*$/;
-const TAGS = ['Verb', 'Noun', 'Adjective', 'Adverb', 'Plural', 'PastTense', 'Value', 'Demonym'];
+const TAGS = ['Verb', 'Noun', 'Adjective', 'Adverb', 'Plural', 'PastTense', 'Gerund', 'Value', 'Demonym'];
 const CLOSED_CLASSES = Object.keys(FIXED_WORDS);
 const fixedClasses = classesByWord(FIXED_WORDS);
 const nounClasses = classesByWord(NOUNS);
@@ -105,13 +105,14 @@ function readWords(line: string, hasCase: boolean): Word[] {
   return [...line.matchAll(TOKEN)].map(({ 0: text, index }) => {
     const space = index > end || index === 0 ? ' ' : '';
     end = index + text.length;
-    return { text, space, labels: new Set([...labelsOf(text, hasCase), ...(tags.get(index) ?? [])]) };
+    const labels = text === '/' && space ? ['BREAK'] : labelsOf(text, hasCase);
+    return { text, space, labels: new Set([...labels, ...(tags.get(index) ?? [])]) };
   });
 }
 
 function labelsOf(text: string, hasCase: boolean): string[] {
   if (/^(["'`]).+\1$|^\[.+\]$/.test(text)) return ['QUOTE', 'OPEN'];
-  if (/^https?:|@.|^[#.]./.test(text)) return ['ADDRESS', 'OPEN'];
+  if (/^https?:|@.|^[#.].|.\.(?:com|org|net|edu|gov|io|co\.\w\w)$/.test(text)) return ['ADDRESS', 'OPEN'];
   // `IT` and `US` are not pronouns.
   if (hasCase && /^(?:IT|US)$/.test(text)) return ['CAPITAL', 'OPEN'];
   const lower = text === 'w/' ? 'with' : text.toLowerCase();

@@ -1,5 +1,5 @@
 import { clip } from '../../core/text.ts';
-import type { Analysis, RequiredSubAgent } from '../analysis.ts';
+import type { Analysis, Reading, RequiredSubAgent } from '../analysis.ts';
 import { has } from './pattern.ts';
 import type { Member, Team } from './team.ts';
 import type { Need } from './tools.ts';
@@ -14,14 +14,14 @@ export interface Findings {
 }
 
 /** Puts what was read into the form that a model gives. The steps stay in the user's own words. */
-export function toAnalysis({ name, description, sentences, team, needs }: Findings): Analysis {
-  const { shape, members, shared } = team;
+export function toReading({ name, description, sentences, team, needs }: Findings): Reading {
+  const { shape, members, shared, doubts = [] } = team;
   // A rule hands the whole input on, so whatever else a router is asked to do falls to its sub-agents.
   const isChore = (sentence: Sentence): boolean =>
     has(sentence, '^/and/also/then/first summarise/summarize/translate/draft/extract/rewrite') ||
     needs.some(({ verb }) => sentence.includes(verb));
   const chores = shape === 'router' ? shared.filter(isChore) : [];
-  return {
+  const analysis: Analysis = {
     agent_name: name,
     agent_description: clip(description, 160),
     step_by_step_logic: sentences.map(textOf),
@@ -30,11 +30,13 @@ export function toAnalysis({ name, description, sentences, team, needs }: Findin
     shape,
     routes_only: shape === 'router',
     assumptions: [
+      ...doubts,
       ...team.assumptions,
       ...chores.map((chore) => `The sub-agent that gets the message also does this: ${quote(chore)}`),
     ],
     cases: [],
   };
+  return { analysis, doubts };
 }
 
 function toSubAgent(
