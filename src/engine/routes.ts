@@ -7,7 +7,7 @@ import { fieldValues } from './fields.ts';
 import type { Scope } from './scope.ts';
 
 /** Below this score, a message is about none of the topics. */
-const NEAR = 0.12;
+const NEAR = 0.14;
 /** Up to this score it may well be about none, so a model that can tell is asked. */
 const SURELY_NEAR = 0.22;
 /** The lead over the second best that settles a route without a model. */

@@ -16,8 +16,25 @@ const score = (text: string, lists: string[][]) =>
 
 it('gives one score for each list, and does not let other topics hide a match', async () => {
   const [alone, among, other, empty] = await score('red', [['red'], ['green', 'red', 'blue'], ['green'], []]);
-  expect([alone, among, empty]).toEqual([1, 1, 0]);
+  expect([alone, empty]).toEqual([1, 0]);
+  expect(among).toBeGreaterThan(0.9);
   expect(other).toBeLessThan(0.05);
+});
+
+it('also reads a list as one text, where its topics may mean something else', async () => {
+  const [together, apart] = await measureNearness(
+    {
+      ...embedder,
+      remembered: async (texts) => texts.map((text) => embed(text.replace('rose, ruby', 'red'))),
+    },
+    'red',
+    [
+      ['rose', 'ruby'],
+      ['ruby', 'slippers'],
+    ],
+    new AbortController().signal,
+  );
+  expect(together! - apart!).toBeCloseTo(0.3, 1);
 });
 
 it('counts words that the model does not know, in any form', async () => {
