@@ -23,6 +23,7 @@ async function contextFor(app: App, session: Session, agentFolder?: string): Pro
   const { workspace, models } = app;
   const { signal = new AbortController().signal, ask } = session;
   const tools = app.tools.all(agentFolder);
+  const offered = tools.filter(({ structural }) => !structural);
   let model: Promise<Model> | undefined;
   let embedder: Promise<Embed | undefined> | undefined;
 
@@ -41,7 +42,7 @@ async function contextFor(app: App, session: Session, agentFolder?: string): Pro
     openEmbedder,
     tools,
     searchTools: async (text, limit) =>
-      searchTools(workspace, tools, text, { limit, embed: await openEmbedder() }),
+      searchTools(workspace, offered, text, { limit, embed: await openEmbedder() }),
     agents: (await listAgents(workspace)).filter(({ problem }) => !problem),
     isReservedName,
     redact: createRedactor(secretsIn(workspace.env)),

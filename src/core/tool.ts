@@ -42,6 +42,8 @@ export interface HttpCall {
 /** A tool as a plan holds it: a description that can be serialised. The host holds the executor. */
 export interface Tool extends ToolInfo {
   ready: boolean;
+  /** Only a panel or a loop has a use for it, so Plastes never gives it to an agent. */
+  structural?: boolean;
   /** Set when its `http` is the address of a remote agent. */
   protocol?: 'a2a';
   /** Absent for a built-in tool. Relative paths in the definition start at the file's folder. */
@@ -68,7 +70,7 @@ export interface ToolContext {
 /** Returns text or any JSON value. What it throws goes back to the model as a failed result. */
 export type ToolRunner = (args: JsonObject, context: ToolContext) => Promise<unknown>;
 
-export interface BuiltinTool extends ToolInfo {
+export interface BuiltinTool extends ToolInfo, Pick<Tool, 'structural'> {
   /** An `import()`, so that a run pays only for the tools that it calls. */
   load(): Promise<ToolRunner>;
 }

@@ -10,6 +10,7 @@ const EXTRACTOR: BuiltinTool = {
     properties: { input: { type: 'string', description: 'Telemetry as text, beside the attached files.' } },
   },
   readOnly: true,
+  structural: true,
   load: async () => (await import('./extract.ts')).extractSignals,
 };
 
@@ -23,6 +24,7 @@ function member(kind: EvidenceKind): BuiltinTool {
       required: ['signals'],
     },
     readOnly: true,
+    structural: true,
     async load() {
       const { findingsFrom } = await import('./members.ts');
       return async ({ signals }) => findingsFrom(kind, signals);

@@ -113,6 +113,7 @@ export function builtinTools({ allowPrivateNetwork = false } = {}): BuiltinTool[
       description: 'Ends the loop that this agent is a step of. Call it only when the work is finished.',
       parameters: takes({}),
       readOnly: true,
+      structural: true,
       load: async () => async () => 'The loop will end.',
     },
   ];

@@ -42,11 +42,12 @@ export function fileErrors({ diagnostics, brokenTools }: Library): Diagnostic[] 
 
 export function createToolCatalog(workspace: Workspace, extraBuiltins: BuiltinTool[] = []): ToolCatalog {
   const builtins = [...builtinTools(), ...extraBuiltins].map(
-    ({ name, description, parameters, readOnly }): Tool => ({
+    ({ name, description, parameters, readOnly, structural }): Tool => ({
       name,
       description,
       parameters,
       readOnly,
+      ...(structural && { structural }),
       ready: true,
     }),
   );

@@ -120,3 +120,12 @@ test('a secret in the request reaches neither the model nor a file', async () =>
   expect(model.requests[0].last + box.read(files[0])).not.toContain('hunter2');
   expect(warnings).toEqual([expect.stringContaining('secret')]);
 });
+
+test('the tools of panels and loops are not offered', async () => {
+  const box = sandbox();
+  const model = await box.model([single()]);
+  await generateIn(box, 'Find the signals of an incident in a diff, and exit the loop');
+  const prompt = JSON.stringify(model.requests[0]!.body);
+  expect(prompt).toContain('read_file');
+  expect(prompt).not.toMatch(/incident_|diff_signals|exit_loop/);
+});

@@ -16,7 +16,8 @@ type Sources = Pick<PlastesContext, 'tools' | 'searchTools' | 'agents'>;
 
 /** The search matches each step of a request by itself, and puts the best for each first. */
 async function candidateTools({ tools, searchTools }: Sources, text: string): Promise<Tool[]> {
-  if (tools.length <= MAX_TOOLS) return tools;
+  const offered = tools.filter(({ structural }) => !structural);
+  if (offered.length <= MAX_TOOLS) return offered;
   return (await searchTools(text, MAX_TOOLS)).map(({ tool }) => tool);
 }
 
