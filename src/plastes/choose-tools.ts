@@ -1,8 +1,8 @@
 import { oneLine } from '../core/text.ts';
 import type { Tool, ToolDefinition } from '../core/tool.ts';
+import { findWished } from '../tools/twins.ts';
 import type { RequiredTool } from './analysis.ts';
 import { firstFree, fold, spoken, toolName } from './names.ts';
-import { findTwin } from './twins.ts';
 
 export const CREATED_BY = 'plastes';
 
@@ -40,7 +40,10 @@ export function chooseTools(wanted: RequiredTool[], known: Tool[]): ChosenTool[]
   const isTaken = (name: string): boolean => byName.has(name) || chosen.some((tool) => tool.name === name);
   for (const tool of wanted) {
     if (findChosen(chosen, tool.name)) continue;
-    const found = byName.get(tool.name) ?? findTwin(tool, known);
+    const found =
+      byName.get(tool.name) ??
+      known.find(({ name }) => fold(name) === fold(tool.name)) ??
+      findWished(tool, known);
     chosen.push(
       found
         ? { asked: tool.name, ...statusOf(found) }

@@ -1,5 +1,4 @@
 import type { Tool, ToolDefinition } from '../core/tool.ts';
-import { actionOf } from './actions.ts';
 import { wordsOf } from './word-rank.ts';
 
 /** The existing tool that a new one would duplicate, if there is one. */
@@ -14,6 +13,26 @@ interface Profile {
 
 /** The share of their words that two descriptions must have in common, when the names already agree. */
 const MIN_OVERLAP = 0.6;
+/** A description of fewer words, such as "Create a ticket", fits the tools of many services. */
+const TELLING_WORDS = 4;
+const SERVICE_NAME = /(?<=[\p{L},] )\p{Lu}\p{L}+/gu;
+
+/** Narrower than the search's groups: `list_orders` should be found for "find an order", but is not its twin. */
+const SAME_ACT = [
+  'get fetch find look lookup retrieve read load',
+  'send post',
+  'create add make new insert append',
+  'update edit modify change',
+  'delete remove',
+  'search query',
+  'run execute',
+].map((verbs) => wordsOf(verbs));
+
+/** The stems that carry a text's meaning, with one verb standing for all of its kind. */
+export function keyWords(text: string): Set<string> {
+  const stems = wordsOf(text.replace(/(?<=\p{Ll}{2})(?=\p{Lu})/gu, ' '));
+  return new Set(stems.map((stem) => SAME_ACT.find((verbs) => verbs.includes(stem))?.[0] ?? stem));
+}
 
 function targetOf(name: string, { command, http, mcp, module }: ToolDefinition): string | undefined {
   if (mcp)
@@ -27,12 +46,15 @@ function targetOf(name: string, { command, http, mcp, module }: ToolDefinition):
 }
 
 function profileOf(name: string, definition: ToolDefinition): Profile {
-  const meaning = (text: string): Set<string> => new Set(wordsOf(text).map((word) => actionOf(word) ?? word));
   return {
-    name: meaning(name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ')),
-    description: meaning(definition.description),
+    name: keyWords(name),
+    description: keyWords(definition.description),
     target: targetOf(name, definition),
   };
+}
+
+function profileOfTool({ name, description, library }: Tool): Profile {
+  return profileOf(name, library?.definition ?? { description });
 }
 
 const keyOf = (words: Set<string>): string => [...words].sort().join(' ');
@@ -46,8 +68,9 @@ function keysOf({ name, description, target }: Profile): string[] {
   ];
 }
 
-function namesMore(one: Profile, other: Profile): boolean {
-  return [...one.name].some((word) => !other.name.has(word) && !other.description.has(word));
+/** A version or an id in a generated name says nothing of what the tool does. */
+function says({ name, description }: Profile, words: Set<string>): boolean {
+  return [...words].every((word) => /^\d+$/.test(word) || name.has(word) || description.has(word));
 }
 
 function areTwins(a: Profile, b: Profile): boolean {
@@ -56,14 +79,14 @@ function areTwins(a: Profile, b: Profile): boolean {
   const overlap = shared / (a.description.size + b.description.size - shared);
   if (keyOf(a.name) === keyOf(b.name)) return overlap >= MIN_OVERLAP;
   // "Create a ticket" describes both jira_create and zendesk_create, and only their names tell them apart.
-  return overlap === 1 && !(namesMore(a, b) && namesMore(b, a));
+  return overlap === 1 && (says(a, b.name) || says(b, a.name));
 }
 
 /** Two tools that can run are twins when they run the same thing. Any others, when they say the same. */
 export function createTwinFinder(tools: Tool[]): TwinFinder {
   const byKey = new Map<string, { tool: Tool; profile: Profile }[]>();
   for (const tool of tools) {
-    const profile = profileOf(tool.name, tool.library?.definition ?? { description: tool.description });
+    const profile = profileOfTool(tool);
     for (const key of keysOf(profile)) {
       const alike = byKey.get(key) ?? [];
       alike.push({ tool, profile });
@@ -76,4 +99,30 @@ export function createTwinFinder(tools: Tool[]): TwinFinder {
       .flatMap((key) => byKey.get(key) ?? [])
       .find(({ profile }) => areTwins(wanted, profile))?.tool;
   };
+}
+
+function actOf({ name }: Profile): string | undefined {
+  return [...name].find((word) => SAME_ACT.some(([verb]) => verb === word));
+}
+
+/**
+ * The known tool that is meant by a wish for one. A wish may be no more than a name, so names count for more here.
+ * It errs towards none: a needless entry gets reviewed, while a wrong tool would run.
+ */
+export function findWished(
+  { name, description }: Pick<Tool, 'name' | 'description'>,
+  known: Tool[],
+): Tool | undefined {
+  const wish = profileOf(name, { description });
+  const named = keyWords([name, ...(description.match(SERVICE_NAME) ?? [])].join(' '));
+  const twins = known.filter((tool) => {
+    const profile = profileOfTool(tool);
+    const [wishedAct, act] = [actOf(wish), actOf(profile)];
+    if (wishedAct && act && wishedAct !== act) return false;
+    if (wish.description.size >= TELLING_WORDS && keyOf(wish.description) === keyOf(profile.description))
+      return true;
+    if (wish.name.size === 0 || profile.name.size === 0) return false;
+    return says(profile, named) && (says(wish, profile.name) || areTwins(wish, profile));
+  });
+  return twins.length === 1 ? twins[0] : undefined;
 }

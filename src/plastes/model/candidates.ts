@@ -1,7 +1,7 @@
 import type { Tool } from '../../core/tool.ts';
+import { keyWords } from '../../tools/twins.ts';
 import type { KnownAgent, PlastesContext } from '../context.ts';
 import { bareName, mentions } from '../names.ts';
-import { keyWords } from '../twins.ts';
 
 const MAX_TOOLS = 40;
 const MAX_AGENTS = 10;
