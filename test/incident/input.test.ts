@@ -184,3 +184,48 @@ test('reads one JSON payload', async () => {
   );
   expect((await investigate({}, payload(10, ['INFO accepted']))).best!.confidence).toBeLessThan(0.5);
 });
+
+const SERVICES = ['gate', 'ledger', 'shipping', 'mailer'];
+const mixed = (write: (time: string, level: string, service: string, text: string) => string) =>
+  times(80, (second) =>
+    SERVICES.map((service) =>
+      service === 'ledger' && second >= 60
+        ? write(at(second), 'ERROR', service, 'write failed')
+        : write(at(second), 'INFO', service, 'stored an entry'),
+    ).join('\n'),
+  ).join('\n');
+
+test.each([
+  ['a plain first word', 'all.log', mixed((...parts) => parts.join(' '))],
+  [
+    "Bunyan's name",
+    'all.log',
+    mixed((time, level, name, msg) =>
+      JSON.stringify({ name, hostname: 'box', level: level === 'INFO' ? 30 : 50, msg, time }),
+    ),
+  ],
+  ["Docker's file name", 'ledger-json.log', failing('ERROR write failed')],
+  [
+    "the kubelet's file name, with a short id",
+    'ledger-0_shop_main-0a1b2c3d4e5f.log',
+    failing('ERROR write failed'),
+  ],
+])('finds the service in %s', async (_, file, text) => {
+  expect((await investigate({ [file]: text, ...START })).best!.subject).toBe('ledger');
+});
+
+test('does not take the words that messages begin with for services', async () => {
+  const openers = { gate: 'request', ledger: 'entry', shipping: 'stored', mailer: 'cache' } as Record<
+    string,
+    string
+  >;
+  const log = mixed((time, level, service, text) => `${time} ${level} ${openers[service]} ${text}`);
+  expect((await investigate({ 'ledger.log': log, ...START })).best!.subject).toBe('ledger');
+});
+
+test('names a commit that takes something away, without confidence, when there is nothing else', async () => {
+  const { findings } = await investigate({
+    'commits.txt': '9fceb02 Lower the number of seats\n1234abc Add a page\n',
+  });
+  expect(findings).toMatchObject([{ label: expect.stringContaining('9fceb02'), severity: 'low' }]);
+});

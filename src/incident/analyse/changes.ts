@@ -122,7 +122,11 @@ function commitChange(
       .filter(Boolean)
       .join('\n| '),
     origin: { ...commit.origin, line: shown[0]?.line ?? commit.origin.line },
-    risk: isDrastic ? RISK.drastic : isSensitive || UPGRADE.test(message) ? RISK.sensitive : RISK.ordinary,
+    risk: isDrastic
+      ? RISK.drastic
+      : isSensitive || UPGRADE.test(message) || TAKES_AWAY.test(message)
+        ? RISK.sensitive
+        : RISK.ordinary,
     service:
       services.mentionedIn(live.join(' '))[0] ??
       folder ??

@@ -64,7 +64,12 @@ export function parseLogLine(text: string, clock: Clock, outer?: Fields): LogLin
 function unwrap(line: LogLine, clock: Clock): boolean {
   if (line.message.startsWith('{')) {
     const record = tryParseJson(line.message);
-    if (isObject(record)) return absorb(line, fieldsOf(record), clock);
+    if (isObject(record)) {
+      const fields = fieldsOf(record);
+      // Pino and Bunyan, known by their numbered levels, call the service `name`.
+      if (typeof record.level === 'number' && typeof record.name === 'string') fields.service ??= record.name;
+      return absorb(line, fields, clock);
+    }
   }
   let text = line.message.slice(0, MAX_LINE_LENGTH).trimEnd();
   if (UNUSUAL.test(text)) text = text.replace(INVISIBLE, '').replaceAll('\u00A0', ' ').normalize();

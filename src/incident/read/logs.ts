@@ -26,6 +26,10 @@ const TAGS = [
   String.raw`${NAME} +\[?(?:INFO|WARN|ERROR|DEBUG|FATAL)`,
 ].map((form) => new RegExp(`^ *${LEVEL}${form}`));
 const FIRST_WORD = new RegExp(`^ *${LEVEL}${NAME} `);
+/** How messages begin, and names of services seldom do. */
+const OPENER =
+  /(?:ed|ing)$|^(?:request|response|connection|query|cache|job|task|message|session|user|client|server|health|error|retry|slow|new|no|got|sent|cannot|could|unable)$/;
+const MIN_SERVICES_BY_FIRST_WORD = 3;
 const THREAD = /^main$|thread|pool-\d|exec-|nio-|worker-\d|^req(uest)?[-_]|\d{4}/;
 
 export function looksLikeLog(head: string[]): boolean {
@@ -144,6 +148,17 @@ function rootException(lines: string[]): string | undefined {
   return lines.map((line) => EXCEPTION.exec(line)?.[1]).findLast(Boolean);
 }
 
+/** Whether the first words of lines name services: by their shape, or as a few nouns that keep coming back. */
+function areServiceNames(words: string[]): boolean {
+  if (shareOf(words, (word) => /-|(service|svc|api)$/.test(word)) >= 0.5) return true;
+  const distinct = [...new Set(words)];
+  return (
+    distinct.length >= MIN_SERVICES_BY_FIRST_WORD &&
+    distinct.length <= words.length / 4 &&
+    shareOf(distinct, (word) => OPENER.test(word)) < 1 / 3
+  );
+}
+
 /** The form in which nearly all of a file's lines name a service, if there is one. */
 function tagIn(sample: string[], { source, telemetry, isOnlyLog }: Reading): RegExp | undefined {
   const messages = sample
@@ -154,7 +169,7 @@ function tagIn(sample: string[], { source, telemetry, isOnlyLog }: Reading): Reg
     const tags = messages.map((message) => form.exec(message)?.[1] ?? '');
     if (shareOf(tags, (tag) => tag && !THREAD.test(tag)) < 0.8) return 0;
     if (shareOf(tags, (tag) => telemetry.services.find(tag)) >= 0.5) return 2;
-    const isClear = form !== FIRST_WORD || shareOf(tags, (tag) => /-|(service|svc|api)$/.test(tag)) >= 0.5;
+    const isClear = form !== FIRST_WORD || areServiceNames(tags);
     return mayBeMixed && isClear ? 1 : 0;
   };
   const best = maxBy([...TAGS, FIRST_WORD], fit);

@@ -22,7 +22,7 @@ const GENERIC_WORD = new RegExp(
   ),
 );
 /** The kubelet's names: `<pod>_<namespace>_<container>-<id>.log` and `<namespace>_<pod>_<uid>/<container>/0.log`. */
-const KUBELET = /^([^_]+)_[^_]+_.+-[\da-f]{64}$|^[^_]+_([^_]+)_[\da-f-]{32,36}$/;
+const KUBELET = /^([^_]+)_[^_]+_.+-[\da-f]{12,64}$|^[^_]+_([^_]+)_[\da-f-]{32,36}$/;
 
 /** Every file among and under the attachments, each once. What cannot be opened goes into `notes`. */
 export function listSources(attachments: Attachment[], notes: Set<string>): Source[] {
@@ -73,7 +73,7 @@ export function ownerInPath({ parts }: Source): string | undefined {
     .find((name) => !wordsOf(name).every((word) => GENERIC_WORD.test(word)))
     ?.replace(/[-_.]\d{4}-?\d\d-?\d\d.*$/, '')
     .replace(
-      /([-_.](logs?|metrics|errors?|access|stdout|stderr|baseline|config|before|after|old|new))+$/i,
+      /([-_.](logs?|json|metrics|errors?|access|stdout|stderr|baseline|config|before|after|old|new))+$/i,
       '',
     );
 }
