@@ -17,6 +17,7 @@ const markdown = (frontMatter: string, file = '/nowhere/a.md') =>
 test.each([
   ['dexto', 'systemPrompt: Help.\nllm: { provider: openai, model: x }'],
   ['dexto', '{ "systemPrompt": "Help." }'],
+  ['dexto', 'llm: { provider: openai, model: x, systemPrompt: Help. }'],
   ['cagent', '#!/usr/bin/env cagent run\nagents: { root: { instruction: Help. } }'],
   ['adk', 'name: a\nmodel: gemini-2.5-flash\ninstruction: Help.'],
   ['adk', 'name: a\ninstruction: Help.\ntools: [{ name: exit_loop }]'],
@@ -187,4 +188,11 @@ test('whatever stands in a file, the result is refused or is a valid file of our
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test('a Dexto file keeps a name and a description that it has at the top', async () => {
+  const { agent } = await load(
+    'name: desk\ndescription: Helps.\nsystemPrompt: Help.\nllm: { provider: openai, model: x }',
+  );
+  expect(agent).toMatchObject({ name: 'desk', description: 'Helps.' });
 });

@@ -117,15 +117,17 @@ export function readDexto(top: Field, file: string): AgentConfig {
   for (const [name, server] of top.get('mcpServers').entries()) addMcpServer(access, name, server, file);
   for (const key of ['permissions', 'toolConfirmation']) applyPermissions(access, top.get(key).policy());
 
-  const description = top.get('agentCard').get('description').word();
+  const description = top.get('agentCard').get('description').word() ?? top.get('description').word();
   top.ignore(...COSMETIC_KEYS);
-  const prompt = readPrompt(top.get('systemPrompt'), file);
+  // The oldest files keep the prompt under `llm`.
+  const promptField = (top.get('systemPrompt').isSet ? top : top.get('llm')).get('systemPrompt');
+  const prompt = readPrompt(promptField, file);
   return {
-    name: readName(top.get('agentId'), file),
+    name: readName(top.get(top.get('agentId').isSet ? 'agentId' : 'name'), file),
     description,
     model: readModel(top.get('llm')),
     ...prompt,
-    instruction: instructionOr(top.get('systemPrompt'), prompt.instruction, description),
+    instruction: instructionOr(promptField, prompt.instruction, description),
     ...accessKeys(access),
     limits: readTurnLimit(top.get('llm').get('maxIterations')),
   };

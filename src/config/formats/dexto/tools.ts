@@ -81,11 +81,12 @@ function restrict(access: Access, set: Field): boolean {
 }
 
 function addToolset(access: Access, set: Field, file: string): void {
-  const type = set.get('type').word() ?? 'untyped';
+  const type = set.get('type').word();
+  if (!type) return set.drop(`${set.label} names no \`type\` of tools, and is dropped.`);
   const builtins = DEXTO_TOOLSETS.get(type);
   if (set.get('enabled').flag() === false) return set.skip();
   if (type === 'agent-spawner') return addSpawnable(access, set, file);
-  if (!builtins) return set.drop(`The ${type} tools have no counterpart in Muster, and are dropped.`);
+  if (!builtins) return set.drop(`The tool set ${type} has no counterpart in Muster, and is dropped.`);
   if (type === 'builtin-tools' && !set.get('enabledTools').isSet)
     set.warn('Of the builtin-tools, only http_request has a counterpart in Muster.');
   if (restrict(access, set))
