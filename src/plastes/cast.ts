@@ -119,7 +119,12 @@ function placeIn({ name, shape, instruction }: Parent): string[] {
     shape === 'panel'
       ? `You are one member of ${name}. Give your own opinion, on your own subject only.`
       : `You are one stage of ${name}. Build on any earlier answers, and do your own stage only.`;
-  return [place, ...(instruction ? ['The whole job is:', instruction.trimEnd()] : [])];
+  return [
+    place,
+    ...(instruction
+      ? ['For context, the whole job, of which the rest is done by others:', instruction.trimEnd()]
+      : []),
+  ];
 }
 
 /** A new sub-agent's own file, which runs alone as well. */
