@@ -1,5 +1,5 @@
 import type { Condition, Expectations, TestCase } from '../core/agent-config.ts';
-import type { ExampleCase, Shape } from './analysis.ts';
+import type { Analysis, ExampleCase, Shape } from './analysis.ts';
 import { findRole, type Role } from './cast.ts';
 import { realNames, type ChosenTool } from './choose-tools.ts';
 import { listOf, literalsOf, topicsOf } from './rules.ts';
@@ -8,6 +8,14 @@ const MAX_EXAMPLES = 20;
 const ADDRESS_FIELD = /^(from|sender|to|recipient|cc|reply-to)$/i;
 /** For the fallback: on a subject that few routers have. Nonsense is no use, as it is a little near to every topic. */
 const NOTHING_SPECIAL = 'Which planet has the most moons?';
+
+const ANY_JOB = 'Make up a short example of your input, and do your job on it.';
+
+/** The reader cannot think of an input for a single job. This case expects only that the run ends in an answer. */
+export function withFirstCase(analysis: Analysis): Analysis {
+  const needsOne = analysis.shape === 'single' && analysis.cases.length === 0;
+  return needsOne ? { ...analysis, cases: [{ input: ANY_JOB }] } : analysis;
+}
 
 function withField(field: string | undefined, value: string): string {
   if (!field || field.toLowerCase() === 'body') return value;

@@ -1,5 +1,6 @@
 import type { Model } from '../core/model.ts';
 import { MAX_QUESTIONS, type Question, type Reading } from './analysis.ts';
+import { withFirstCase } from './cases.ts';
 import type { Brief, PlastesContext } from './context.ts';
 
 const MAX_ROUNDS = 3;
@@ -15,7 +16,11 @@ export async function analyse(context: PlastesContext, model: Model, brief: Brie
   const { readRequest } = await import('./reader/read-request.ts');
   const answers = brief.answers.map(({ answer }) => answer);
   const { searchTools } = context;
-  return readRequest(brief.request, answers, { embed: await context.openEmbedder(), searchTools });
+  const reading = await readRequest(brief.request, answers, {
+    embed: await context.openEmbedder(),
+    searchTools,
+  });
+  return 'analysis' in reading ? { ...reading, analysis: withFirstCase(reading.analysis) } : reading;
 }
 
 /** Reads the brief, and asks while there is somebody to ask. The brief that comes back holds their answers. */

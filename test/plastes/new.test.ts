@@ -81,6 +81,15 @@ test('with no model and no hub, the reader writes the router and tries it', asyn
   expect(json).toMatchObject({ analysed_by: 'reader', tests: [{ status: 'passed' }, { status: 'passed' }] });
 });
 
+test('the reader gives an agent with one job a case', async () => {
+  const box = sandbox();
+  const request = 'Summarise each email in three bullet points';
+  const { json } = await box.muster(['new', request, '--model', 'local/light', '--json']);
+  // No model can be had here, which says nothing against the agent.
+  expect(json).toMatchObject({ status: 'created', tests: [{ status: 'not_run' }] });
+  expect(parse(box.read(json.files[0])).tests).toHaveLength(1);
+});
+
 test('an unclear request gets at most three questions and no file, and --answer reaches the model', async () => {
   const box = sandbox();
   const questions = [{ question: 'Which job?', options: ['Notes', 'Mail'] }, 'Two?', 'Three?', 'Four?'];
