@@ -45,7 +45,7 @@ function referenceOf(entry: { name: string; agent?: string }, path: KeyPath): [s
 }
 
 /** Entries given as a bare path take their names from the agents, which may well be the same. */
-function withUniqueNames<T extends { name: string }>(entries: T[]): T[] {
+export function withUniqueNames<T extends { name: string }>(entries: T[]): T[] {
   const taken = new Set<string>();
   return entries.map((entry) => {
     let { name } = entry;

@@ -1,4 +1,5 @@
 import { agentOf, type PanelAgent, type Plan } from '../core/plan.ts';
+import { withUniqueNames } from './plan-agent.ts';
 
 /**
  * For a panel made on the spot. When one of those named is itself a panel, the others join it, and
@@ -9,11 +10,8 @@ export function joiningNamedPanel(plan: Plan): Plan {
   for (const member of members) {
     const panel = 'agent' in member && agentOf(plan, member.agent);
     if (!panel || panel.kind !== 'panel') continue;
-    const joined = {
-      ...panel,
-      id,
-      members: [...panel.members, ...members.filter((other) => other !== member)],
-    };
+    const others = members.filter((other) => other !== member);
+    const joined = { ...panel, id, members: withUniqueNames([...panel.members, ...others]) };
     return { ...plan, agents: { ...plan.agents, [id]: joined } };
   }
   return plan;

@@ -166,9 +166,11 @@ test('--with joins a panel that it names, and a panel is no member of another', 
   });
   await box.model(() => found(finding('Late payment')));
   const [joined, nested] = await Promise.all(
-    [['p', '--with', 'c'], ['outer']].map((args) => box.muster(['run', ...args, '--json'], { input: INPUT })),
+    [['p', '--with', 'c', '--with', 'a'], ['outer']].map((args) =>
+      box.muster(['run', ...args, '--json'], { input: INPUT }),
+    ),
   );
-  expect(joined.json.output.findings).toMatchObject([{ contributing_agents: ['a', 'b', 'c'] }]);
+  expect(joined.json.output.findings).toMatchObject([{ contributing_agents: ['a', 'a-2', 'b', 'c'] }]);
   expect(nested.json.output.members).toMatchObject([
     { status: 'failed', cause: { message: expect.stringContaining('p is a panel') } },
     { status: 'ok' },
