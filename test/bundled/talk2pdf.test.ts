@@ -39,3 +39,14 @@ test.each([
   const run = await sandbox({ 'x.pdf': content }).muster([...LIGHT, '-f', 'x.pdf', 'What is it?']);
   expect([run.code, run.stdout + run.stderr]).toEqual([code, expect.stringContaining(message)]);
 });
+
+test('an attached folder stands for the PDF files in it', async () => {
+  const box = sandbox({
+    'docs/a.pdf': pdfOf(['Filler.']),
+    'docs/b.pdf': pdfOf(PAGES),
+    'docs/c.txt': 'warranty',
+  });
+  const model = await box.model(['ok']);
+  await box.muster(['-a', 'talk2pdf-agent', '-f', 'docs', 'How long is the warranty?']);
+  expect(model.requests[0].last).toContain('b.pdf, page 27] The warranty');
+});
