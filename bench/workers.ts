@@ -15,7 +15,7 @@ const KILL = { rows: 2000, slots: 16 };
 const ROWS_PER_SLOT = 80;
 
 // The default is low enough that the model is the limit, with the server and all else on two cores.
-const [address = SERVER, slots = '2'] = process.argv.slice(2);
+const [address = SERVER, slots = '1'] = process.argv.slice(2);
 if (!address) throw new Error('Give the address of a Temporal server, or set MUSTER_TEST_TEMPORAL.');
 
 interface Trial {
