@@ -60,12 +60,21 @@ export function openApp(workspace: Workspace, options: AppOptions = {}): App {
   const tools = createToolCatalog(workspace, EXTRA_BUILTINS);
   const toolbox = createToolbox(workspace, { extraBuiltins: EXTRA_BUILTINS, allowPrivateNetwork });
 
-  const services: PlanServices = {
-    workspace,
-    tools,
-    resolve: (reference, from) => resolveAgent(workspace, reference, { from, autoInstall }),
-    modelIsChosen: () => models.isChosen(),
-  };
+  /** For one plan, in which a panel may name the same agent thousands of times. */
+  function planServices(): PlanServices {
+    const resolved = new Map<string, ResolvedAgent>();
+    return {
+      workspace,
+      tools,
+      async resolve(reference, from) {
+        const key = JSON.stringify([reference, from]);
+        const agent = resolved.get(key) ?? (await resolveAgent(workspace, reference, { from, autoInstall }));
+        resolved.set(key, agent);
+        return agent;
+      },
+      modelIsChosen: () => models.isChosen(),
+    };
+  }
 
   const app: App = {
     workspace,
@@ -77,7 +86,7 @@ export function openApp(workspace: Workspace, options: AppOptions = {}): App {
     toolbox,
     resolve: (reference) => resolveAgent(workspace, reference, { autoInstall, defaultAgent: settings.agent }),
     check: async (agent) =>
-      planAgent(typeof agent === 'object' ? agent : (await app.resolve(agent)).path, services),
+      planAgent(typeof agent === 'object' ? agent : (await app.resolve(agent)).path, planServices()),
     plan: async (agent) => planOrThrow(await app.check(agent)),
     run: (plan, input, runOptions = {}) => runLocally(app, plan, input, runOptions),
     resume: async (id, given = {}) => (await import('./history-resume.ts')).resumeRun(app, id, given),
