@@ -47,6 +47,13 @@ describe('a panel in a file', () => {
     ]);
   });
 
+  test('what was sound stays when the time runs out during the mending', async () => {
+    const box = project('members: [a]\ntimeout_seconds: 3');
+    await box.model([found(finding('Sound'), finding('Invented', { signals: [] })), { hang: true }]);
+    const { output } = (await box.muster(['run', 'p', INPUT, '--json'])).json;
+    expect(output).toMatchObject({ findings: [{ label: 'Sound' }], members: [{ status: 'ok' }] });
+  });
+
   test('a timeout closes the request of the member that hangs', async () => {
     const box = project('members: [a, b]\ntimeout_seconds: 3');
     const model = await box.model(({ system }) =>

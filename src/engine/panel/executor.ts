@@ -15,6 +15,8 @@ export interface Assignment {
   memory: StructuredMemory;
   /** For the member to fill in as it goes, so that its report has them even if it fails. */
   facts: Pick<MemberReport, 'model' | 'signals_left_out'>;
+  /** Hands in what holds so far, which stands if the member's time runs out while it mends the rest. */
+  keep(verdict: Verdict): void;
 }
 
 /** A model agent, a tool and a function all become this. */
@@ -54,6 +56,7 @@ async function runMember(outer: Scope, member: Panellist, execution: Execution):
   const facts: Assignment['facts'] = { signals_left_out: 0 };
   const startedAt = host.now();
   let verdict: Verdict = { findings: [], dropped: [] };
+  const keep = (interim: Verdict): void => void (verdict = interim);
   let status: MemberStatus;
   let cause: MusterError | undefined;
 
@@ -65,13 +68,14 @@ async function runMember(outer: Scope, member: Panellist, execution: Execution):
         new MusterError('timed_out', `${name} did not answer in ${timeoutSeconds} seconds.`, {
           hint: "Raise the panel's timeout_seconds.",
         }),
-      (inner) => member.assess({ scope: { ...scope, host: inner }, input, memory, facts }),
+      (inner) => member.assess({ scope: { ...scope, host: inner }, input, memory, facts, keep }),
     );
     cause = rejection(name, verdict);
     status = cause ? 'rejected' : 'ok';
   } catch (error) {
     cause = toMusterError(error);
     status = cause.code === 'timed_out' || cause.code === 'cancelled' ? cause.code : 'failed';
+    if (status === 'timed_out' && verdict.findings.length > 0) [status, cause] = ['ok', undefined];
   }
 
   const report: MemberReport = {

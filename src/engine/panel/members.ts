@@ -96,6 +96,7 @@ async function assessWithModel(
   const answer = await ask(1, briefing(shown, facts.signals_left_out, request));
   const verdict = judge(answer.output, memory);
   if (verdict.dropped.length === 0) return verdict;
+  assignment.keep(verdict);
   try {
     return combine(verdict, judge((await ask(2, mendRequest(verdict), answer.messages)).output, memory));
   } catch (error) {
