@@ -5,6 +5,7 @@ import { createTwinFinder, findWished } from './twins.ts';
 const findTwin = createTwinFinder([
   libraryTool('lookup_order', { description: 'Finds an order by its number.' }, ''),
   libraryTool('acme_ticket', { description: 'Create a ticket' }, ''),
+  libraryTool('weigh', { description: 'Weighs.', mcp: { command: 'node', args: ['scale.js'] } }, ''),
   libraryTool('pet', { description: 'Shows a pet.', http: { url: 'https://a.test/pets/{id}' } }, ''),
 ]);
 
@@ -17,6 +18,7 @@ test.each([
     { description: 'Other words.', http: { method: 'get', url: '${URL:-https://a.test}/pets/{petId}' } },
     'pet',
   ],
+  ['weigh', { description: 'Weighs.', mcp: { command: 'node', args: ['./scale.js'] } }, 'weigh'],
   ['cancel_order', { description: 'Cancels an order by its number.' }, undefined],
   ['list_orders', { description: 'Lists the orders of a customer.' }, undefined],
   ['globex_ticket', { description: 'Create a ticket' }, undefined],

@@ -34,10 +34,15 @@ export function keyWords(text: string): Set<string> {
   return new Set(stems.map((stem) => SAME_ACT.find((verbs) => verbs.includes(stem))?.[0] ?? stem));
 }
 
+/** `./server.js` and `server.js` are one file. */
+function plainly(words: string[] = []): string[] {
+  return words.map((word) => word.replace(/^\.[/\\]/, ''));
+}
+
 function targetOf(name: string, { command, http, mcp, module }: ToolDefinition): string | undefined {
   if (mcp)
     return JSON.stringify([
-      'url' in mcp ? mcp.url : [mcp.command, mcp.args ?? [], mcp.env ?? {}],
+      'url' in mcp ? mcp.url : [mcp.command, plainly(mcp.args), mcp.env ?? {}],
       mcp.tool ?? name,
     ]);
   if (!http) return JSON.stringify(command ?? module);
