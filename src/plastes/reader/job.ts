@@ -117,7 +117,7 @@ function isObject(word: Word, verb: Word): boolean {
 /** `A haiku generator`, `flashcards from my notes`; but not `We are a firm of plumbers`. */
 function namesThings(sentence: Sentence): boolean {
   const things = sentence.filter((word) => isSpecific(word) && !is(word, 'ADVERB', 'ADJECTIVE', 'VALUE'));
-  if (has(sentence, 'COMPOSE') || /(?:[stnkz]er|[ts]or)$/.test(things.at(-1)?.text ?? ''))
+  if (has(sentence, 'COMPOSE', 'OPEN tutor/coach') || /(?:[stnkz]er|[ts]or)$/.test(things.at(-1)?.text ?? ''))
     return things.length > 1;
   if (has(sentence, 'i/we BE/run/work/own/sell', '^ my/our OPEN OPEN? BE/says/said/wants/told')) return false;
   return (

@@ -51,7 +51,15 @@ export function couldBeAgent(phrase: Phrase): boolean {
   const head = words.at(-1);
   const isTitle = phrase.looksNamed && is(head, 'CAPITAL');
   if (words.length > MAX_NAME_WORDS || words.some((word) => is(word, 'ADDRESS'))) return false;
-  if (fits(phrase, '_ PLACE BREAK/JOIN/IF/FUNCTION', 'MATCH with? _', 'MATCH with? CAPITAL or/and _'))
+  if (
+    fits(
+      phrase,
+      '_ PLACE BREAK/JOIN/IF/FUNCTION',
+      'MATCH with/either? _',
+      'MATCH with? CAPITAL or/and _',
+      'either QUOTE or _',
+    )
+  )
     return false;
   if (words.some((word) => is(word, 'APP')) && !is(head, 'team', 'agent', 'specialist', 'expert'))
     return false;

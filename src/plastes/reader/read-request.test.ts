@@ -108,6 +108,18 @@ describe('routes by topic', () => {
     });
   });
 
+  it.each([
+    ['I need a triage agent for a shop. Kites go to Alpha and puzzles go to Beta.', ['Alpha', 'Beta']],
+    ['Jobs say either "X" or "Y". Alpha gets the "X" jobs and Beta gets the "Y" jobs.', ['Alpha', 'Beta']],
+    [
+      'Route between an Alpha agent for kites, a Beta agent for yoyos, and a Gamma agent.',
+      ['Alpha', 'Beta', 'Gamma'],
+    ],
+    ['A bot with sub-agents Alpha, Beta and Gamma.', ['Alpha', 'Beta', 'Gamma']],
+  ])('finds just the destinations of %j', async (request, names) => {
+    expect(Object.keys(await rulesOf(request))).toEqual(names);
+  });
+
   it('splits a list of names at its last "and"', async () => {
     const rules = await rulesOf('Alpha, Beta and Gamma Delta are the teams. Route each message.');
     expect(Object.keys(rules)).toEqual(['Alpha', 'Beta', 'Gamma Delta']);

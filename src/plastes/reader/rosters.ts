@@ -11,6 +11,8 @@ const ROSTER: Pattern[] = [
   'SEND/ROUTING … to/into DET? _',
   'TEAMS FUNCTION OPEN/PRONOUN DIVIDER DET? _',
   '^ VALUE PLURAL :/, _',
+  'TEAMS _ , CAPITAL',
+  ': CAPITAL , CAPITAL , _',
   '_ DIVIDER? PRONOUN? BE DET VALUE? TEAMS',
   'CAPITAL , CAPITAL CAPITAL? ,? and/or _ each/HANDLE/MODAL',
 ];

@@ -35,7 +35,7 @@ export function readRouter(sentences: Sentence[], answers: Sentence[]): Team | u
   return {
     shape: 'router',
     isEvident:
-      decided > 3 ||
+      (decided > 3 && has(sentences.flat(), 'ROUTING/SEND/MESSAGE/ARROW')) ||
       rules.some(({ when }) => isLiteral(when)) ||
       ((found.listed.length > 1 || decided > 1) && mentions.some(isProper)),
     shared,
@@ -65,6 +65,9 @@ function findStrays({ rules }: Draft, { mentions, handed, listed }: Destinations
   if (rules.length - bare.length < 2) return [];
   // A sentence's opening words, as in `Site reports need sorting`, only look like somebody who is given work.
   const firm = [
+    ...mentions.filter(
+      (mention) => mention.start > 0 && isProper(mention) && is(mention.words.at(-1), 'ROLE'),
+    ),
     ...listed,
     ...handed.filter(({ looksNamed, start, end }) => looksNamed || start > 0 || end === 1),
   ];

@@ -13,7 +13,7 @@ const MANY_TOPICS = 5;
 
 /** Ways to say: whatever the other rules leave. */
 const OTHERWISE: Pattern[] = [
-  'otherwise/else/remainder/remaining/default/defaults/fallback/catch-all/catchall/neither/none/nowhere/leftover/leftovers',
+  'otherwise/else/remainder/remaining/remains/default/defaults/fallback/catch-all/catchall/neither/none/nowhere/leftover/leftovers',
   '^/the/all/any/every/for/BREAK/JOIN other/others',
   'the rest',
   'fall/falls back/outside',

@@ -7,8 +7,6 @@ import { blend } from './vectors.ts';
 const PHRASINGS = ['', 'I have a question about ', 'I need help with my '];
 /** How far the nearest topics of a list outweigh its others: a lead of 0.2 in cosine counts e times. */
 const FOCUS = 5;
-/** The weight of the list read as one text, in which each topic settles the sense of the others. */
-const AS_A_WHOLE = 1 / 3;
 /** Added when the text has all of a topic's words. It carries names and jargon that the model does not know. */
 const SAME_WORDS = 0.1;
 const MAX_CHARACTERS = 20_000;
@@ -58,8 +56,9 @@ export async function measureNearness(
     const phrases = topics.flatMap((topic) => PHRASINGS.map((opening) => opening + topic));
     const [whole, ...phrased] = await embedder.remembered([topics.join(', '), ...phrases], signal);
     const vectors = topics.map(() => blend(phrased.splice(0, PHRASINGS.length)));
+    // Read as one text, a short list's topics settle each other's sense. A long list blurs, so it counts for less.
     const together = whole && topics.length > 0 ? cosine(message, whole) : 0;
-    const meaning = (1 - AS_A_WHOLE) * meaningShare(message, vectors) + AS_A_WHOLE * together;
+    const meaning = (topics.length * meaningShare(message, vectors) + together) / (topics.length + 1);
     scores.push(Math.min(1, meaning + SAME_WORDS * wordShare(said, topics)));
   }
   return scores;
