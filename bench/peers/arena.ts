@@ -1,7 +1,7 @@
 // Gives each contender the same job, and checks that it did all of it.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '../../src/system/package.ts';
 import { CLI } from '../../test/support/cli.ts';
@@ -78,12 +78,15 @@ function agentFiles(contender: string, tool: string): Record<string, string> {
 
 /** Installs this folder's packages when they are needed and stale. Gives a line about each framework. */
 export function installFrameworks(names: string[]): string[] {
-  const changedAt = (file: string): number =>
-    statSync(join(FOLDER, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (names.length > 0 && changedAt('package-lock.json') > changedAt('node_modules/.package-lock.json')) {
-    const command = 'npm ci --ignore-scripts --no-audit --no-fund --loglevel=error';
+  const lockfile = readFileSync(join(FOLDER, 'package-lock.json'), 'utf8');
+  const installed = join(FOLDER, 'node_modules', '.installed-lock.json');
+  const isCurrent = existsSync(installed) && readFileSync(installed, 'utf8') === lockfile;
+  if (names.length > 0 && !isCurrent) {
+    console.error('Installing the frameworks…');
+    const command = 'npm ci --prefer-offline --ignore-scripts --no-audit --no-fund --loglevel=error';
     const { status } = spawnSync(command, { cwd: FOLDER, shell: true, stdio: ['ignore', 2, 2] });
     assert.equal(status, 0, `${command} failed in ${FOLDER}`);
+    writeFileSync(installed, lockfile);
   }
   return names.map((name) => {
     const manifest = readFileSync(join(FOLDER, 'node_modules', FRAMEWORKS[name], 'package.json'), 'utf8');
