@@ -71,11 +71,14 @@ function inTurnsForAll(rounds: number, run: (name: string) => Promise<Cost>): Pr
 }
 
 async function startUp(rounds: number): Promise<void> {
-  const costs = await inTurns(rounds, {
+  const commands = {
     'node -e 0': () => measureNode(['-e', '0'], arena.place),
     '--help': () => arena.command(['--help'], /^Usage: muster/),
     which: () => arena.command(['which', 'default-agent'], /default-agent.agent\.yaml$/m),
-  });
+  };
+  // The first `which` unpacks the agent.
+  await inTurns(1, commands);
+  const costs = await inTurns(rounds, commands);
   show(costs);
   target('--help above Node', costs['--help'].ms - costs['node -e 0'].ms, 30, ' ms');
   target('which above Node', costs.which.ms - costs['node -e 0'].ms, 80, ' ms');
