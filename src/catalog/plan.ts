@@ -22,6 +22,8 @@ export interface PlanServices {
 
 export interface Planned {
   file: AgentFile;
+  /** Every agent file that was read. */
+  files: AgentFile[];
   /** Every problem in the whole tree. */
   diagnostics: Diagnostic[];
   /** Absent when there is a `failure`. */
@@ -36,7 +38,7 @@ class Planner {
   readonly diagnostics: Diagnostic[] = [];
   failure: MusterError | undefined;
   readonly #services: PlanServices;
-  readonly #files = new Map<string, AgentFile>();
+  readonly files = new Map<string, AgentFile>();
   readonly #started = new Set<AgentId>();
 
   constructor(services: PlanServices) {
@@ -46,10 +48,10 @@ class Planner {
   /** `chain` holds the files that led here. */
   async addFile(path: string, chain: string[]): Promise<AgentFile> {
     const real = realpathSync(path);
-    const known = this.#files.get(real);
+    const known = this.files.get(real);
     if (known) return known;
     const file = await readAgentFile(path);
-    this.#files.set(real, file);
+    this.files.set(real, file);
     const route = this.#describeChain(chain, path);
     const diagnostics = file.diagnostics.map((found) =>
       isError(found) ? { ...found, message: found.message + route } : found,
@@ -164,5 +166,6 @@ export async function planAgent(source: string | AgentConfig, services: PlanServ
   const file = await (typeof source === 'string' ? planner.addFile(source, []) : planner.addConfig(source));
   planner.refuseCircles();
   const { agents, diagnostics, failure } = planner;
-  return failure ? { file, diagnostics, failure } : { file, diagnostics, plan: { root: file.file, agents } };
+  const found = { file, files: [...planner.files.values()], diagnostics };
+  return failure ? { ...found, failure } : { ...found, plan: { root: file.file, agents } };
 }

@@ -5,7 +5,8 @@ import { isError, type Diagnostic } from '../core/diagnostic.ts';
 import { plural } from '../core/text.ts';
 import type { BuiltinTool, Tool, ToolDefinition } from '../core/tool.ts';
 import type { Workspace } from '../core/workspace.ts';
-import { statIfPresent } from '../system/files.ts';
+import { isInside, statIfPresent } from '../system/files.ts';
+import { findProject } from '../system/workspace.ts';
 import { builtinTools } from './builtins.ts';
 import { loadLibrary, type Library } from './library-cache.ts';
 
@@ -65,7 +66,10 @@ export function createToolCatalog(workspace: Workspace, extraBuiltins: BuiltinTo
   }
 
   function* libraries(agentFolder = workspace.project): Generator<Library> {
-    for (const folder of new Set([agentFolder, workspace.project, workspace.home])) {
+    const { project, home } = workspace;
+    // An agent that is run from outside its own project still has that project's tools.
+    const ownProject = (!isInside(home, agentFolder) && findProject(agentFolder, home)) || project;
+    for (const folder of new Set([agentFolder, project, ownProject, home])) {
       const library = current(join(folder, TOOL_LIBRARY_NAME));
       if (!library) continue;
       if (fileErrors(library).length > 0) throw invalidFile(library.file, library.diagnostics);

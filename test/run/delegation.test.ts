@@ -89,6 +89,26 @@ describe('sub-agents', () => {
     });
   });
 
+  test("an agent run from outside its project keeps that project's tools", async () => {
+    const box = sandbox({
+      'team/agents/a/agent.yaml': agent('a', 'tools: [lookup]'),
+      'team/tool_library.yaml': 'tools: { lookup: { description: Finds., command: [node] } }',
+    });
+    const model = await box.model(['ok']);
+    await box.muster(['run', 'team/agents/a', 'go']);
+    expect(model.requests[0].tools).toEqual(['lookup']);
+  });
+
+  test("what is dropped from another tool's file is told, also when it is a sub-agent", async () => {
+    const box = sandbox({
+      'a.yaml': agent('a', 'sub_agents: [{ name: b, agent: ./b.md }]'),
+      'b.md': '---\nname: b\ndescription: B.\ntools: NotebookMagic\n---\nYou are b.',
+    });
+    await box.model(['ok']);
+    const { stderr } = await box.muster(['run', 'a.yaml', 'go']);
+    expect(stderr).toMatch(/^Read the claude format: 1 setting dropped.*validate b\.md`\.\n$/);
+  });
+
   test('an unset variable stops the run, naming it and its field', async () => {
     const box = sandbox({
       'a.yaml': agent('a', 'mcp_servers: { crm: { command: node, env: { T: "${CRM_PASS}" } } }'),

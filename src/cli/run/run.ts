@@ -25,13 +25,19 @@ export interface RunFlags extends AppOptions, ShowOptions, TemporalFlags {
   continue?: boolean;
 }
 
-/** Another tool's file gets one line here; `validate` has the details. */
-function noteOtherFormat({ file, diagnostics }: Planned, { workspace }: Cli): void {
-  if (file.format === 'muster') return;
-  const lost = diagnostics.filter(({ severity }) => severity === 'warning').length;
-  const details = `\`muster validate ${displayPath(workspace.cwd, file.file)}\``;
+/** Other tools' files get one line here, wherever they are in the tree; `validate` has the details. */
+function noteOtherFormats({ files }: Planned, { workspace }: Cli): void {
+  const foreign = files.filter(({ format }) => format !== 'muster');
+  const [first] = foreign;
+  if (!first) return;
+  const warnings = ({ diagnostics }: AgentFile): number =>
+    diagnostics.filter(({ severity }) => severity === 'warning').length;
+  const lost = foreign.reduce((sum, file) => sum + warnings(file), 0);
+  const formats = [...new Set(foreign.map(({ format }) => format))].join(', ');
+  const outcome = lost > 0 ? `${plural(lost, 'setting')} dropped or unable to run here` : 'nothing dropped';
+  const { file } = foreign.find((candidate) => warnings(candidate) > 0) ?? first;
   workspace.reporter.note(
-    `Read as a ${file.format} file: ${lost > 0 ? `${plural(lost, 'setting')} dropped or unable to run here` : 'nothing dropped'}. See ${details}.`,
+    `Read the ${formats} format: ${outcome}. See \`muster validate ${displayPath(workspace.cwd, file)}\`.`,
   );
 }
 
@@ -39,7 +45,7 @@ async function planRun(cli: Cli, app: App, reference: string | undefined, flags:
   const members = flags.with && [reference ?? (await app.resolve()).path, ...flags.with];
   const planned = await app.check(members ? { kind: 'panel', name: 'panel', members } : reference);
   const plan = planOrThrow(planned);
-  noteOtherFormat(planned, cli);
+  noteOtherFormats(planned, cli);
   return members ? joiningNamedPanel(plan) : plan;
 }
 
