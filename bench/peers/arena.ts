@@ -1,7 +1,9 @@
 // Gives each contender the same job, and checks that it did all of it.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { subscribe } from 'node:diagnostics_channel';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import type { Server } from 'node:http';
 import { join } from 'node:path';
 import { packageRoot } from '../../src/system/package.ts';
 import { CLI } from '../../test/support/cli.ts';
@@ -114,7 +116,15 @@ function modelFor({ calls, agents }: Job) {
   };
 }
 
+/** A contender with 1,000 agents may be busy for longer than Node's server keeps an idle connection. */
+function keepIdleConnections(): void {
+  subscribe('http.server.request.start', (message) => {
+    (message as { server: Server }).server.keepAliveTimeout = 600_000;
+  });
+}
+
 export async function openArena() {
+  keepIdleConnections();
   let current: ReturnType<typeof modelFor>;
   const server = await startScriptedModel((request) => current.reply(request), { keepRequests: false });
   const cwd = scratchFolder({
