@@ -7,7 +7,7 @@ export default defineConfig({
         test: {
           name: 'offline',
           include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
-          exclude: ['test/real-models/**'],
+          exclude: ['test/real-models/**', '**/node_modules/**'],
           setupFiles: ['test/support/setup.ts'],
           testTimeout: 60_000,
           hookTimeout: 60_000,
