@@ -34,6 +34,10 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** The only headers that follow a redirect to another origin, since any other may hold a secret. */
 const HARMLESS_HEADERS = /^(accept|accept-encoding|range|user-agent)$/i;
 
+/** Node's own agents keep 256 connections, so a larger panel would open most of its own anew at every step. */
+const POOL = { keepAlive: true, timeout: 5000, maxFreeSockets: Infinity };
+
+const directAgents: Record<string, Agent> = {};
 const proxyAgents = new Map<string, Promise<Agent>>();
 
 function proxyAgent(proxy: string, secure: boolean): Promise<Agent> {
@@ -98,15 +102,16 @@ async function send(url: URL, options: HttpOptions, mayReuse: boolean): Promise<
   const isRepeatable = mayReuse && (options.isRepeatable ?? /^(GET|HEAD)$/i.test(method ?? 'GET'));
   const secure = url.protocol === 'https:';
   // An `import` of these reads every export, and in newer releases one of them loads all of `fetch`.
-  const { request } = secure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
+  const transport = secure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
   const proxy = proxyFor(url, env);
-  const agent = proxy ? await proxyAgent(proxy, secure) : mayReuse ? undefined : false;
+  const pool = (directAgents[url.protocol] ??= new transport.Agent(POOL));
+  const agent = proxy ? await proxyAgent(proxy, secure) : mayReuse && pool;
   signal?.throwIfAborted();
 
   return new Promise((resolve, reject) => {
     let response: IncomingMessage | undefined;
     let hasFailed = false;
-    const outgoing = request(
+    const outgoing = transport.request(
       url,
       { method, headers, lookup, agent, timeout: idleSeconds * 1000 },
       (incoming) => {
@@ -125,12 +130,19 @@ async function send(url: URL, options: HttpOptions, mayReuse: boolean): Promise<
       release();
     }
     function release(): void {
-      clearTimeout(connecting);
+      stopWaiting();
       signal?.removeEventListener('abort', abort);
     }
-    const onConnected = (): void => clearTimeout(connecting);
+    function stopWaiting(): void {
+      clearTimeout(connecting);
+      clearImmediate(givingUp);
+    }
     const abort = (): void => fail(signal?.reason as Error);
-    const connecting = setTimeout(() => fail(timedOut('connection', connectSeconds)), connectSeconds * 1000);
+    let givingUp: NodeJS.Immediate | undefined;
+    // Timers run before sockets are looked at, so a busy process may have a connection that it has not yet seen.
+    const connecting = setTimeout(() => {
+      givingUp = setImmediate(() => fail(timedOut('connection', connectSeconds)));
+    }, connectSeconds * 1000);
 
     if (signal) {
       // One signal may serve a thousand calls at once, which Node would take for a leak.
@@ -138,7 +150,7 @@ async function send(url: URL, options: HttpOptions, mayReuse: boolean): Promise<
       signal.addEventListener('abort', abort);
     }
     outgoing.on('socket', (socket) =>
-      socket.connecting ? socket.once('connect', onConnected) : onConnected(),
+      socket.connecting ? socket.once('connect', stopWaiting) : stopWaiting(),
     );
     outgoing.on('timeout', () => fail(timedOut('answer', idleSeconds)));
     outgoing.on('error', (error) => {

@@ -96,3 +96,13 @@ test('a request that may have had effects is not sent again when its connection 
   expect((await failureOf(httpRequest(url, { env, method: 'POST' }))).code).toBe('network_failed');
   expect(requests).toHaveLength(2);
 });
+
+test('a connection made while the process was busy is not taken for one that never came', async () => {
+  const { url } = await serve(json('arrived'));
+  // From here the event loop goes to its timers before it looks at any socket.
+  await new Promise((resolve) => setImmediate(resolve));
+  const response = httpRequest(url, { env, connectSeconds: 0.05 });
+  await new Promise((resolve) => process.nextTick(resolve));
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+  expect(String(await readBody(await response, 100))).toBe('"arrived"');
+});
