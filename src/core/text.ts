@@ -10,7 +10,9 @@ export function oneLine(text: string): string {
 }
 
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  // The first `toLocaleString` of a process loads the locale data, which takes longer than a short command.
+  const shown = Number.isInteger(count) && Math.abs(count) < 1000 ? count : count.toLocaleString('en');
+  return `${shown} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** Orders by code unit, which is the same in every locale. */
