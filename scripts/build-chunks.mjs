@@ -25,20 +25,22 @@ export async function writeChunks(root, outputFiles) {
 }
 
 /** `start` gives the statements that follow, from an expression for the chunk's exports and their names. */
-export function writeEntry(root, metafile, { name, source, start, hashbang = '' }) {
+export function writeEntry(root, metafile, { file, source, start, hashbang = '' }) {
   const [path, { exports }] = Object.entries(metafile.outputs).find(
     ([, { entryPoint }]) => entryPoint === source,
   );
+  const isModule = !file.endsWith('.cjs');
+  const url = isModule ? 'import.meta.url' : "require('node:url').pathToFileURL(__filename).href";
   const contents = `${hashbang}
     import { openChunks } from './src/system/chunks.ts';
-    const chunks = openChunks(import.meta.url);
+    const chunks = openChunks(${url});
     ${start(`chunks.load('./${basename(path)}')`, exports)}`;
   return esbuild.build({
     absWorkingDir: root,
     stdin: { contents, resolveDir: root },
-    outfile: `dist/${name}.js`,
+    outfile: `dist/${file}`,
     bundle: true,
-    format: 'esm',
+    format: isModule ? 'esm' : 'cjs',
     platform: 'node',
     target: 'node20',
     logLevel: 'warning',

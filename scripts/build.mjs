@@ -7,20 +7,21 @@ import { buildPage } from './build-page.mjs';
 
 const ENTRIES = [
   {
-    name: 'cli',
+    // Node starts CommonJS sooner than an ES module.
+    file: 'cli.cjs',
     source: 'src/cli/main.ts',
     hashbang: '#!/usr/bin/env node',
     // A command that failed or was interrupted has run little of its code, and should end at once.
     start: (chunk) => `
       process.on('exit', (code) => code === 0 && chunks.saveCompiledCode());
-      await ${chunk}.main();`,
+      ${chunk}.start();`,
   },
   {
-    name: 'index',
+    file: 'index.js',
     source: 'src/index.ts',
     start: (chunk, names) => `export const { ${names.join(', ')} } = ${chunk};`,
   },
-  { name: 'sqlite-process', source: 'src/tools/database/sqlite-process.ts', start: (chunk) => chunk },
+  { file: 'sqlite-process.js', source: 'src/tools/database/sqlite-process.ts', start: (chunk) => chunk },
 ];
 
 /** Zod's translations are a quarter of its size, and only the English one is used. */

@@ -35,7 +35,7 @@ export async function makeReady({ force = false } = {}) {
     install();
   }
   const sources = ['src', 'web', 'scripts', 'package.json', 'package-lock.json'];
-  if (force || Math.max(...sources.map(changedAt)) > changedAt('dist/cli.js')) {
+  if (force || Math.max(...sources.map(changedAt)) > changedAt('dist/cli.cjs')) {
     const { build } = await import('./build.mjs');
     await build(root);
   }

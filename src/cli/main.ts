@@ -3,7 +3,7 @@ import { MusterError } from '../core/errors.ts';
 import { report } from './command.ts';
 import { createProgram, withImpliedRun } from './program.ts';
 
-export async function main(): Promise<void> {
+async function main(): Promise<void> {
   // A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {
@@ -24,4 +24,11 @@ export async function main(): Promise<void> {
       report({ error: new MusterError('usage', message, { hint }) }, args.includes('--json'));
     }
   }
+}
+
+export function start(): void {
+  // Node ends when nothing is left to wait for, which is no success if the command has not ended.
+  const stalled = (): void => report({ error: new MusterError('internal', 'The command stalled.') }, false);
+  process.once('beforeExit', stalled);
+  void main().finally(() => process.off('beforeExit', stalled));
 }

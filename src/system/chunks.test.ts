@@ -12,7 +12,7 @@ function packageWith(chunks: Record<string, string>) {
   for (const [name, body] of Object.entries(chunks)) {
     writeFileSync(join(root, 'dist', 'chunks', name), `module.exports = (module, require) => { ${body} };`);
   }
-  return { root, open: () => openChunks(pathToFileURL(join(root, 'dist', 'cli.js')).href) };
+  return { root, open: () => openChunks(pathToFileURL(join(root, 'dist', 'cli.cjs')).href) };
 }
 
 test('chunks share one copy of each other, whoever compiled them', () => {

@@ -157,7 +157,7 @@ test("a bundled agent follows the package through an upgrade, and keeps the user
     cpSync(join(packageRoot(), part), box.path(`../package/${part}`), { recursive: true });
   }
   const muster = (...args: string[]) =>
-    execFileSync(process.execPath, [box.path('../package/dist/cli.js'), ...args], {
+    execFileSync(process.execPath, [box.path('../package/dist/cli.cjs'), ...args], {
       cwd: box.dir,
       env: box.env,
       stdio: 'pipe',

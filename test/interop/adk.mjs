@@ -39,7 +39,7 @@ try {
   writeFileSync(join(scratch, 'router.yaml'), ROUTER);
   run(
     process.execPath,
-    join(root, 'dist', 'cli.js'),
+    join(root, 'dist', 'cli.cjs'),
     'export',
     'router.yaml',
     '--to',

@@ -12,7 +12,7 @@ import { makeReady, root } from '../../scripts/ready.mjs';
 const isWindows = process.platform === 'win32';
 const venv = resolve(process.argv[2] ?? join(root, '.cache', 'python-client-venv'));
 const python = join(venv, isWindows ? 'Scripts/python.exe' : 'bin/python');
-const cli = join(root, 'dist', 'cli.js');
+const cli = join(root, 'dist', 'cli.cjs');
 const run = promisify(execFile);
 
 await makeReady();

@@ -3,7 +3,7 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { join } from 'node:path';
 import { packageRoot } from '../../src/system/package.ts';
 
-export const CLI = join(packageRoot(), 'dist', 'cli.js');
+export const CLI = join(packageRoot(), 'dist', 'cli.cjs');
 
 export interface CliOptions {
   cwd?: string;
