@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -8,6 +9,8 @@ export default defineConfig({
           name: 'offline',
           include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
           exclude: ['test/real-models/**', '**/node_modules/**'],
+          // Most tests wait on a child process, so no core is kept free.
+          maxWorkers: Math.max(2, availableParallelism()),
           setupFiles: ['test/support/setup.ts'],
           testTimeout: 60_000,
           hookTimeout: 60_000,
