@@ -59,7 +59,7 @@ interface Trial {
   test: TestCase;
   runner: CaseRunner;
   allowWrites: boolean;
-  taped(host: Host, part: string): Host;
+  taped: (host: Host, part: string) => Host;
 }
 
 async function grade({ plan, test, runner, taped }: Trial, rubric: string, output: unknown): Promise<Check> {

@@ -16,7 +16,7 @@ export interface Assignment {
   /** For the member to fill in as it goes, so that its report has them even if it fails. */
   facts: Pick<MemberReport, 'model' | 'signals_left_out'>;
   /** Hands in what holds so far, which stands if the member's time runs out while it mends the rest. */
-  keep(verdict: Verdict): void;
+  keep: (verdict: Verdict) => void;
 }
 
 /** A model agent, a tool and a function all become this. */
