@@ -3,6 +3,7 @@ import { attachAll, fitToPlan } from '../../app/attachments.ts';
 import type { TemporalFlags } from '../../app/temporal.ts';
 import { joiningNamedPanel } from '../../catalog/plan-join.ts';
 import type { Planned } from '../../catalog/plan.ts';
+import type { AgentFile } from '../../config/agent-file.ts';
 import { MusterError, toMusterError } from '../../core/errors.ts';
 import { isPanelOutput } from '../../core/findings.ts';
 import type { Message } from '../../core/message.ts';
