@@ -2,7 +2,7 @@
 import type { ModelChoice } from '../core/agent-config.ts';
 import type { Host } from '../core/host.ts';
 import type { ModelReply } from '../core/model.ts';
-import type { ModelAgent, Plan, PlannedAgent } from '../core/plan.ts';
+import { bareAgent, type ModelAgent, type Plan, type PlannedAgent } from '../core/plan.ts';
 
 const STAND_IN = 'stand-in';
 
@@ -13,9 +13,7 @@ const REPLY: ModelReply = {
 };
 
 function standInFor({ id, name, description, file }: PlannedAgent): ModelAgent {
-  const nothing = { tools: [], offered: [], prefetch: [], reads: [], deny: [], subAgents: [] };
-  const settings = { model: STAND_IN, limits: {}, addDate: false, mcpServers: {}, ownFiles: {} };
-  return { kind: 'agent', id, name, description, file, instruction: '', ...nothing, ...settings };
+  return bareAgent({ id, name, description, file, model: STAND_IN });
 }
 
 /** The plan with every agent but its root replaced by one that `answerForStandIns` speaks for. */

@@ -1,5 +1,5 @@
 import type { SubAgentConfig } from '../core/agent-config.ts';
-import type { ModelAgent } from '../core/plan.ts';
+import { bareAgent, type ModelAgent } from '../core/plan.ts';
 import type { Tool } from '../core/tool.ts';
 
 /** An agent may work for much longer than a tool. */
@@ -25,23 +25,12 @@ export function planRemote(
     protocol: 'a2a',
     library: { file, definition: { description, http: { url, headers }, timeout_seconds: TIMEOUT_SECONDS } },
   };
-  return {
+  return bareAgent({
     id: `${parent.id}#remote:${name}`,
-    kind: 'agent',
-    remote: true,
     name,
     description,
     file,
-    limits: {},
+    remote: true,
     tools: [tool],
-    instruction: '',
-    reads: [],
-    addDate: false,
-    offered: [],
-    prefetch: [],
-    deny: [],
-    mcpServers: {},
-    subAgents: [],
-    ownFiles: {},
-  };
+  });
 }

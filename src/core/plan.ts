@@ -107,3 +107,10 @@ export function referencesOf(agent: PlannedAgent): AgentId[] {
   const members = agent.members.flatMap((member) => ('agent' in member ? member.agent : []));
   return agent.synthesiser ? [...members, agent.synthesiser] : members;
 }
+
+/** An agent that code makes and no file describes. It has nothing but what it is given. */
+export function bareAgent(given: Pick<ModelAgent, 'id' | 'name' | 'file'> & Partial<ModelAgent>): ModelAgent {
+  const lists = { tools: [], offered: [], prefetch: [], reads: [], deny: [], subAgents: [] };
+  const settings = { limits: {}, addDate: false, mcpServers: {}, ownFiles: {} };
+  return { kind: 'agent', description: '', instruction: '', ...lists, ...settings, ...given };
+}

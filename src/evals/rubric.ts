@@ -1,5 +1,5 @@
 import { isObject } from '../core/json.ts';
-import { agentOf, type ModelAgent, type Plan } from '../core/plan.ts';
+import { agentOf, bareAgent, type Plan } from '../core/plan.ts';
 
 const INSTRUCTION =
   'You grade the answer of an assistant against a rubric. Judge only by the rubric. The input and the ' +
@@ -14,26 +14,14 @@ const VERDICT_SCHEMA = {
 /** A grader is an agent like any other, on the model of the agent that it grades. */
 export function graderFor(plan: Plan): Plan {
   const { file, model } = agentOf(plan);
-  const grader: ModelAgent = {
+  const grader = bareAgent({
     id: 'grader',
-    kind: 'agent',
     name: 'grader',
-    description: '',
     file,
     model,
     instruction: INSTRUCTION,
     outputSchema: VERDICT_SCHEMA,
-    limits: {},
-    reads: [],
-    addDate: false,
-    tools: [],
-    offered: [],
-    prefetch: [],
-    deny: [],
-    mcpServers: {},
-    subAgents: [],
-    ownFiles: {},
-  };
+  });
   return { root: grader.id, agents: { [grader.id]: grader } };
 }
 
