@@ -121,7 +121,12 @@ function endOfPhrase(sentence: Sentence, start: number): number {
     else if (!isNameWord(sentence, end) || is(word, 'CAPITAL', 'QUOTE')) break;
     else if (is(word, 'ROLE')) end++;
     else if (is(last, 'CAPITAL') && is(word, 'VERB') && (end > 1 || is(sentence[2], 'OPEN'))) break;
-    else if (isPerson(last) && is(sentence[start - 1], 'a', 'an', 'the') && word?.text.endsWith('s')) break;
+    else if (
+      isPerson(last) &&
+      is(sentence[start - 1], 'a', 'an', 'the') &&
+      (word?.text.endsWith('s') || is(sentence[end + 1], 'DET', 'each', 'every'))
+    )
+      break;
     else if (
       isName ||
       (is(last, 'ROLE') && end > start + 1) ||

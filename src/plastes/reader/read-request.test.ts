@@ -157,6 +157,11 @@ describe('other shapes', () => {
       'panel',
       ['Safety', 'Speed', 'Style'],
     ],
+    [
+      'Have a doctor, a pharmacist and a lawyer review each leaflet independently.',
+      'panel',
+      ['Doctor', 'Pharmacist', 'Lawyer'],
+    ],
     ['Ask two judges to score the essay independently.', 'panel', ['Reviewer 1', 'Reviewer 2']],
     ['A researcher gathers facts, then a writer drafts the piece.', 'sequence', ['Researcher', 'Writer']],
     ['A pipeline: outline the post, then proofread it.', 'sequence', ['Outline', 'Proofread']],

@@ -126,6 +126,7 @@ function isActor(phrase: Phrase): boolean {
     fits(
       phrase,
       '^/BREAK/JOIN/DIVIDER/first/finally/of/have/ask/from DET _ VERB/PLURAL/COMPOSE/who/,/and/./each',
+      'JOIN DET _ OPEN DET/each/every',
     )
   );
 }
