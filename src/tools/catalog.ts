@@ -65,11 +65,21 @@ export function createToolCatalog(workspace: Workspace, extraBuiltins: BuiltinTo
     return library;
   }
 
-  function* libraries(agentFolder = workspace.project): Generator<Library> {
+  const foldersByAgent = new Map<string, Set<string>>();
+
+  /** An agent that is run from outside its own project still has that project's tools. */
+  function libraryFolders(agentFolder: string): Set<string> {
     const { project, home } = workspace;
-    // An agent that is run from outside its own project still has that project's tools.
-    const ownProject = (!isInside(home, agentFolder) && findProject(agentFolder, home)) || project;
-    for (const folder of new Set([agentFolder, project, ownProject, home])) {
+    let folders = foldersByAgent.get(agentFolder);
+    if (!folders) {
+      const ownProject = (!isInside(home, agentFolder) && findProject(agentFolder, home)) || project;
+      foldersByAgent.set(agentFolder, (folders = new Set([agentFolder, project, ownProject, home])));
+    }
+    return folders;
+  }
+
+  function* libraries(agentFolder = workspace.project): Generator<Library> {
+    for (const folder of libraryFolders(agentFolder)) {
       const library = current(join(folder, TOOL_LIBRARY_NAME));
       if (!library) continue;
       if (fileErrors(library).length > 0) throw invalidFile(library.file, library.diagnostics);
