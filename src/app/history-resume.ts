@@ -74,7 +74,7 @@ function doubtFor(id: string, plan: Plan, { inDoubt }: ResumeOptions): Doubt {
       {
         hint:
           `See its arguments with \`muster runs show ${id}\`, and check whether it did.\n` +
-          `If not: \`muster runs resume ${id} --repeat\`. If so: \`muster runs resume ${id} --skip\`.`,
+          `If not: \`muster runs resume ${id} --redo\`. If so: \`muster runs resume ${id} --skip\`.`,
       },
     );
   };

@@ -78,7 +78,7 @@ test.each([
 ])('the case file %j is refused', async (content, message) => {
   const box = project('  - input: x');
   box.write({ 'c.csv': content });
-  expect(await box.muster(['test', 'a', 'c.csv'])).toMatchObject({
+  expect(await box.muster(['test', 'a', '--cases', 'c.csv'])).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(message),
   });

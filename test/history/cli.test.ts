@@ -57,7 +57,7 @@ test('runs lists, and show draws the tree with tokens and cost', async () => {
 
 test.each([
   ['--skip', 1],
-  ['--repeat', 2],
+  ['--redo', 2],
 ])('a tool that was killed half way waits for %s, which --yes does not give', async (flag, times) => {
   const box = sandbox({ ...PROJECT, hang: '' });
   await box.model([{ calls: [['pay', {}]] }, 'Done.']);

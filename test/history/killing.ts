@@ -102,7 +102,7 @@ export async function startKillRange(options: CliOptions) {
     let resumed = await muster('runs', 'resume', 'last');
     const wasAsked = resumed.code === 4;
     const effectsRepeatedUnasked = calls.filter((call) => call.endsWith('note') && before.includes(call));
-    if (wasAsked) resumed = await muster('runs', 'resume', 'last', '--repeat');
+    if (wasAsked) resumed = await muster('runs', 'resume', 'last', '--redo');
     const repeated = calls.filter((call) => before.includes(call));
     // The server knows that a call had finished when it has seen one that was built on it.
     const finishedRepeated = repeated.filter((call) =>

@@ -19,7 +19,7 @@ export function addBatchCommands(program: Command): void {
     .requiredOption('-o, --out <file>', 'the results, as .csv or .jsonl')
     .option('--column <name>', 'the column that holds the input', 'input')
     .option('-c, --concurrency <n>', 'rows at once', positiveInteger, 8)
-    .option('--rate <n>', 'the most rows to start: a second, or as in 300/min', perSecond)
+    .option('--rate <rate>', 'the most rows to start: a second, or as in 300/min', perSecond)
     .option('--watch', 'go on taking files as they arrive in the folder')
     .option('--retry-failed', 'keep the completed rows, and run the failed ones again')
     .option('--restart', 'forget the progress, and replace the output')

@@ -21,7 +21,7 @@ function addInstall(parent: Command): void {
     .command('install')
     .description('install agents and pin them in muster.lock; with no name, install what it pins')
     .argument('[agents...]', 'name, or name@range')
-    .option('--registry <name>', 'take them from this registry')
+    .option('--registry <registry>', 'take them from this registry')
     .option('--frozen', 'fail instead of changing muster.lock')
     .option('--repair', 'first mend a muster.lock that has merge markers')
     .option('--force', 'put the published files back over your edits or a damaged install')
@@ -41,7 +41,7 @@ function addUninstall(parent: Command): void {
   parent
     .command('uninstall')
     .description('remove installed agents and their pins')
-    .argument('<agents...>')
+    .argument('<agents...>', 'their names')
     .addHelpText('after', examples('muster uninstall billing-agent'))
     .action(lazily(async () => (await import('./install.ts')).uninstall));
 }
@@ -66,7 +66,7 @@ function addRegistryCommands(program: Command): void {
   registry
     .command('add')
     .description('add a registry')
-    .argument('<name>')
+    .argument('<name>', 'what to call it')
     .argument('<address>', 'a folder, an HTTP(S) address, a git repository, or a Dexto agent-registry.json')
     .option('--token-env <variable>', 'the variable that holds its token')
     .addHelpText(
@@ -86,7 +86,7 @@ function addRegistryCommands(program: Command): void {
   registry
     .command('remove')
     .description('forget a registry; what was installed from it stays')
-    .argument('<name>')
+    .argument('<registry>', 'its name')
     .addHelpText('after', examples('muster registry remove team'))
     .action(lazily(async () => (await import('./registry.ts')).remove));
 }
@@ -103,8 +103,8 @@ export function addCatalogCommands(program: Command): void {
     .command('search')
     .description('search the bundled and added registries')
     .argument('[words...]', 'absent means every agent')
-    .option('--registry <name>', 'search only this registry')
-    .option('--limit <n>', 'the most to show', positiveInteger, 50)
+    .option('--registry <registry>', 'search only this registry')
+    .option('-n, --limit <n>', 'the most to show', positiveInteger, 50)
     .addHelpText('after', examples('muster search invoices', 'muster search --registry team'))
     .action(lazily(async () => (await import('./search.ts')).search));
   addInstall(program);

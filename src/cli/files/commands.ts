@@ -3,16 +3,16 @@ import { examples, lazily } from '../command.ts';
 
 function withOutput(command: Command, defaultFolder: string): Command {
   return command
-    .option('--out <folder>', `where to write (default: ${defaultFolder})`)
+    .option('-o, --out <folder>', `where to write (default: ${defaultFolder})`)
     .option('--force', 'overwrite files that differ')
-    .option('--dry-run', 'print the files instead of writing them');
+    .option('--dry-run', 'print the files, and write nothing');
 }
 
 export function addFileCommands(program: Command): void {
   program
     .command('validate')
     .description('check agent files and tool libraries, and report every problem')
-    .argument('<agent...>', 'a name, a path, or a tool library')
+    .argument('<agents...>', 'a name, a path, or a tool library')
     .addHelpText(
       'after',
       examples(

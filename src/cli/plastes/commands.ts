@@ -14,6 +14,7 @@ export function addPlastesCommands(program: Command): void {
     .option('--dry-run', 'print the files, and write nothing')
     .option('--force', 'replace an agent of the same name')
     .option('-y, --yes', 'approve every tool call of --try')
+    .option('--allow-private-network', 'let fetch_url reach private and loopback addresses')
     .addHelpText(
       'after',
       examples(

@@ -1,4 +1,4 @@
-import type { App } from '../../app/app.ts';
+import type { App, AppOptions } from '../../app/app.ts';
 import { generateWith } from '../../app/plastes.ts';
 import { MusterError, toMusterError } from '../../core/errors.ts';
 import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
@@ -12,11 +12,10 @@ import { runCommand } from './next-step.ts';
 import { askerFor, clarification } from './questions.ts';
 import { section, summarise } from './summary.ts';
 
-interface NewFlags {
+interface NewFlags extends AppOptions {
   answer?: string[];
   try?: string;
   name?: string;
-  model?: string;
   test: boolean;
   dryRun?: boolean;
   force?: boolean;

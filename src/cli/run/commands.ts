@@ -11,24 +11,35 @@ export function withRunOptions(command: Command): Command {
     .option('--allow-private-network', 'let fetch_url reach private and loopback addresses');
 }
 
+/** The options of every command that shows one run. */
+export function withDisplayOptions(command: Command): Command {
+  return command
+    .option('--stream', 'print the answer as it comes, even into a pipe')
+    .option('-q, --quiet', 'show only the result, warnings and errors');
+}
+
+/** The options of every command that gives an agent a new prompt. */
+export function withTurnOptions(command: Command): Command {
+  return withDisplayOptions(withRunOptions(command))
+    .option('-f, --file <path>', 'attach a file or a folder (repeatable)', collect)
+    .option('--report <file>', "write a panel's result as .md or .html")
+    .option('--no-history', 'keep this run out of the history');
+}
+
 export function addRunCommands(program: Command): void {
-  withTemporalOptions(withRunOptions(program.command('run')))
+  const run = withTurnOptions(program.command('run'))
     .description('run an agent once, or chat with it when there is no input')
     .argument('[agent]', 'a name or a path; absent means the default agent')
     .argument('[prompt...]', 'piped input is added to it')
     .option('-a, --agent <agent>', 'the agent, so that every argument is the prompt')
-    .option('-f, --file <path>', 'attach a file or a folder (repeatable)', collect)
     .addOption(
-      new Option('-c, --continue', "go on from the agent's last conversation in this project").conflicts(
+      new Option('--continue', "go on from the agent's last conversation in this project").conflicts(
         'temporal',
       ),
     )
     .option('--with <agent>', 'make a panel with this agent too (repeatable)', collect)
-    .option('--report <file>', "write a panel's result as .md or .html")
-    .option('--stream', 'print the answer as it comes, even into a pipe')
-    .option('--no-mcp', 'leave MCP servers off')
-    .option('--no-history', 'keep this run out of the history')
-    .option('-q, --quiet', 'show only the result, warnings and errors')
+    .option('--no-mcp', 'leave MCP servers off');
+  withTemporalOptions(run)
     .addHelpText(
       'after',
       examples(

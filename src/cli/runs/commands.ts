@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { collect, examples, lazily, positiveInteger } from '../command.ts';
-import { withRunOptions } from '../run/commands.ts';
+import { examples, lazily, positiveInteger } from '../command.ts';
+import { withDisplayOptions, withRunOptions, withTurnOptions } from '../run/commands.ts';
 
 const ID_HELP = 'an id, the start of one, or "last"';
 const UNIT_MS = new Map([
@@ -16,10 +16,6 @@ function age(value: string): number {
   const unitMs = UNIT_MS.get(unit);
   if (!unitMs) throw new InvalidArgumentError('Give a number and s, m, h, d or w, such as 30d.');
   return Number(count) * unitMs;
-}
-
-function withDisplayOptions(command: Command): Command {
-  return command.option('-q, --quiet', 'show only the result, warnings and errors');
 }
 
 export function addRunsCommands(program: Command): void {
@@ -38,8 +34,8 @@ export function addRunsCommands(program: Command): void {
   runs
     .command('list', { isDefault: true })
     .description('list runs, newest first')
-    .option('-n, --limit <count>', 'how many (default: 20)', positiveInteger)
-    .option('-a, --agent <name>', "only this agent's")
+    .option('-n, --limit <n>', 'the most to show (default: 20)', positiveInteger)
+    .option('-a, --agent <agent>', "only this agent's")
     .option('--before <id>', 'only those older than this run')
     .action(lazily(async () => (await import('./list.ts')).list));
   runs
@@ -52,7 +48,7 @@ export function addRunsCommands(program: Command): void {
     .description('go on after a kill, a failure, a limit or a pending approval')
     .argument('<id>', ID_HELP)
     .addOption(
-      new Option('--repeat', 'call again a tool that may already have had its effect').conflicts('skip'),
+      new Option('--redo', 'call again a tool that may already have had its effect').conflicts('skip'),
     )
     .option('--skip', 'go on without calling such a tool again')
     .action(lazily(async () => (await import('./resume.ts')).resume));
@@ -60,17 +56,16 @@ export function addRunsCommands(program: Command): void {
     .description('repeat a run from its record, with no model and no tool')
     .argument('<id>', ID_HELP)
     .action(lazily(async () => (await import('./resume.ts')).replay));
-  withDisplayOptions(withRunOptions(runs.command('continue')))
+  withTurnOptions(runs.command('continue'))
     .description("add a turn to a run's conversation, or chat on when there is no input")
     .argument('<id>', ID_HELP)
     .argument('[prompt...]', 'piped input is added to it')
-    .option('-f, --file <path>', 'attach a file or a folder (repeatable)', collect)
     .action(lazily(async () => (await import('./resume.ts')).continueRun));
   runs
     .command('prune')
     .description('remove old runs')
     .option('--older-than <age>', 'such as 30d or 12h', age)
-    .option('--keep <count>', 'leave this many of the newest', (value) =>
+    .option('--keep <n>', 'leave this many of the newest', (value) =>
       value === '0' ? 0 : positiveInteger(value),
     )
     .addOption(new Option('--all', 'every run that is not running').conflicts(['olderThan', 'keep']))

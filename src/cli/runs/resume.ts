@@ -10,14 +10,14 @@ import { findRun } from './store.ts';
 export function resume(
   cli: Cli,
   given: string,
-  flags: RunFlags & { repeat?: boolean; skip?: boolean },
+  flags: RunFlags & { redo?: boolean; skip?: boolean },
 ): Promise<Outcome> {
   return withApp(cli, flags, async (app) => {
     const { run_id, status } = await findRun(app.history, given);
     if (status === 'completed')
       cli.workspace.reporter.note(`${run_id} has already completed. This was its result.`);
     const display = await showRun(cli, await app.history.plan(run_id), flags);
-    const decided = flags.repeat ? 'repeat' : flags.skip ? 'skip' : undefined;
+    const decided = flags.redo ? 'repeat' : flags.skip ? 'skip' : undefined;
     const inDoubt = decided ? (): typeof decided => decided : display.inDoubt;
     const finished = await app.resume(run_id, { ...display.options, inDoubt });
     return withWayOn(app, finished, await display.finish(finished));

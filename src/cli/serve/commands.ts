@@ -14,13 +14,13 @@ export function addServeCommands(program: Command): void {
   const { bodyBytes, concurrency, queue } = DEFAULT_LIMITS;
   withRunOptions(program.command('serve'))
     .description('serve agents over REST, the OpenAI API, MCP and A2A, with a web page')
-    .argument('[agent...]', 'serve only these, and turn install and generate off')
-    .option('-p, --port <number>', 'the port; 0 takes a free one', upTo(65_535), DEFAULT_PORT)
+    .argument('[agents...]', 'serve only these, and turn install and generate off')
+    .option('-p, --port <n>', 'the port; 0 takes a free one', upTo(65_535), DEFAULT_PORT)
     .option('--host <address>', 'the address; any but loopback needs a token', '127.0.0.1')
     .option('--token <token>', 'require this bearer token; MUSTER_TOKEN keeps it out of the process list')
     .option('--allow-host <name>', 'answer to this host name too (repeatable)', collect)
-    .option('--concurrency <number>', 'runs at once', positiveInteger, concurrency)
-    .option('--queue <number>', 'runs that may wait; more get 429', upTo(100_000), queue)
+    .option('-c, --concurrency <n>', 'runs at once', positiveInteger, concurrency)
+    .option('--queue <n>', 'runs that may wait; more get 429', upTo(100_000), queue)
     .option('--max-body <MiB>', 'the largest request; more gets 413', positiveInteger, bodyBytes / 1024 ** 2)
     .option('--grace <seconds>', 'how long runs may go on after SIGTERM', upTo(86_400), DEFAULT_GRACE_SECONDS)
     .addHelpText(
@@ -35,7 +35,7 @@ export function addServeCommands(program: Command): void {
 
   withRunOptions(program.command('mcp'))
     .description('serve agents as MCP tools on standard input and output')
-    .argument('[agent...]', 'serve only these')
+    .argument('[agents...]', 'serve only these')
     .addHelpText('after', examples('muster mcp', 'muster mcp review-agent talk2pdf-agent'))
     .action(lazily(async () => (await import('./mcp.ts')).mcp));
 }

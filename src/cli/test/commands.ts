@@ -11,7 +11,6 @@ export function addTestCommands(program: Command): void {
   withRunOptions(program.command('test'))
     .description("run an agent's tests; tools that write are stubbed unless --yes")
     .argument('[agent]', 'a name or a path; absent means the default agent')
-    .argument('[cases]', 'the same as --cases')
     .option('--cases <file>', "a CSV or JSONL file of cases, instead of the agent's own")
     .option('--repeat <n>', 'run each case this often', positiveInteger)
     .option('--pass-rate <share>', "the share of a case's runs that must pass (default: 1)", share)

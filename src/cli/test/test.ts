@@ -48,26 +48,20 @@ function existingFile({ workspace }: Cli, name: string): string {
   throw new MusterError('usage', `File not found: ${path}`, { hint: 'Check the path.' });
 }
 
-export function test(
-  cli: Cli,
-  reference: string | undefined,
-  casesArgument: string | undefined,
-  flags: TestFlags,
-): Promise<Outcome> {
+export function test(cli: Cli, reference: string | undefined, flags: TestFlags): Promise<Outcome> {
   const { cwd, env, reporter } = cli.workspace;
   const redact = createRedactor(secretsIn(env));
-  const casesName = flags.cases ?? casesArgument;
 
   return withApp(cli, flags, async (app) => {
     const planned = await app.check(reference);
     const plan = planOrThrow(planned);
     const { name } = agentOf(plan);
-    const caseFile = casesName && existingFile(cli, casesName);
+    const caseFile = flags.cases && existingFile(cli, flags.cases);
     const cases = caseFile
       ? await readCaseFile(caseFile, (text) => reporter.warn(text))
       : planned.file.config?.tests;
     if (!cases?.length) {
-      throw new MusterError('usage', `${casesName ?? name} has no tests.`, {
+      throw new MusterError('usage', `${flags.cases ?? name} has no tests.`, {
         hint: "Add `tests` to the agent's file, or give a CSV or JSONL file of cases with --cases.",
       });
     }

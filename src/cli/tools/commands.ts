@@ -18,7 +18,7 @@ function addReview(tools: Command): void {
   const review = tools
     .command('review')
     .description('bind, try and approve the tools that need review')
-    .argument('[name]', 'the tool; without one, all that need review are shown');
+    .argument('[tool]', 'its name; without one, all that need review are shown');
   for (const [way, [value, help]] of Object.entries(WAYS_TO_RUN)) {
     const others = Object.keys(WAYS_TO_RUN).filter((other) => other !== way);
     review.addOption(new Option(`--${way} ${value}`, help).conflicts(others));
@@ -54,8 +54,8 @@ export function addToolCommands(program: Command): void {
   tools
     .command('search')
     .description('find the tools for a task')
-    .argument('<text...>', 'a few words, or a whole request')
-    .option('--limit <count>', 'how many to show', positiveInteger, 10)
+    .argument('<words...>', 'a few words, or a whole request')
+    .option('-n, --limit <n>', 'the most to show', positiveInteger, 10)
     .option('--words-only', 'do not use the embedding model, even when it is there')
     .addHelpText('after', examples('muster tools search "refund an order" --limit 5'))
     .action(lazily(async () => (await import('./search.ts')).search));

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import { examples, lazily, positiveInteger } from '../command.ts';
+import { withDisplayOptions } from '../run/commands.ts';
 import { withTemporalOptions } from './options.ts';
 
 const SERVER = 'the Temporal server (default: TEMPORAL_ADDRESS, or localhost:7233)';
@@ -11,12 +12,11 @@ export function addWorkerCommands(program: Command): void {
     .addHelpText('after', examples('muster worker --temporal localhost:7233 --concurrency 64'))
     .action(lazily(async () => (await import('./worker.ts')).worker));
 
-  withTemporalOptions(program.command('attach'), SERVER)
+  withTemporalOptions(withDisplayOptions(program.command('attach')), SERVER)
     .description('follow a run on Temporal, and answer what it asks')
     .argument('<id>', "the run's id")
     .option('-y, --yes', 'approve every tool call that writes or executes')
     .addOption(new Option('--decline', 'decline every such call').conflicts('yes'))
-    .option('-q, --quiet', 'show only the result, warnings and errors')
     .addHelpText('after', examples('muster attach mjm1x2a0-4kq8z1vd --temporal localhost:7233 --yes'))
     .action(lazily(async () => (await import('./attach.ts')).attach));
 }
