@@ -1,4 +1,4 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { exitCodeOf, MusterError, toMusterError } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
 import type { Workspace } from '../core/workspace.ts';
@@ -29,7 +29,7 @@ export interface Outcome {
 }
 
 /** Takes the command's arguments, then its options. */
-type Handler = (cli: Cli, ...args: never[]) => Promise<Outcome>;
+export type Handler = (cli: Cli, ...args: never[]) => Promise<Outcome>;
 
 /** How long an interrupted command may take to tidy up. */
 const INTERRUPT_GRACE_MS = 800;
@@ -69,38 +69,25 @@ export function report({ json, text, error, printed }: Outcome, asJson: boolean)
   process.exitCode = exitCodeOf(error.code);
 }
 
-/** A commander action whose code is loaded only when its command is the one that runs. */
-export function lazily(load: () => Promise<Handler>): (...args: unknown[]) => Promise<void> {
-  return async (...args) => {
-    const command = args.at(-1) as Command;
-    const { json = false, autoInstall = true } = command.optsWithGlobals<Partial<Cli>>();
-    try {
-      const cli: Cli = {
-        workspace: openWorkspace({ reporter: createReporter() }),
-        json,
-        autoInstall,
-        interactive: Boolean(process.stderr.isTTY && process.stdin.isTTY),
-        signal: abortOnInterrupt(),
-      };
-      const handler = await load();
-      report(await handler(cli, ...(args.slice(0, -1) as never[])), json);
-    } catch (error) {
-      report({ error: toMusterError(error) }, json);
-    }
-  };
+export function reportStall(): void {
+  report({ error: new MusterError('internal', 'The command stalled.') }, false);
 }
 
-/** For an option that may be given several times. */
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-export function positiveInteger(value: string): number {
-  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
-  return Number(value);
-}
-
-/** For `addHelpText('after', …)`. */
-export function examples(...lines: string[]): string {
-  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+/** `args` are those of a commander action: the handler's, and then the command. */
+export async function carryOut(load: () => Promise<Handler>, args: unknown[]): Promise<void> {
+  const command = args.at(-1) as Command;
+  const { json = false, autoInstall = true } = command.optsWithGlobals<Partial<Cli>>();
+  try {
+    const cli: Cli = {
+      workspace: openWorkspace({ reporter: createReporter() }),
+      json,
+      autoInstall,
+      interactive: Boolean(process.stderr.isTTY && process.stdin.isTTY),
+      signal: abortOnInterrupt(),
+    };
+    const handler = await load();
+    report(await handler(cli, ...(args.slice(0, -1) as never[])), json);
+  } catch (error) {
+    report({ error: toMusterError(error) }, json);
+  }
 }

@@ -1,7 +1,6 @@
 import { CommanderError } from 'commander';
-import { MusterError } from '../core/errors.ts';
-import { report } from './command.ts';
-import { createProgram, withImpliedRun } from './program.ts';
+import { withImpliedRun } from './implied-run.ts';
+import { createProgram } from './program.ts';
 
 async function main(): Promise<void> {
   // A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
@@ -11,24 +10,21 @@ async function main(): Promise<void> {
     });
   }
 
-  const args = process.argv.slice(2);
   const program = createProgram();
+  const args = withImpliedRun(process.argv.slice(2), program);
+  // The scripts of `muster completion` call this. It is no command, and so is neither listed nor promised.
+  if (args[0] === '__complete') return (await import('./completion/answer.ts')).answerShell(program);
   try {
-    await program.parseAsync(withImpliedRun(args, program), { from: 'user' });
+    await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode !== 0) {
-      const text = error.code === 'commander.help' ? 'a command is needed' : error.message;
-      const [message = '', ...rest] = text.replace(/^error: /, '').split('\n');
-      const hint = [...rest, 'See `muster --help`.'].join(' ');
-      report({ error: new MusterError('usage', message, { hint }) }, args.includes('--json'));
-    }
+    if (error.exitCode !== 0) (await import('./misuse.ts')).reportMisuse(error, program, args);
   }
 }
 
 export function start(): void {
   // Node ends when nothing is left to wait for, which is no success if the command has not ended.
-  const stalled = (): void => report({ error: new MusterError('internal', 'The command stalled.') }, false);
+  const stalled = (): void => void import('./command.ts').then(({ reportStall }) => reportStall());
   process.once('beforeExit', stalled);
   void main().finally(() => process.off('beforeExit', stalled));
 }

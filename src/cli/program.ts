@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { packageVersion } from '../system/package.ts';
 import { addBatchCommands } from './batch/commands.ts';
 import { addCatalogCommands } from './catalog/commands.ts';
-import { lazily } from './command.ts';
+import { addCompletionCommand } from './completion/commands.ts';
+import { examples, lazily } from './declare.ts';
 import { addFileCommands } from './files/commands.ts';
 import { addPlastesCommands } from './plastes/commands.ts';
 import { ProseCommand } from './prose-command.ts';
@@ -13,14 +14,27 @@ import { addTestCommands } from './test/commands.ts';
 import { addToolCommands } from './tools/commands.ts';
 import { addWorkerCommands } from './worker/commands.ts';
 
+/** Without `[options]` and aliases, which would leave the descriptions no room in 80 columns. */
+function subcommandTerm(command: Command): string {
+  return `${command.name()} ${command.usage().replace('[options]', '').trim()}`.trim();
+}
+
 export function createProgram(): Command {
   const program = new ProseCommand('muster')
     .description('Describe an agent in a sentence, get checked YAML, and run it by name.')
     .version(packageVersion())
     .option('--json', 'print one JSON value')
     .option('--no-auto-install', 'never install an agent on first use')
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm })
     .configureOutput({ outputError() {} })
+    .addHelpText(
+      'after',
+      examples(
+        'muster new "Send emails about invoices to Finance, and the rest to Reception."',
+        'muster run triage-agent "I was charged twice"',
+        'muster help run',
+      ),
+    )
     .exitOverride();
 
   addPlastesCommands(program.commandsGroup('Write:'));
@@ -38,14 +52,8 @@ export function createProgram(): Command {
     .helpCommand(true)
     .command('doctor')
     .description('show what is set up, and how to mend what is not')
+    .addHelpText('after', examples('muster doctor', 'muster doctor --json'))
     .action(lazily(async () => (await import('./doctor.ts')).doctor));
+  addCompletionCommand(program);
   return program;
-}
-
-/** `muster -a x "…"` means `muster run -a x "…"`. */
-export function withImpliedRun(args: string[], program: Command): string[] {
-  const flagAt = args.findIndex((arg) => /^(-a|--agent)(=|$)/.test(arg));
-  if (flagAt < 0) return args;
-  const names = new Set(program.commands.flatMap((command) => [command.name(), ...command.aliases()]));
-  return args.slice(0, flagAt).some((arg) => names.has(arg)) ? args : ['run', ...args];
 }

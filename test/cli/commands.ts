@@ -1,12 +1,10 @@
 import type { Command } from 'commander';
+import { callOf } from '../../src/cli/declare.ts';
 import { createProgram } from '../../src/cli/program.ts';
 
-function below(parent: Command, path: string[]): { name: string; command: Command }[] {
-  return parent.commands.flatMap((command) => [
-    { name: [...path, command.name()].join(' '), command },
-    ...below(command, [...path, command.name()]),
-  ]);
+/** A command, and then all that are below it. */
+export function family(command: Command): Command[] {
+  return [command, ...command.commands.flatMap(family)];
 }
 
-/** Every command and sub-command, each with the words that call it. */
-export const COMMANDS = below(createProgram(), []);
+export const COMMANDS = family(createProgram()).map((command) => ({ name: callOf(command), command }));

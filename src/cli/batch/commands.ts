@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { examples, lazily, positiveInteger } from '../command.ts';
+import { examples, lazily, positiveInteger } from '../declare.ts';
 import { withRunOptions } from '../run/commands.ts';
 import { withTemporalOptions } from '../worker/options.ts';
 

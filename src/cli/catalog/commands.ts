@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { examples, lazily, positiveInteger } from '../command.ts';
+import { callOf, examples, lazily, positiveInteger } from '../declare.ts';
 
 function onConflict(): Option {
   return new Option(
@@ -12,7 +12,7 @@ function addList(parent: Command): void {
   parent
     .command('list')
     .description('list the bundled, project and installed agents')
-    .addHelpText('after', examples('muster list', 'muster list --json'))
+    .addHelpText('after', examples(`${callOf(parent)} list`, `${callOf(parent)} list --json`))
     .action(lazily(async () => (await import('./list.ts')).list));
 }
 
@@ -29,9 +29,9 @@ function addInstall(parent: Command): void {
     .addHelpText(
       'after',
       examples(
-        'muster install billing-agent',
-        'muster install billing-agent@^1.2',
-        'muster install --frozen',
+        `${callOf(parent)} install billing-agent`,
+        `${callOf(parent)} install "billing-agent@^1.2"`,
+        `${callOf(parent)} install --frozen`,
       ),
     )
     .action(lazily(async () => (await import('./install.ts')).install));
@@ -42,7 +42,7 @@ function addUninstall(parent: Command): void {
     .command('uninstall')
     .description('remove installed agents and their pins')
     .argument('<agents...>', 'their names')
-    .addHelpText('after', examples('muster uninstall billing-agent'))
+    .addHelpText('after', examples(`${callOf(parent)} uninstall billing-agent`))
     .action(lazily(async () => (await import('./install.ts')).uninstall));
 }
 
@@ -54,7 +54,7 @@ function addUpdate(command: Command): void {
     .addOption(onConflict())
     .addHelpText(
       'after',
-      examples('muster update --dry-run', 'muster update billing-agent --on-conflict mine'),
+      examples(`${callOf(command)} --dry-run`, `${callOf(command)} billing-agent --on-conflict mine`),
     )
     .action(lazily(async () => (await import('./update.ts')).update));
 }
@@ -62,12 +62,13 @@ function addUpdate(command: Command): void {
 function addRegistryCommands(program: Command): void {
   const registry = program
     .command('registry')
-    .description('manage the places that agents are installed from');
+    .description('manage the places that agents are installed from')
+    .addHelpText('after', examples('muster registry add team ../agent-registry', 'muster registry list'));
   registry
     .command('add')
     .description('add a registry')
     .argument('<name>', 'what to call it')
-    .argument('<address>', 'a folder, an HTTP(S) address, a git repository, or a Dexto agent-registry.json')
+    .argument('<source>', 'a folder, an HTTP(S) address, a git repository, or a Dexto agent-registry.json')
     .option('--token-env <variable>', 'the variable that holds its token')
     .addHelpText(
       'after',
@@ -129,7 +130,8 @@ export function addCatalogCommands(program: Command): void {
 
   const dexto = program
     .command('agents')
-    .description("Dexto's names for list, install, uninstall and update");
+    .description("Dexto's names for list, install, uninstall and update")
+    .addHelpText('after', examples('muster agents list', 'muster agents sync'));
   addList(dexto);
   addInstall(dexto);
   addUninstall(dexto);

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { examples, lazily } from '../command.ts';
+import { examples, lazily } from '../declare.ts';
 
 function withOutput(command: Command, defaultFolder: string): Command {
   return command

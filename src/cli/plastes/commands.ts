@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { collect, examples, lazily } from '../command.ts';
+import { collect, examples, lazily } from '../declare.ts';
 
 export function addPlastesCommands(program: Command): void {
   program
@@ -7,7 +7,7 @@ export function addPlastesCommands(program: Command): void {
     .description('write an agent from a description, and test it')
     .argument('<request>', 'what the agent gets, and what it should do')
     .option('--answer <text>', 'answer a question that an earlier attempt asked (repeatable)', collect)
-    .option('--try <input>', 'run the new agent on this input')
+    .option('--try <text>', 'run the new agent on this input')
     .option('--name <name>', "the agent's name")
     .option('-m, --model <model>', 'the model that analyses the request and tries the agent')
     .option('--no-test', "write the agent's cases, but do not run them")

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { collect, examples, lazily } from '../command.ts';
+import { collect, examples, lazily } from '../declare.ts';
 import { withTemporalOptions } from '../worker/options.ts';
 
 /** The options of every command that runs agents. */

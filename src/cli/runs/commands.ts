@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { examples, lazily, positiveInteger } from '../command.ts';
+import { examples, lazily, positiveInteger } from '../declare.ts';
 import { withDisplayOptions, withRunOptions, withTurnOptions } from '../run/commands.ts';
 
 const ID_HELP = 'an id, the start of one, or "last"';
@@ -37,12 +37,14 @@ export function addRunsCommands(program: Command): void {
     .option('-n, --limit <n>', 'the most to show (default: 20)', positiveInteger)
     .option('-a, --agent <agent>', "only this agent's")
     .option('--before <id>', 'only those older than this run')
+    .addHelpText('after', examples('muster runs list', 'muster runs list --agent triage-agent --limit 5'))
     .action(lazily(async () => (await import('./list.ts')).list));
   runs
     .command('show')
     .description("draw a run's agents and calls, with time, tokens and cost")
     .argument('<id>', ID_HELP)
     .option('--events', 'with --json, add every stored event')
+    .addHelpText('after', examples('muster runs show last', 'muster runs show mjm1x2a0 --json --events'))
     .action(lazily(async () => (await import('./show.ts')).show));
   withDisplayOptions(withRunOptions(runs.command('resume')))
     .description('go on after a kill, a failure, a limit or a pending approval')
@@ -51,15 +53,18 @@ export function addRunsCommands(program: Command): void {
       new Option('--redo', 'call again a tool that may already have had its effect').conflicts('skip'),
     )
     .option('--skip', 'go on without calling such a tool again')
+    .addHelpText('after', examples('muster runs resume last --yes', 'muster runs resume mjm1x2a0 --skip'))
     .action(lazily(async () => (await import('./resume.ts')).resume));
   withDisplayOptions(runs.command('replay'))
     .description('repeat a run from its record, with no model and no tool')
     .argument('<id>', ID_HELP)
+    .addHelpText('after', examples('muster runs replay last'))
     .action(lazily(async () => (await import('./resume.ts')).replay));
   withTurnOptions(runs.command('continue'))
     .description("add a turn to a run's conversation, or chat on when there is no input")
     .argument('<id>', ID_HELP)
     .argument('[prompt...]', 'piped input is added to it')
+    .addHelpText('after', examples('muster runs continue last "Make it shorter"'))
     .action(lazily(async () => (await import('./resume.ts')).continueRun));
   runs
     .command('prune')
@@ -70,5 +75,9 @@ export function addRunsCommands(program: Command): void {
     )
     .addOption(new Option('--all', 'every run that is not running').conflicts(['olderThan', 'keep']))
     .option('--dry-run', 'only count them')
+    .addHelpText(
+      'after',
+      examples('muster runs prune --older-than 30d', 'muster runs prune --keep 100 --dry-run'),
+    )
     .action(lazily(async () => (await import('./prune.ts')).prune));
 }

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { DEFAULT_GRACE_SECONDS, DEFAULT_LIMITS, DEFAULT_PORT } from '../../server/settings.ts';
-import { collect, examples, lazily, positiveInteger } from '../command.ts';
+import { collect, examples, lazily, positiveInteger } from '../declare.ts';
 import { withRunOptions } from '../run/commands.ts';
 
 function upTo(most: number): (value: string) => number {

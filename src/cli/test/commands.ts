@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { examples, lazily, positiveInteger } from '../command.ts';
+import { examples, lazily, positiveInteger } from '../declare.ts';
 import { withRunOptions } from '../run/commands.ts';
 
 function share(value: string): number {

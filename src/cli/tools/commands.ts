@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { collect, examples, lazily, positiveInteger } from '../command.ts';
+import { collect, examples, lazily, positiveInteger } from '../declare.ts';
 
 const WAYS_TO_RUN = {
   command: ['<line>', 'bind it to a command; {name} stands for an argument'],
@@ -43,7 +43,10 @@ function addReview(tools: Command): void {
 }
 
 export function addToolCommands(program: Command): void {
-  const tools = program.command('tools').description('list, search, add and review tools');
+  const tools = program
+    .command('tools')
+    .description('list, search, add and review tools')
+    .addHelpText('after', examples('muster tools list', 'muster tools search "refund an order"'));
 
   tools
     .command('list')

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { examples, lazily, positiveInteger } from '../command.ts';
+import { examples, lazily, positiveInteger } from '../declare.ts';
 import { withDisplayOptions } from '../run/commands.ts';
 import { withTemporalOptions } from './options.ts';
 
