@@ -1,7 +1,18 @@
 // Servers that call themselves OpenAI-compatible differ in small ways.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { ask, chatModel, events, open, said, serve, toEvents, type Handler } from './support.ts';
+import {
+  ask,
+  chatModel,
+  events,
+  failureOf,
+  json,
+  open,
+  said,
+  serve,
+  toEvents,
+  type Handler,
+} from './support.ts';
 
 const STREAM = toEvents([{ choices: [{ delta: { content: 'Grüße ' } }] }, said('🌍')]);
 
@@ -100,4 +111,51 @@ test('a kept connection that the server has closed costs no retry', async () => 
   const { model } = await chatModel(fine, (response) => response.destroy(), fine);
   await ask(model);
   expect(await ask(model)).toMatchObject({ shown: 'Fine.', retries: [] });
+});
+
+const REFUSALS = {
+  max_tokens: json(
+    { error: { message: "'max_tokens' is not supported. Use 'max_completion_tokens'." } },
+    400,
+  ),
+  temperature: json({ error: { message: "Unsupported value: 'temperature' does not support 0." } }, 400),
+  stream_options: json(
+    { message: { detail: [{ loc: ['body', 'stream_options'], msg: 'Extra inputs are not permitted' }] } },
+    422,
+  ),
+};
+
+async function tunedModel(handler: Handler) {
+  const { url, requests } = await serve(handler);
+  const settings = { name: 'openai/a-deployment', base_url: url, temperature: 0, max_output_tokens: 9 };
+  return { model: await open(settings), requests };
+}
+
+test('settings that a server refuses are changed, for calls side by side and for later ones', async () => {
+  const { model, requests } = await tunedModel((response, seen) => {
+    const [, refusal] = Object.entries(REFUSALS).find(([field]) => field in seen.body) ?? [];
+    return (refusal ?? events([said('Fine.')]))(response, seen);
+  });
+  expect(await Promise.all([ask(model), ask(model)])).toMatchObject([{ shown: 'Fine.' }, { shown: 'Fine.' }]);
+  requests.length = 0;
+  await ask(model);
+  expect(requests).toMatchObject([{ body: { max_completion_tokens: 9 } }]);
+});
+
+test.each([
+  ['goes on without it', REFUSALS.temperature, 2],
+  ['is about its value', json({ error: 'The temperature must be above 0.' }, 400), 1],
+])('a refusal of a setting that %s is reported', async (_, refusal, attempts) => {
+  const { model, requests } = await tunedModel(refusal);
+  expect((await failureOf(ask(model))).message).toContain('temperature');
+  expect(requests).toHaveLength(attempts);
+});
+
+test.each([
+  ['among the completion tokens', { completion_tokens: 50, total_tokens: 60 }],
+  ['in the total alone', { completion_tokens: 20, total_tokens: 60 }],
+  ['with no total', { completion_tokens: 50, total_tokens: null }],
+])('reasoning that is counted %s is charged once', async (_, counts) => {
+  const { model } = await chatModel(events([said('Fine.', { usage: { prompt_tokens: 10, ...counts } })]));
+  expect((await ask(model)).usage).toEqual({ input_tokens: 10, output_tokens: 50 });
 });

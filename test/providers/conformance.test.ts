@@ -4,10 +4,18 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { ModelSettings } from '../../src/core/agent-config.ts';
 import { MusterError } from '../../src/core/errors.ts';
 import type { Message } from '../../src/core/message.ts';
-import { connect } from '../../src/models/connect.ts';
-import { createRemoteModel } from '../../src/models/remote/remote-model.ts';
-import { openWire as openResponses } from '../../src/models/remote/sdk/openai.ts';
-import { ask, failureOf, json, KEY, open, serve, WEATHER, type Handler, type Seen } from './support.ts';
+import {
+  ask,
+  failureOf,
+  json,
+  KEY,
+  open,
+  responsesModel,
+  serve,
+  WEATHER,
+  type Handler,
+  type Seen,
+} from './support.ts';
 
 const ANSWER = 'Grüße from the mock, in enough words to need several chunks. 🌍';
 const mock = new LLMock({ port: 0, chunkSize: 12, logLevel: 'silent' });
@@ -18,6 +26,7 @@ beforeAll(async () => {
   mock.on({ hasToolResult: true }, { content: 'Rain in both.' });
   mock.onMessage('Weather?', { toolCalls: [call('get_weather', 'Oslo'), call('get_weather', 'Lima')] });
   mock.onMessage('Odd name', { toolCalls: [call('_3d_maps_find', 'Oslo')] });
+  mock.onMessage('Odd parameter', { toolCalls: [{ name: 'get_weather', arguments: '{"_city":"Oslo"}' }] });
   mock.onMessage('As JSON', { content: '{"ok":true}' });
   mock.onMessage('Hello', {
     content: ANSWER,
@@ -70,18 +79,8 @@ const FORMATS = [
   },
   {
     format: 'OpenAI Responses',
-    // Only OpenAI's own address gets this format, so it is put together by hand.
-    async open(url: string, settings: ModelSettings) {
-      const chosen = {
-        provider: 'openai',
-        name: 'gpt-4.1',
-        why: 'a test',
-        base_url: `${url}/v1`,
-        ...settings,
-      };
-      const connection = connect(chosen, { OPENAI_API_KEY: KEY });
-      return createRemoteModel(connection, openResponses(connection));
-    },
+    open: async (url: string, settings: ModelSettings) =>
+      responsesModel(`${url}/v1`, { name: 'gpt-4.1', ...settings }),
     path: '/v1/responses',
     auth: BEARER,
     tuning: { temperature: 0.5, max_output_tokens: 77, store: false },
@@ -177,6 +176,21 @@ describe.each(FORMATS)('$format', (format) => {
     expect(message.toolCalls[0]?.name).toBe('3d.maps/find');
     expect(requests[0]?.raw).toContain('"_3d_maps_find"');
     expect(requests[0]?.raw).not.toMatch(/3d\.maps|oneOf/);
+  });
+
+  test('adapts the name of a parameter in both directions, and sends no blank result', async () => {
+    const { model, requests } = await start();
+    const tools = [{ ...WEATHER, parameters: { properties: { $city: {} }, required: ['$city'] } }];
+    const messages: Message[] = [{ role: 'user', text: 'Odd parameter' }];
+    const { message } = await ask(model, { messages, tools });
+    const { id, name, arguments: args } = message.toolCalls[0]!;
+    expect(args).toBe('{"$city":"Oslo"}');
+
+    messages.push(message, { role: 'tool', callId: id, name, text: '' });
+    await ask(model, { messages, tools });
+    expect(requests[1]?.raw).toContain('"required":["_city"]');
+    expect(requests[1]?.raw).not.toContain('$city');
+    expect(requests[1]?.raw).toContain('(empty)');
   });
 
   test('constrains an answer by a schema', async () => {

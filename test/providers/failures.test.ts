@@ -1,6 +1,18 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { MusterError } from '../../src/core/errors.ts';
-import { ask, chatModel, events, failureOf, json, KEY, open, said, serve } from './support.ts';
+import {
+  ask,
+  chatModel,
+  events,
+  failureOf,
+  json,
+  KEY,
+  open,
+  responsesModel,
+  said,
+  serve,
+  type Handler,
+} from './support.ts';
 
 const FINE = events([said('Fine.')]);
 const tooMany = (retryAfter: string) => json({ error: 'Slow down.' }, 429, { 'retry-after': retryAfter });
@@ -85,7 +97,22 @@ const passedOn = {
   metadata: { raw: '{"error":{"message":"No seed."}}' },
 };
 
+const overQuota = (quotaId: string) => ({
+  error: { message: 'Over quota.', details: [{ violations: [{ quotaId }] }, { retryDelay: '0s' }] },
+});
+
 test.each([
+  [429, overQuota('GenerateRequestsPerDayPerProjectPerModel'), 'model_unavailable', 'Over quota.', 'quota'],
+  [429, { error: 'Rate limit exceeded: free-models-per-day' }, 'model_unavailable', 'per-day', 'quota'],
+  [
+    400,
+    { error: 'You have reached your specified API usage limits.' },
+    'model_unavailable',
+    'limits',
+    'quota',
+  ],
+  [429, { error: 'Request too large for gpt-4o on tokens per min' }, 'context_exceeded', 'large', 'Shorten'],
+  [400, { error: "Invalid 'tools': array too long." }, 'model_failed', 'too long', 'fewer tools'],
   [401, { error: { message: 'Wrong key.' } }, 'model_unavailable', 'Wrong key.', 'Check OPENAI_API_KEY'],
   [
     400,
@@ -113,6 +140,50 @@ test.each([
     message: expect.stringContaining(words),
     hint: expect.stringContaining(remedy),
   });
+  expect(requests).toHaveLength(1);
+});
+
+test.each([
+  ["Google's quota for a minute", json(overQuota('GenerateRequestsPerMinutePerProjectPerModel'), 429)],
+  ["Groq's malformed tool call", json({ error: { message: 'Failed.', code: 'tool_use_failed' } }, 400)],
+  ...['abort', 'insufficient_system_resource'].map((finish_reason): [string, Handler] => [
+    `the finish reason ${finish_reason}`,
+    events([{ choices: [{ delta: { content: 'Half' }, finish_reason }] }]),
+  ]),
+])('%s is tried again', async (_, failure) => {
+  const { model } = await chatModel(failure, FINE);
+  expect(await ask(model)).toMatchObject({ shown: 'Fine.', retries: [expect.any(String)] });
+});
+
+test.each([429, 502])('a %i that asks not to be sent again is not', async (status) => {
+  const { model, requests } = await chatModel(json({ error: 'No.' }, status, { 'x-should-retry': 'false' }));
+  expect(await failureOf(ask(model))).toMatchObject({ retryable: false });
+  expect(requests).toHaveLength(1);
+});
+
+const responseFailed = {
+  type: 'response.failed',
+  sequence_number: 1,
+  response: { error: { code: 'invalid_prompt', message: 'No.' } },
+};
+const textBegins = {
+  type: 'response.output_item.added',
+  output_index: 0,
+  item: { type: 'message', id: 'm' },
+};
+const claude = (url: string) => open('anthropic/claude-sonnet-4-5', { ANTHROPIC_BASE_URL: url });
+const gemini = (url: string) => open('google/gemini-2.5-flash', { GEMINI_BASE_URL: url });
+const claudeFailed = (type: string) => ({ type: 'error', error: { type, message: 'No.' } });
+
+test.each([
+  ['OpenAI, first', 400, responsesModel, [responseFailed]],
+  ['OpenAI, later', 400, responsesModel, [textBegins, responseFailed]],
+  ['Anthropic, first', 400, claude, [claudeFailed('invalid_request_error')]],
+  ['Anthropic, later', 403, claude, [{ type: 'ping' }, claudeFailed('permission_error')]],
+  ['Google', 400, gemini, [{ error: { code: 400, message: 'No.', status: 'INVALID_ARGUMENT' } }]],
+])('a lasting error in a stream (%s) is quoted, and not tried again', async (_, status, modelAt, chunks) => {
+  const { url, requests } = await serve(events(chunks));
+  expect((await failureOf(ask(await modelAt(url)))).message).toContain(`answered ${status}: No.`);
   expect(requests).toHaveLength(1);
 });
 
@@ -180,6 +251,9 @@ describe('a schema that the provider refuses', () => {
 test.each([
   ['length', 'length'],
   ['content_filter', 'filtered'],
+  ['refusal', 'filtered'],
+  ['SAFETY', 'filtered'],
+  ['model_context_window_exceeded', 'length'],
   ['eos', 'stop'],
 ])('the finish reason %s is passed on as %s', async (finish_reason, finish) => {
   const { model } = await chatModel(events([{ choices: [{ delta: { content: 'So' }, finish_reason }] }]));

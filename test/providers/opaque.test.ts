@@ -2,10 +2,7 @@
 import { expect, test } from 'vitest';
 import type { AssistantMessage, Message } from '../../src/core/message.ts';
 import type { Model } from '../../src/core/model.ts';
-import { connect } from '../../src/models/connect.ts';
-import { createRemoteModel } from '../../src/models/remote/remote-model.ts';
-import { openWire as openResponses } from '../../src/models/remote/sdk/openai.ts';
-import { ask, chatModel, events, KEY, open, said, serve, WEATHER } from './support.ts';
+import { ask, chatModel, events, KEY, open, responsesModel, said, serve, WEATHER } from './support.ts';
 
 function after(message: AssistantMessage) {
   const results = message.toolCalls.map(({ id, name }): Message => ({
@@ -91,8 +88,7 @@ test('OpenAI gets its encrypted reasoning back', async () => {
       { type: 'response.completed', response: { usage: { input_tokens: 1, output_tokens: 1 } } },
     ]),
   );
-  const connection = connect({ provider: 'openai', name: 'gpt-5', why: 'a test', base_url: url }, {});
-  await twoSteps(createRemoteModel(connection, openResponses(connection)));
+  await twoSteps(responsesModel(url));
   expect(requests[1]?.body.input).toContainEqual(expect.objectContaining(reasoning));
   expect(requests[1]?.body.tools[0].strict).toBe(false);
 });

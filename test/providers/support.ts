@@ -2,10 +2,13 @@ import { createServer, type IncomingHttpHeaders, type Server, type ServerRespons
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import type { ModelChoice } from '../../src/core/agent-config.ts';
+import type { ModelChoice, ModelSettings } from '../../src/core/agent-config.ts';
 import type { MusterError } from '../../src/core/errors.ts';
 import type { Delta, Model, ModelRequest } from '../../src/core/model.ts';
+import { connect } from '../../src/models/connect.ts';
 import { createModels } from '../../src/models/models.ts';
+import { createRemoteModel } from '../../src/models/remote/remote-model.ts';
+import { openWire as openResponses } from '../../src/models/remote/sdk/openai.ts';
 import { openWorkspace } from '../../src/system/workspace.ts';
 
 export const KEY = 'a-key-for-these-tests';
@@ -103,4 +106,11 @@ export function failureOf(work: Promise<unknown>): Promise<MusterError> {
     () => Promise.reject(new Error('It did not fail.')),
     (error) => error,
   );
+}
+
+/** Only OpenAI's own address gets the Responses format, so this model is put together by hand. */
+export function responsesModel(base_url: string, settings: ModelSettings = {}) {
+  const chosen = { provider: 'openai', name: 'gpt-5', why: 'a test', base_url, ...settings };
+  const connection = connect(chosen, { OPENAI_API_KEY: KEY });
+  return createRemoteModel(connection, openResponses(connection));
 }

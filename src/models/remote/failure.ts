@@ -12,6 +12,8 @@ export interface Refusal {
   body: string;
   /** The milliseconds that the provider asked for. */
   waitMs?: number;
+  /** The provider asked that the request not be sent again. */
+  isFinal?: boolean;
 }
 
 const MAX_MESSAGE_LENGTH = 600;
@@ -24,8 +26,18 @@ const CONTEXT_EXCEEDED = [
   /(greater|larger|longer) than.{0,30}(context length|model length)|context length of only/i, // LM Studio, vLLM
   /too large for model|reduce the length of the messages|exceeded model token limit/i, // Mistral, Groq, Kimi
 ];
-/** OpenAI reports an empty account with the status of a rate limit. */
-const OUT_OF_CREDIT = /insufficient_quota|credit balance is too low/i;
+/** These come with the status of a rate limit or of a bad request, and no short wait ends them. */
+const USED_UP = [
+  /insufficient_quota/i, // OpenAI
+  /credit balance is too low|reached your specified .{0,20}usage limits|spend_limit_reached/i, // Anthropic
+  /"quotaId":\s*"\w*PerDay/, // Google
+  /free-models-per-day/, // OpenRouter
+];
+/** OpenAI's rate limit for a request that alone is more than a minute's tokens. */
+const NEVER_FITS = /request too large for/i;
+/** Groq's 400 for a tool call that the model wrote badly, and may write well next time. */
+const BAD_GENERATION = /tool_use_failed/;
+const TOO_MANY_TOOLS = /'tools'.{0,10}(array too long|maximum number of items)/i;
 /** Google reports a wrong key as a 400. */
 const WRONG_KEY = /API_KEY_INVALID/;
 const NO_TOOLS =
@@ -33,6 +45,10 @@ const NO_TOOLS =
 
 const STATUS_OF_KIND = new Map<unknown, number>([
   ['invalid_request_error', 400],
+  ['authentication_error', 401],
+  ['billing_error', 402],
+  ['permission_error', 403],
+  ['not_found_error', 404],
   ['rate_limit_error', 429],
   ['rate_limit_exceeded', 429],
 ]);
@@ -43,7 +59,11 @@ function messageIn(value: unknown): string | undefined {
   if (typeof value === 'string') return value;
   if (Array.isArray(value)) return messageIn(value[0]);
   if (!isObject(value)) return undefined;
-  const message = messageIn(value.error) ?? messageIn(value.message) ?? messageIn(value.detail);
+  const message =
+    messageIn(value.error) ??
+    messageIn(value.message) ??
+    messageIn(value.detail) ??
+    messageIn(value.response);
   // OpenRouter says only "Provider returned error", and keeps the provider's own words here.
   const raw = isObject(value.metadata) ? value.metadata.raw : undefined;
   return typeof raw === 'string' ? `${message}: ${messageIn(tryParseJson(raw)) ?? raw}` : message;
@@ -55,22 +75,27 @@ function quote(connection: Connection, body: string): string {
   return clip(oneLine(connection.redact(message)), MAX_MESSAGE_LENGTH) || 'no reason given';
 }
 
+function mayPass(status: number | undefined): boolean {
+  return status === undefined || status === 408 || status === 409 || (status >= 500 && status !== 501);
+}
+
 export function refusalError(connection: Connection, refusal: Refusal): MusterError {
   const { status, body } = refusal;
   const { name, endpoint, key, hints } = connection;
   const message = `${name} at ${safeUrl(endpoint)} answered ${status ?? 'with an error'}: ${quote(connection, body)}`;
+  const again = { retryable: !refusal.isFinal, cause: { waitMs: refusal.waitMs } };
 
-  if (status === 402 || OUT_OF_CREDIT.test(body)) {
-    const hint = "Check the account's credit, or choose another model with --model.";
+  if (status === 402 || USED_UP.some((wording) => wording.test(body))) {
+    const hint = "Check the account's credit and quota, or choose another model with --model.";
     return new MusterError('model_unavailable', message, { hint });
+  }
+  if (NEVER_FITS.test(body)) {
+    const hint = "Shorten the input, lower max_output_tokens, or raise the account's limit.";
+    return new MusterError('context_exceeded', message, { hint });
   }
   if (status === 429) {
     const hint = 'Try again later, make fewer calls at once, or choose another model with --model.';
-    return new MusterError('rate_limited', message, {
-      hint,
-      retryable: true,
-      cause: { waitMs: refusal.waitMs },
-    });
+    return new MusterError('rate_limited', message, { hint, ...again });
   }
   if (status === 413 || CONTEXT_EXCEEDED.some((wording) => wording.test(body))) {
     return new MusterError('context_exceeded', message, { hint: CONTEXT_HINT });
@@ -85,22 +110,25 @@ export function refusalError(connection: Connection, refusal: Refusal): MusterEr
       hint: 'Check the user and password in HTTPS_PROXY.',
     });
   }
-  if (status === undefined || status === 408 || status === 409 || (status >= 500 && status !== 501)) {
+  if (mayPass(status) || BAD_GENERATION.test(body)) {
     const hint = 'Try again later, or choose another model with --model.';
-    return new MusterError('model_failed', message, {
-      hint,
-      retryable: true,
-      cause: { waitMs: refusal.waitMs },
-    });
+    return new MusterError('model_failed', message, { hint, ...again });
   }
-  const hint = "Check the model's settings and the agent's schemas against that message.";
+  const hint = TOO_MANY_TOOLS.test(body)
+    ? "Offer fewer tools: under each of the agent's mcp_servers, name those that it needs in `tools`."
+    : "Check the model's settings and the agent's schemas against that message.";
   return new MusterError('model_failed', message, { hint });
+}
+
+export function isBadRequest(error: unknown): error is MusterError {
+  return error instanceof MusterError && error.code === 'model_failed' && !error.retryable;
 }
 
 /** An error that came inside a reply whose status was 200. */
 export function streamedError(connection: Connection, error: unknown): MusterError {
-  const { code: given, status: stated, type } = isObject(error) ? error : ({} as JsonObject);
-  const code = Number(given) || Number(stated) || STATUS_OF_KIND.get(given) || STATUS_OF_KIND.get(type) || 0;
+  const { code: given, status: stated, statusCode, type } = isObject(error) ? error : ({} as JsonObject);
+  const ofKind = STATUS_OF_KIND.get(given) ?? STATUS_OF_KIND.get(type);
+  const code = Number(given) || Number(stated) || ofKind || Number(statusCode);
   const status = code >= 400 && code < 600 ? code : undefined;
   return refusalError(connection, { status, body: JSON.stringify({ error }) });
 }

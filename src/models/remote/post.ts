@@ -32,7 +32,8 @@ async function refusalOf(
     });
   }
   const waitMs = askedWait(response.headers, body, Date.now());
-  return refusalError(connection, { status: response.statusCode, body, waitMs });
+  const isFinal = response.headers['x-should-retry'] === 'false';
+  return refusalError(connection, { status: response.statusCode, body, waitMs, isFinal });
 }
 
 /** Resolves only with a success, whose body the caller must read. */

@@ -1,12 +1,8 @@
-import { MusterError } from '../../core/errors.ts';
 import type { Model, ModelReply } from '../../core/model.ts';
+import { isBadRequest } from './failure.ts';
 import { aliasesFor, fromPortable, toPortable } from './portable.ts';
 import { withRetries } from './retry.ts';
 import type { Connection, Wire } from './wire.ts';
-
-function isBadRequest(error: unknown): error is MusterError {
-  return error instanceof MusterError && error.code === 'model_failed' && !error.retryable;
-}
 
 /** Adds to a wire format what all of them need. */
 export function createRemoteModel(connection: Connection, wire: Wire): Model {

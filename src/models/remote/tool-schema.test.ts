@@ -44,3 +44,10 @@ test('a reference at the root is written out', () => {
     $defs,
   });
 });
+
+test('a tuple of an older draft is written as the draft of 2020 has it', () => {
+  const pair = { type: 'array', items: [TEXT, { type: 'array' }], additionalItems: false };
+  expect(portableParameters({ properties: { pair } }).properties).toEqual({
+    pair: { type: 'array', prefixItems: [TEXT, { type: 'array', items: {} }], items: {} },
+  });
+});

@@ -12,7 +12,7 @@ function mapValues(object: JsonObject, change: (value: unknown, key: string) => 
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 }
 
-/** OpenAI and Google refuse an array that does not say what it holds. */
+/** Providers refuse an array that does not say what it holds, and a tuple as drafts before 2020 write it. */
 function withItems(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(withItems);
   if (!isObject(schema)) return schema;
@@ -20,6 +20,10 @@ function withItems(schema: unknown): unknown {
     if (HOLDS_NAMED_SCHEMAS.has(keyword) && isObject(value)) return mapValues(value, withItems);
     return HOLDS_SCHEMAS.has(keyword) ? withItems(value) : value;
   });
+  if (Array.isArray(copy.items)) {
+    const { items: prefixItems, additionalItems, ...rest } = copy;
+    return { ...rest, prefixItems, items: isObject(additionalItems) ? withItems(additionalItems) : {} };
+  }
   if ([schema.type].flat().includes('array')) copy.items ??= {};
   return copy;
 }

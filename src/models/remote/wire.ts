@@ -39,6 +39,9 @@ export type Wire = (
 
 export type OpenWire = (connection: Connection) => Wire;
 
+/** Stands in for a blank text, which Anthropic and Google refuse, also behind a gateway. */
+export const NOTHING = '(empty)';
+
 /** A path under the endpoint. The query is kept, since Azure's `api-version` is there. */
 export function urlAt(endpoint: URL, path: string): URL {
   const url = new URL(endpoint);

@@ -26,7 +26,7 @@ type Piece = Loose<{
 
 export type Chunk = Loose<{
   choices: Loose<{ delta: Piece; message: Piece; finish_reason: string }>[];
-  usage: Loose<{ prompt_tokens: number; completion_tokens: number }>;
+  usage: Loose<{ prompt_tokens: number; completion_tokens: number; total_tokens: number }>;
   error: unknown;
   system_fingerprint: string;
 }>;
@@ -93,7 +93,10 @@ function addReasoningDetail(details: JsonObject[], piece: JsonObject): void {
 export function addChunk(draft: Draft, { choices, usage }: Chunk): string {
   if (usage) {
     draft.usage.input_tokens = Number(usage.prompt_tokens) || draft.usage.input_tokens;
-    draft.usage.output_tokens = Number(usage.completion_tokens) || draft.usage.output_tokens;
+    // xAI and Google count reasoning in the total alone.
+    const beyondPrompt = draft.usage.input_tokens && Number(usage.total_tokens) - draft.usage.input_tokens;
+    const written = Math.max(Number(usage.completion_tokens) || 0, beyondPrompt || 0);
+    draft.usage.output_tokens = written || draft.usage.output_tokens;
   }
   const choice = choices?.[0];
   if (choice?.finish_reason) draft.finishReason = choice.finish_reason;
@@ -111,9 +114,11 @@ export function addChunk(draft: Draft, { choices, usage }: Chunk): string {
   return text;
 }
 
-function finishOf({ finishReason, isRefused }: Draft): ModelReply['finish'] {
-  if (isRefused || finishReason === 'content_filter') return 'filtered';
-  return /length|max_tokens/i.test(finishReason ?? '') ? 'length' : 'stop';
+/** Gateways pass on the words of the provider behind them. */
+function finishOf({ finishReason = '', isRefused }: Draft): ModelReply['finish'] {
+  if (isRefused || /content_filter|refusal|safety|recitation|prohibited/i.test(finishReason))
+    return 'filtered';
+  return /length|max_tokens|context_window/i.test(finishReason) ? 'length' : 'stop';
 }
 
 export function toReply(draft: Draft): ModelReply {

@@ -3,9 +3,7 @@ import type { Message, ToolCall } from '../../../core/message.ts';
 import type { ModelRequest } from '../../../core/model.ts';
 import type { ToolInfo } from '../../../core/tool.ts';
 import type { Connection } from '../wire.ts';
-
-/** OpenAI's reasoning models refuse `max_tokens`, and many other servers know nothing else. */
-const REASONING_MODEL = /^(o\d|gpt-[5-9])/;
+import type { Dialect } from './dialect.ts';
 
 /** The fields that this format's reader kept. Another provider's are left out. */
 function keptFields({ opaque }: { opaque?: JsonObject }): JsonObject | undefined {
@@ -44,7 +42,11 @@ export function toChatTools(tools: ToolInfo[]): JsonObject[] | undefined {
   }));
 }
 
-export function chatBody(connection: Connection, { system, messages, tools, schema }: ModelRequest): string {
+export function chatBody(
+  connection: Connection,
+  { system, messages, tools, schema }: ModelRequest,
+  dialect: Dialect,
+): string {
   const { model, temperature, maxOutputTokens } = connection;
   const conversation = messages.map(toChatMessage);
   if (system) conversation.unshift({ role: 'system', content: system });
@@ -53,11 +55,11 @@ export function chatBody(connection: Connection, { system, messages, tools, sche
     messages: conversation,
     tools: toChatTools(tools),
     response_format: schema && { type: 'json_schema', json_schema: { name: 'answer', schema } },
-    temperature,
-    [REASONING_MODEL.test(model) ? 'max_completion_tokens' : 'max_tokens']: maxOutputTokens,
+    temperature: dialect.takesTemperature ? temperature : undefined,
+    [dialect.limitField]: maxOutputTokens,
     // Otherwise OpenRouter drops the middle of a prompt that is too long.
     transforms: connection.provider === 'openrouter' ? [] : undefined,
     stream: true,
-    stream_options: { include_usage: true },
+    stream_options: dialect.takesStreamOptions ? { include_usage: true } : undefined,
   });
 }

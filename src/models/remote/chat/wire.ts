@@ -3,15 +3,19 @@
 import type { IncomingMessage } from 'node:http';
 import { createParser } from 'eventsource-parser';
 import { isObject, tryParseJson } from '../../../core/json.ts';
+import type { ModelRequest } from '../../../core/model.ts';
 import { brokenReply, streamedError } from '../failure.ts';
 import { post, readText } from '../post.ts';
 import { checkAllWasRead, droppedTools, templateTakesTools } from '../silent-loss.ts';
 import { bearer, urlAt, type Connection, type Wire } from '../wire.ts';
+import { changeAfter, likelyDialect } from './dialect.ts';
 import { addChunk, emptyDraft, toReply, type Chunk } from './reply.ts';
 import { chatBody } from './request.ts';
 
 /** How long a server may keep the response open after `[DONE]`. One that ends it keeps its connection. */
 const LINGER_MS = 200;
+/** Finish reasons of a server that gave up: OpenRouter and Mistral, vLLM, DeepSeek. */
+const GAVE_UP = /error|abort|insufficient_system_resource/;
 
 /** Calls back with each event's data; or with the whole body, when the server did not stream. */
 async function readEvents(response: IncomingMessage, onData: (data: string) => void): Promise<void> {
@@ -44,9 +48,22 @@ export function openWire(connection: Connection): Wire {
   const url = urlAt(connection.endpoint, '/chat/completions');
   const headers = bearer(connection);
   let takesTools: boolean | undefined;
+  let dialect = likelyDialect(connection.model);
+
+  async function send(request: ModelRequest, signal: AbortSignal): Promise<IncomingMessage> {
+    const sent = dialect;
+    try {
+      return await post(connection, { url, headers, body: chatBody(connection, request, sent), signal });
+    } catch (error) {
+      const change = changeAfter(error, sent);
+      if (!change) throw error;
+      dialect = { ...dialect, ...change };
+      return send(request, signal);
+    }
+  }
 
   return async (request, onText, signal) => {
-    const response = await post(connection, { url, headers, body: chatBody(connection, request), signal });
+    const response = await send(request, signal);
     const isLlamaServer = response.headers.server === 'llama.cpp';
     if (isLlamaServer && request.tools.length > 0) {
       takesTools ??= await templateTakesTools(connection, signal);
@@ -70,7 +87,9 @@ export function openWire(connection: Connection): Wire {
       const text = addChunk(draft, chunk);
       if (text) onText(text);
     });
-    if (!draft.finishReason || draft.finishReason === 'error') throw brokenReply(connection);
+    if (!draft.finishReason) throw brokenReply(connection);
+    if (GAVE_UP.test(draft.finishReason))
+      throw brokenReply(connection, `ended early (${draft.finishReason})`);
 
     const reply = toReply(draft);
     if (!connection.isDefaultEndpoint) checkAllWasRead(connection, request, reply, isLlamaServer || isOllama);

@@ -2,7 +2,7 @@ import type { LanguageModelV3Message, SharedV3ProviderOptions } from '@ai-sdk/pr
 import { isObject } from '../../../core/json.ts';
 import type { AssistantMessage, Message } from '../../../core/message.ts';
 import type { ModelRequest } from '../../../core/model.ts';
-import { argumentsOf } from '../wire.ts';
+import { argumentsOf, NOTHING } from '../wire.ts';
 
 /** A part of a reply, in its place and with its signature. Calls stand in the order of `toolCalls`. */
 export interface Part {
@@ -12,9 +12,6 @@ export interface Part {
 }
 
 type AssistantContent = Extract<LanguageModelV3Message, { role: 'assistant' }>['content'];
-
-/** Anthropic refuses a text that is blank. */
-const NOTHING = '(empty)';
 
 /** An id may have come from another provider, and Anthropic takes only these characters. */
 function portableId(id: string): string {
@@ -59,7 +56,7 @@ function assistantContent(message: AssistantMessage, modelName: string): Assista
 function toSdkMessage(message: Message, modelName: string): LanguageModelV3Message {
   if (message.role === 'assistant')
     return { role: 'assistant', content: assistantContent(message, modelName) };
-  const text = message.text.trim() ? message.text : NOTHING;
+  const { text } = message;
   if (message.role === 'user') return { role: 'user', content: [{ type: 'text', text }] };
   const output = { type: message.isError ? 'error-text' : 'text', value: text } as const;
   return {

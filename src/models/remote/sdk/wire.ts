@@ -5,7 +5,7 @@ import { MusterError } from '../../../core/errors.ts';
 import { isObject, tryParseJson } from '../../../core/json.ts';
 import type { ModelRequest } from '../../../core/model.ts';
 import { safeUrl } from '../../../system/http.ts';
-import { brokenReply, refusalError, streamedError } from '../failure.ts';
+import { brokenReply, streamedError } from '../failure.ts';
 import { post, readText } from '../post.ts';
 import type { Connection, Wire } from '../wire.ts';
 import { toPrompt } from './prompt.ts';
@@ -58,7 +58,10 @@ function fromSdkError(connection: Connection, error: unknown): MusterError {
     return streamedError(connection, isObject(error) ? (error.error ?? error) : error);
   if (error.cause instanceof MusterError) return error.cause;
   if (APICallError.isInstance(error) && error.statusCode !== 200) {
-    return refusalError(connection, { status: error.statusCode, body: error.responseBody ?? error.message });
+    // A failed status never reaches the SDK, so this one is only its guess for an error in the stream.
+    const told = tryParseJson(error.responseBody ?? '');
+    const fields = isObject(told) ? told : { message: error.message };
+    return streamedError(connection, { ...fields, statusCode: error.statusCode });
   }
   // The SDK's own message would quote all of the reply.
   return brokenReply(connection, `is cut, or is not in the provider's format (${error.name})`);
