@@ -1,8 +1,9 @@
 // Bundles the CLI and the library. Each `import()` becomes a chunk, so a command loads only what it uses.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as esbuild from 'esbuild';
 import { writeChunks, writeEntry } from './build-chunks.mjs';
+import { licenceNotices } from './build-licences.mjs';
 import { buildPage } from './build-page.mjs';
 
 const ENTRIES = [
@@ -47,20 +48,6 @@ const withLazyChildProcess = {
   },
 };
 
-function licenceNotices(root, metafile) {
-  const folders = Object.keys(metafile.inputs).map(
-    (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0],
-  );
-  return [...new Set(folders.filter(Boolean))]
-    .map((relative) => {
-      const folder = join(root, relative);
-      const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-      const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-      return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8') : ''}`;
-    })
-    .join('\n\n');
-}
-
 /** The engine, for Temporal's sandbox. It is built for no platform, so an import of Node fails here. */
 function buildWorkflow(root) {
   return esbuild.build({
@@ -103,6 +90,6 @@ export async function build(root) {
   await writeChunks(root, outputFiles);
   await Promise.all(ENTRIES.map((entry) => writeEntry(root, metafile, entry)));
   await buildWorkflow(root);
-  Object.assign(metafile.inputs, await buildPage(root));
-  writeFileSync(join(root, 'dist', 'THIRD-PARTY-LICENSES.txt'), licenceNotices(root, metafile));
+  const inputs = Object.keys({ ...metafile.inputs, ...(await buildPage(root)) });
+  writeFileSync(join(root, 'dist', 'THIRD-PARTY-LICENSES.txt'), licenceNotices(root, inputs));
 }
