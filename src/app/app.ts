@@ -13,16 +13,10 @@ import { EXTRA_BUILTINS } from './builtins.ts';
 import type { ReplayOptions } from './history-replay.ts';
 import type { ResumeOptions } from './history-resume.ts';
 import { AppHistory } from './history.ts';
+import type { AppOptions } from './options.ts';
 import { runLocally, type RunOptions } from './run.ts';
 
-export interface AppOptions {
-  /** Overrides every agent's model. */
-  model?: string;
-  /** Default: true. */
-  autoInstall?: boolean;
-  /** Lets `fetch_url` reach private and loopback addresses. */
-  allowPrivateNetwork?: boolean;
-}
+export type { AppOptions };
 
 /** The parts, wired together. Its runs share loaded models and MCP servers until it is closed. */
 export interface App {

@@ -1,3 +1,4 @@
+import type { ApprovalRequest } from '../core/approval.ts';
 import { MusterError } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
 import type { Message } from '../core/message.ts';
@@ -11,7 +12,6 @@ import { readEntries, readPlan, runNotFound } from '../history/queries.ts';
 import { createQuestionHasher } from '../history/questions.ts';
 import { createResumption, type Doubt } from '../history/recall.ts';
 import type { Entry, StoredRun } from '../history/records.ts';
-import type { ApprovalRequest } from '../hosts/local/local-host.ts';
 import { displayPath, statIfPresent } from '../system/files.ts';
 import { usingApp, type App } from './app.ts';
 import { admit, executeObserved, type RunOptions } from './run.ts';

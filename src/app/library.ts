@@ -4,17 +4,12 @@ import { agentToYaml } from '../config/write.ts';
 import type { AgentConfig, OpenAgentConfig } from '../core/agent-config.ts';
 import type { ResolvedAgent } from '../core/plan.ts';
 import type { FinishedRun } from '../engine/run-plan.ts';
-import { openWorkspace, type WorkspaceOptions } from '../system/workspace.ts';
-import { usingApp, type AppOptions } from './app.ts';
+import type { Generation } from '../plastes/result.ts';
+import { openWorkspace } from '../system/workspace.ts';
+import { usingApp } from './app.ts';
 import { attachAll } from './attachments.ts';
-import type { RunOptions } from './run.ts';
-
-export interface MusterOptions extends WorkspaceOptions, AppOptions {}
-
-export interface CallOptions extends Pick<RunOptions, 'signal' | 'onEvent' | 'approve' | 'agree' | 'record'> {
-  /** Files or folders to attach. */
-  files?: string[];
-}
+import type { GenerateAgentOptions, MusterOptions, RunAgentOptions } from './options.ts';
+import { generateWith } from './plastes.ts';
 
 /** What a name or a path means. A registry's agent is installed on first use. */
 export async function resolveAgent(reference?: string, options: MusterOptions = {}): Promise<ResolvedAgent> {
@@ -45,7 +40,7 @@ export async function validated(agent: AgentConfig): Promise<AgentConfig> {
 export async function runAgent(
   agent: string | AgentConfig,
   input: string,
-  options: MusterOptions & CallOptions & Pick<RunOptions, 'history'> = {},
+  options: RunAgentOptions = {},
 ): Promise<FinishedRun> {
   const { signal, onEvent, approve, agree, history, record, files = [] } = options;
   return usingApp(openWorkspace(options), options, async (app) => {
@@ -53,4 +48,14 @@ export async function runAgent(
     const attachments = attachAll(plan, files, app.workspace);
     return app.run(plan, { text: input, attachments }, { signal, onEvent, approve, agree, history, record });
   });
+}
+
+/**
+ * Writes `agents/<name>/` in the project from a request, and tries it, as `muster new` does.
+ * An unclear request resolves with questions; any failure rejects with a `MusterError`.
+ */
+export function generateAgent(request: string, options: GenerateAgentOptions = {}): Promise<Generation> {
+  return usingApp(openWorkspace(options), { model: options.model }, (app) =>
+    generateWith(app, request, options),
+  );
 }

@@ -3,21 +3,14 @@ import { isReservedName } from '../catalog/bundled.ts';
 import { listAgents } from '../catalog/list.ts';
 import type { Embed, Model } from '../core/model.ts';
 import { createRedactor, secretsIn } from '../core/secrets.ts';
-import type { Question } from '../plastes/analysis.ts';
 import type { PlastesContext } from '../plastes/context.ts';
 import type { Edited, EditOptions } from '../plastes/edit/edit.ts';
 import { generate, type GenerateOptions } from '../plastes/generate.ts';
 import type { Generation, NeedsClarification } from '../plastes/result.ts';
-import { openWorkspace, type WorkspaceOptions } from '../system/workspace.ts';
 import { searchTools } from '../tools/search.ts';
-import { usingApp, type App } from './app.ts';
+import type { App } from './app.ts';
+import type { Session } from './options.ts';
 import { tryCases } from './plastes-trial.ts';
-
-interface Session {
-  signal?: AbortSignal;
-  /** Answers a question on the spot. Without it, questions come back in the result. */
-  ask?: (question: Question) => Promise<string>;
-}
 
 async function contextFor(app: App, session: Session, agentFolder?: string): Promise<PlastesContext> {
   const { workspace, models } = app;
@@ -67,19 +60,4 @@ export async function editWith(
   const { path } = await app.resolve(reference);
   const { edit } = await import('../plastes/edit/edit.ts');
   return edit(await contextFor(app, options, dirname(path)), path, change, options);
-}
-
-export interface GenerateAgentOptions extends GenerateOptions, Session, WorkspaceOptions {
-  /** `provider/model`. Default: the user's. */
-  model?: string;
-}
-
-/**
- * Writes `agents/<name>/` in the project from a request, and tries it, as `muster new` does.
- * An unclear request resolves with questions; any failure rejects with a `MusterError`.
- */
-export function generateAgent(request: string, options: GenerateAgentOptions = {}): Promise<Generation> {
-  return usingApp(openWorkspace(options), { model: options.model }, (app) =>
-    generateWith(app, request, options),
-  );
 }

@@ -8,23 +8,16 @@ import { agentOf, type Plan } from '../core/plan.ts';
 import { runPlan, type FinishedRun, type RunRequest } from '../engine/run-plan.ts';
 import type { RunTrace } from '../history/otel/tracer.ts';
 import { CancelScope } from '../hosts/local/cancel-scope.ts';
-import { createLocalHost, type Approve } from '../hosts/local/local-host.ts';
+import { createLocalHost } from '../hosts/local/local-host.ts';
 import type { App } from './app.ts';
 import type { Recording } from './history.ts';
+import type { CallOptions } from './options.ts';
 
-export interface RunOptions {
+export interface RunOptions extends Omit<CallOptions, 'files'> {
   /** Default: a new one. An id that is in the history is refused. */
   id?: string;
-  /** False keeps the run out of the history. */
-  record?: boolean;
   /** False leaves the agents' MCP servers off. */
   mcp?: boolean;
-  signal?: AbortSignal;
-  onEvent?: (event: RunEvent) => void;
-  /** Decides on each call that writes or executes. Without it, such a call stops the run. */
-  approve?: Approve;
-  /** Decides whether an agent from an added registry may do what it asks to. Without it, the run stops. */
-  agree?: (question: string) => Promise<boolean>;
   /** The earlier turns of a conversation. */
   history?: Message[];
   /** Stands between the engine and the world, to record calls or to answer them. */

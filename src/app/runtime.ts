@@ -12,7 +12,8 @@ import { lineupOf, runPanel, type Lineup } from '../engine/panel/run-panel.ts';
 import { openWorkspace } from '../system/workspace.ts';
 import { usingApp } from './app.ts';
 import { attachAll } from './attachments.ts';
-import { validated, type CallOptions, type MusterOptions } from './library.ts';
+import { validated } from './library.ts';
+import type { CallOptions, MusterOptions } from './options.ts';
 
 export interface MemberContext {
   input: string;

@@ -1,4 +1,4 @@
-import { generateAgent, type GenerateAgentOptions } from '../../src/app/plastes.ts';
+import { generateAgent, type GenerateAgentOptions } from '../../src/index.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 
 /** Generates in this process, which is quicker than the CLI. It tries no case unless asked to. */

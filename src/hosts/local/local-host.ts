@@ -1,24 +1,14 @@
 import { setMaxListeners } from 'node:events';
+import type { Approve } from '../../core/approval.ts';
 import { MusterError } from '../../core/errors.ts';
 import type { RunEvent, Span } from '../../core/events.ts';
 import type { Host } from '../../core/host.ts';
 import type { Attachment } from '../../core/input.ts';
-import type { JsonObject } from '../../core/json.ts';
 import type { Delta } from '../../core/model.ts';
 import { agentOf, type Plan } from '../../core/plan.ts';
 import type { Models } from '../../models/models.ts';
 import type { Toolbox } from '../../tools/toolbox.ts';
 import type { CancelScope } from './cancel-scope.ts';
-
-/** A call that would write or execute. */
-export interface ApprovalRequest {
-  span: Span;
-  agent: string;
-  tool: string;
-  args: JsonObject;
-}
-
-export type Approve = (request: ApprovalRequest, signal: AbortSignal) => boolean | Promise<boolean>;
 
 export interface LocalRun {
   plan: Plan;

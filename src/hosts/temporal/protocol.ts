@@ -1,4 +1,5 @@
 // What the client, the workflow and the activities say to each other. It is stored in Temporal's histories.
+import type { ApprovalRequest } from '../../core/approval.ts';
 import type { ModelChoice } from '../../core/agent-config.ts';
 import { MusterError } from '../../core/errors.ts';
 import type { RunResult, Span } from '../../core/events.ts';
@@ -8,7 +9,6 @@ import type { Message } from '../../core/message.ts';
 import type { ModelReply, ModelTraits } from '../../core/model.ts';
 import type { Plan, PlannedAgent } from '../../core/plan.ts';
 import type { ToolInfo, ToolResult } from '../../core/tool.ts';
-import type { ApprovalRequest } from '../local/local-host.ts';
 
 export const FORMAT = 1;
 export const WORKFLOW = 'musterRun';

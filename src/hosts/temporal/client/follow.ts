@@ -2,10 +2,10 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowNotFoundError, WorkflowUpdateFailedError, type Client } from '@temporalio/client';
+import type { ApprovalRequest, Approve } from '../../../core/approval.ts';
 import { MusterError, toMusterError } from '../../../core/errors.ts';
 import type { RunEvent } from '../../../core/events.ts';
 import type { FinishedRun } from '../../../engine/run-plan.ts';
-import type { ApprovalRequest, Approve } from '../../local/local-host.ts';
 import { DECIDE_UPDATE, PROGRESS_QUERY, type Decision, type Progress } from '../protocol.ts';
 import { endingOf, unfinished, type Sighting } from './ending.ts';
 

@@ -1,6 +1,6 @@
 import { condition, defineUpdate, setHandler } from '@temporalio/workflow';
+import type { ApprovalRequest } from '../../../core/approval.ts';
 import type { Span } from '../../../core/events.ts';
-import type { ApprovalRequest } from '../../local/local-host.ts';
 import { DECIDE_UPDATE, type Decision } from '../protocol.ts';
 import type { Clock } from './clock.ts';
 
