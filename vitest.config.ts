@@ -8,7 +8,7 @@ export default defineConfig({
         test: {
           name: 'offline',
           include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
-          exclude: ['test/real-models/**', '**/node_modules/**'],
+          exclude: ['test/real-models/**', 'test/release/**', '**/node_modules/**'],
           // Most tests wait on a child process, so no core is kept free.
           maxWorkers: Math.max(2, availableParallelism()),
           setupFiles: ['test/support/setup.ts'],
@@ -23,6 +23,14 @@ export default defineConfig({
           fileParallelism: false,
           testTimeout: 600_000,
           hookTimeout: 900_000,
+        },
+      },
+      {
+        test: {
+          name: 'installs',
+          include: ['test/release/**/*.test.ts'],
+          testTimeout: 120_000,
+          hookTimeout: 600_000,
         },
       },
     ],
