@@ -15,7 +15,7 @@ export interface HttpOptions {
   headers?: Record<string, string>;
   body?: string | Uint8Array;
   signal?: AbortSignal;
-  /** Fails when the server sends nothing for this long. Default: 300. */
+  /** Fails when the server sends nothing for this long. Default: 300. 0 is for ever. */
   idleSeconds?: number;
   /** Fails when there is no connection after this long. Default: 10. */
   connectSeconds?: number;
@@ -204,7 +204,10 @@ export async function readBody(body: AsyncIterable<Uint8Array>, maxBytes: number
   return Buffer.concat(chunks);
 }
 
-/** The same transport in the shape of `fetch`, for libraries that take one. It follows no redirect. */
+/**
+ * The same transport in the shape of `fetch`, for libraries that take one. It follows no redirect, and
+ * leaves the time limit to the caller's signal.
+ */
 export function createFetch(env: Environment): (url: string | URL, init?: RequestInit) => Promise<Response> {
   return async (url, init = {}) => {
     const response = await httpRequest(url, {
@@ -213,6 +216,7 @@ export function createFetch(env: Environment): (url: string | URL, init?: Reques
       headers: Object.fromEntries(new Headers(init.headers)),
       body: init.body ? new Uint8Array(await new Response(init.body).arrayBuffer()) : undefined,
       signal: init.signal ?? undefined,
+      idleSeconds: 0,
     });
     const status = response.statusCode ?? 500;
     const isEmpty = [204, 205, 304].includes(status);

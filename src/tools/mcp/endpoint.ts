@@ -1,16 +1,11 @@
 // How a server is reached, and what is said when it cannot be.
-import {
-  isJSONRPCRequest,
-  SdkHttpError,
-  SSEClientTransport,
-  StreamableHTTPClientTransport,
-  type Transport,
-} from '@modelcontextprotocol/client';
+import { SdkHttpError, SSEClientTransport, type Transport } from '@modelcontextprotocol/client';
 import type { McpServer } from '../../core/agent-config.ts';
 import { MusterError, messageOf } from '../../core/errors.ts';
 import type { Environment } from '../../core/variables.ts';
 import { createFetch } from '../../system/http.ts';
 import { childEnvironment } from '../../system/process.ts';
+import { WatchfulHttpTransport } from './http.ts';
 import { createProcessTransport, type ProcessTransport } from './stdio.ts';
 
 /** A server's settings, with their variables expanded. */
@@ -19,23 +14,12 @@ export interface Endpoint {
   server: McpServer;
   /** Where its command starts. */
   folder: string;
+  /** It has refused the handshake of the versions before 2026. */
+  isModern?: boolean;
   redact(text: string): string;
 }
 
-/** The error code of a request whose response was cut off. It lies outside the range that JSON-RPC reserves. */
-export const CUT_OFF = -31_000;
 const STDERR_LINES = 10;
-
-/** The SDK waits out its whole time limit for an answer whose stream has already ended. */
-class WatchfulHttpTransport extends StreamableHTTPClientTransport {
-  override send(...[message, options]: Parameters<StreamableHTTPClientTransport['send']>): Promise<void> {
-    if (!isJSONRPCRequest(message)) return super.send(message, options);
-    const error = { code: CUT_OFF, message: 'The connection was lost.' };
-    // The client ignores a second answer, so this does no harm after a real one.
-    const onRequestStreamEnd = (): void => this.onmessage?.({ jsonrpc: '2.0', id: message.id, error });
-    return super.send(message, { onRequestStreamEnd, ...options });
-  }
-}
 
 export function transportFor({ server, folder }: Endpoint, env: Environment): Transport | ProcessTransport {
   if ('command' in server) {
@@ -51,6 +35,10 @@ export function transportFor({ server, folder }: Endpoint, env: Environment): Tr
     : new WatchfulHttpTransport(new URL(server.url), options);
 }
 
+export function reasonOf(error: unknown): string {
+  return `${error instanceof SdkHttpError ? `HTTP ${error.status}. ` : ''}${messageOf(error)}`;
+}
+
 export function failed(
   endpoint: Endpoint,
   when: string,
@@ -59,8 +47,7 @@ export function failed(
 ): MusterError {
   const child = transport && 'ending' in transport ? transport : undefined;
   const ending = error instanceof MusterError ? undefined : child?.ending();
-  const status = error instanceof SdkHttpError ? `HTTP ${error.status}. ` : '';
-  const what = ending ? `${ending} ${when}.` : `failed ${when}: ${status}${messageOf(error).slice(0, 1000)}`;
+  const what = ending ? `${ending} ${when}.` : `failed ${when}: ${reasonOf(error).slice(0, 1000)}`;
   const lines = endpoint
     .redact(child?.stderr() ?? '')
     .split(/\r?\n/)

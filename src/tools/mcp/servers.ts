@@ -56,7 +56,9 @@ function toResult({ content, structuredContent, isError }: CallToolResult): Tool
       ? block.resource.text
       : `[Left out: the binary resource ${block.resource.uri}.]`;
   });
-  const text = texts.join('\n') || asText(structuredContent);
+  // A server need not repeat its structured content as text, and the model sees only text.
+  const hasText = content.some((block) => block.type === 'text' && block.text);
+  const text = [...texts, hasText ? '' : asText(structuredContent)].filter(Boolean).join('\n');
   if (isError) return { text, isError };
   return structuredContent === undefined ? resultOfOutput(text) : { text, data: structuredContent };
 }
@@ -105,7 +107,10 @@ export function createServers(env: Environment): Servers {
   }
 
   return {
-    tools: async (declared, signal) => (await connectionTo(declared, signal)).tools.map(infoOf),
+    async tools(declared, signal) {
+      const connection = await connectionTo(declared, signal);
+      return (await untilAborted(connection.tools(), signal)).map(infoOf);
+    },
 
     async call(declared, { tool, args, readOnly, seconds }, signal) {
       let outcome = await (await connectionTo(declared, signal)).call(tool, args, seconds, signal);
