@@ -74,8 +74,8 @@ export function createHttpApp(services: Services, runs: Runs, settings: ServerSe
   const a2a = onFirstUse(async () =>
     (await import('./a2a/http.ts')).a2aOverHttp(services, runs, token !== undefined),
   );
-  app.on('GET', [`/${AGENT_CARD}`, `/a2a/:agent/${AGENT_CARD}`], a2a);
-  app.on('POST', ['/a2a', '/a2a/:agent'], a2a);
+  app.on('GET', [`/${AGENT_CARD}`, `/a2a/${AGENT_CARD}`, `/a2a/:agent/${AGENT_CARD}`], a2a);
+  app.on('POST', ['/a2a', '/a2a/', '/a2a/:agent', '/a2a/:agent/'], a2a);
 
   app.notFound((context) =>
     errorResponse(context, {

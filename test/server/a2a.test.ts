@@ -104,3 +104,51 @@ sub_agents:
   hanging.child.kill('SIGINT');
   await remote.model.requests[2]!.closed;
 });
+
+test('a task outlives its stream, is subscribed to as it stands, and may be cancelled twice', async () => {
+  const { url, model } = await served([{ hang: true }]);
+  const client = await new ClientFactory().createFromUrl(`${url}/a2a/`);
+  const dropped = new AbortController();
+  const { value } = await client.sendMessageStream(say('Hi'), { signal: dropped.signal }).next();
+  const { id, contextId } = value!.payload!.value as Task;
+  await vi.waitFor(() => expect(model.requests).toHaveLength(1), 5000);
+  dropped.abort();
+
+  const which = { tenant: '', id, metadata: undefined };
+  const updates = client.resubscribeTask(which);
+  const nextStatus = async () => ((await updates.next()).value!.payload!.value as Task).status;
+  expect(await nextStatus()).toMatchObject({ state: TaskState.TASK_STATE_WORKING });
+  expect(await nextStatus()).toMatchObject({ message: { taskId: id, contextId } });
+  expect((await client.getTask(which)).status?.state).toBe(TaskState.TASK_STATE_WORKING);
+  for (const _ of ['once', 'again'])
+    expect((await client.cancelTask(which)).status?.state).toBe(TaskState.TASK_STATE_CANCELED);
+  await model.requests[0]!.closed;
+});
+
+test('version 0.3 waits unless it is told not to, and each fault has its own code', async () => {
+  const { post } = await served(() => 'Done.');
+  const rpc = async (method: string, params: object, headers = {}) =>
+    (await post('/a2a/echo/', { jsonrpc: '2.0', id: 1, method, params }, headers)).json;
+  const message = { kind: 'message', messageId: 'm', role: 'user', parts: [{ kind: 'text', text: 'Hi' }] };
+  const send = (configuration: object, more = {}) =>
+    rpc('message/send', { message: { ...message, ...more }, configuration });
+
+  const { result } = await send({ acceptedOutputModes: ['text/plain'] });
+  expect(result).toMatchObject({
+    status: { state: 'completed' },
+    artifacts: [{ parts: [{ text: 'Done.' }] }],
+  });
+  expect((await send({ blocking: false })).result.status.state).toMatch(/submitted|working/);
+
+  const faults = {
+    '-32700': (await post('/a2a', '{"jsonrpc"')).json,
+    '-32600': (await post('/a2a', { id: 1 })).json,
+    '-32601': await rpc('Sing', {}),
+    '-32602': await send({}, { parts: [] }),
+    '-32001': await send({}, { taskId: 'absent' }),
+    '-32002': await rpc('CancelTask', { id: result.id }),
+    '-32004': await send({}, { taskId: result.id }),
+    '-32009': await rpc('GetTask', { id: result.id }, { 'A2A-Version': '2.0' }),
+  };
+  expect(Object.values(faults).map(({ error }) => String(error?.code))).toEqual(Object.keys(faults));
+});

@@ -51,8 +51,10 @@ export function createHandler(exchange: Exchange): A2ARequestHandler {
       throw new RequestMalformedError(
         `Send a message, with a contextId of at most ${MAX_CONTEXT_ID} characters.`,
       );
-    if (message.taskId)
+    if (message.taskId) {
+      await stateOf(message.taskId);
       throw new UnsupportedOperationError('A task takes one message. Go on by its contextId.');
+    }
     const agent = await exchange.agentFor(message.metadata?.agent ?? metadata?.agent).catch(translate);
     const follows = services.info.history ? contexts.lastAnswered(agent, message.contextId) : undefined;
     const run = await runs
@@ -86,7 +88,8 @@ export function createHandler(exchange: Exchange): A2ARequestHandler {
       return task(waits ? await run.finished : run.state);
     },
     async *sendMessageStream(request) {
-      const run = await start(request, true);
+      // The caller has the task's id, with which it may subscribe again or cancel.
+      const run = await start(request, false);
       yield* updatesOf(run, contexts.contextOf(run.id), services, signal);
     },
     async *resubscribe({ id }) {
@@ -95,6 +98,8 @@ export function createHandler(exchange: Exchange): A2ARequestHandler {
     },
     getTask: async ({ id }) => task(await stateOf(id)),
     async cancelTask({ id }) {
+      const state = await stateOf(id);
+      if (state.status === 'cancelled') return task(state);
       const run = await unfinished(id, new TaskNotCancelableError());
       run.cancel();
       return task(await run.finished);

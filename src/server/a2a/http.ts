@@ -10,6 +10,7 @@ import { soundAgents, type Services } from '../services.ts';
 import { sendEvents, type ServerEvent } from '../sse.ts';
 import { cardOf } from './card.ts';
 import { Contexts } from './contexts.ts';
+import { blockingByDefault, faultOf } from './envelope.ts';
 import { createHandler } from './handler.ts';
 
 /** The user's own agents come before the bundled ones. */
@@ -42,9 +43,12 @@ export function a2aOverHttp(services: Services, runs: Runs, needsToken: boolean)
   }
 
   async function call(context: Context): Promise<Response> {
-    const text = (await rawBody(context)).toString();
-    const parsed = tryParseJson(text);
-    const { id = null, method } = isObject(parsed) ? parsed : {};
+    const parsed = tryParseJson((await rawBody(context)).toString());
+    const request = isObject(parsed) ? parsed : {};
+    const { id = null, method } = request;
+    const fault = faultOf(parsed, context.req.header('a2a-version'));
+    if (fault) return context.json({ jsonrpc: '2.0', id, error: fault });
+
     let busy: unknown;
     const handler = createHandler({
       services,
@@ -64,7 +68,10 @@ export function a2aOverHttp(services: Services, runs: Runs, needsToken: boolean)
     // Version 0.3 has `message/send` where 1.0 has `SendMessage`.
     const isLegacy = typeof method === 'string' && method.includes('/');
     const transport = new (isLegacy ? LegacyJsonRpcTransportHandler : JsonRpcTransportHandler)(handler);
-    const outcome = await transport.handle(isObject(parsed) ? parsed : text, new ServerCallContext());
+    const outcome = await transport.handle(
+      isLegacy ? blockingByDefault(request) : request,
+      new ServerCallContext(),
+    );
     if (!(Symbol.asyncIterator in outcome)) return reply(outcome);
     try {
       // A request that is at fault fails here, while it can still have a plain response.

@@ -35,8 +35,17 @@ export function inputOf({ parts }: Message): { input: string; files: Upload[] } 
   return { input: texts.join('\n\n'), files };
 }
 
-function statusOf(status: RunStatus, remark: string | undefined): JsonObject {
-  const message = remark && { messageId: randomUUID(), role: 'ROLE_AGENT', parts: [{ text: remark }] };
+function statusOf(
+  ids: { taskId: string; contextId: string },
+  status: RunStatus,
+  remark: string | undefined,
+): JsonObject {
+  const message = remark && {
+    ...ids,
+    messageId: randomUUID(),
+    role: 'ROLE_AGENT',
+    parts: [{ text: remark }],
+  };
   return { state: STATES[status], message, timestamp: new Date().toISOString() };
 }
 
@@ -49,7 +58,7 @@ export function taskOf(state: Omit<RunState, 'approvals'>, contextId: string, { 
   return Task.fromJSON({
     id,
     contextId,
-    status: statusOf(status, error && errorText(error)),
+    status: statusOf({ taskId: id, contextId }, status, error && errorText(error)),
     artifacts: status === 'completed' ? [answerArtifact(textOf(state as RunResult))] : [],
   });
 }
@@ -62,16 +71,17 @@ export async function* updatesOf(
   signal: AbortSignal,
 ): AsyncGenerator<StreamResponse, void> {
   const ids = { taskId: run.id, contextId };
-  const status = (now: RunStatus, remark: string | undefined): StreamResponse =>
-    StreamResponse.fromJSON({ statusUpdate: { ...ids, status: statusOf(now, remark) } });
+  const status = (next: RunStatus, remark: string | undefined): StreamResponse =>
+    StreamResponse.fromJSON({ statusUpdate: { ...ids, status: statusOf(ids, next, remark) } });
   const text = (piece: string, append: boolean, lastChunk: boolean): StreamResponse =>
     StreamResponse.fromJSON({
       artifactUpdate: { ...ids, artifact: answerArtifact(piece), append, lastChunk },
     });
 
-  yield {
-    payload: { $case: 'task', value: taskOf({ ...run.state, status: 'queued' }, contextId, services) },
-  };
+  // A run that has ended by now is shown as working, since a client stops at an ending and its events follow.
+  const now = run.state.status === 'queued' ? 'queued' : 'running';
+  const opening = taskOf({ ...run.state, status: now, error: undefined }, contextId, services);
+  yield { payload: { $case: 'task', value: opening } };
   let sent = '';
   for await (const event of run.events(signal)) {
     if (event.type === 'model_started' || event.type === 'model_retried') sent = '';
