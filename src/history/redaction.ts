@@ -1,5 +1,6 @@
 import { isObject } from '../core/json.ts';
-import { createRedactor } from '../core/secrets.ts';
+import { hideNamedSecrets, isNamedSecret } from '../core/named-secrets.ts';
+import { createRedactor, REDACTED } from '../core/secrets.ts';
 
 /** A key that follows `\n` in JSON text does not start at the edge of a word. */
 const ESCAPE = /(\\(?:u[\da-f]{4}|[bfnrt]))/g;
@@ -24,16 +25,16 @@ export function createRedaction(secrets: string[]): Redaction {
   const redactPlain = createRedactor(secrets.flatMap(formsOf));
 
   function redact(text: string): string {
-    const result = redactPlain(text);
+    const result = hideNamedSecrets(redactPlain(text));
     if (!result.includes('\\')) return result;
     const spaced = result.replace(ESCAPE, ' ');
     return redactShapes(spaced) === spaced ? result : result.split(ESCAPE).map(redactShapes).join('');
   }
 
-  function redactPart(_key: string, value: unknown): unknown {
-    if (typeof value === 'string') return redact(value);
+  function redactPart(key: string, value: unknown): unknown {
+    if (typeof value === 'string') return isNamedSecret(key, value) ? REDACTED : redact(value);
     return isObject(value)
-      ? Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), item]))
+      ? Object.fromEntries(Object.entries(value).map(([name, item]) => [redact(name), item]))
       : value;
   }
 

@@ -149,3 +149,17 @@ test('no secret reaches the store, wherever it was written and however it was st
   expect(storeBytes(box).match(/secret\W*-\d|a1a1a1|zq7x/g)).toBeNull();
   expect((await box.muster(['runs', 'replay', 'last'])).code).toBe(0);
 });
+
+test('a secret that only its name gives away is sent to the model and not stored, and the run replays', async () => {
+  const box = sandbox({ ...PROJECT, 'a.yaml': AGENT, 'app.yaml': 'db:\n  password: filed-Zq7\n' });
+  const model = await box.model([
+    { calls: [['look', { at: 'token=passed-Zq7', apiKey: "it's Zq7" }]] },
+    'Set {"secret": "said-Zq7"}',
+  ]);
+  await box.muster(['run', './a.yaml', '-f', 'app.yaml'], { input: 'user=ann password=piped-Zq7 port=1' });
+
+  expect(model.requests[0].last).toContain('password=piped-Zq7');
+  expect(storeBytes(box)).toContain('user=ann password=[redacted] port=1');
+  expect(storeBytes(box).match(/.{0,30}Zq7/g)).toBeNull();
+  expect(await box.muster(['runs', 'replay', 'last'])).toMatchObject({ code: 0 });
+});
