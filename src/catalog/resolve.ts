@@ -4,11 +4,17 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { ResolvedAgent } from '../core/plan.ts';
 import type { Workspace } from '../core/workspace.ts';
-import { statIfPresent } from '../system/files.ts';
+import { isInside, statIfPresent } from '../system/files.ts';
 import { DEFAULT_AGENT, isReservedName } from './bundled.ts';
 import { isFile, isFolder } from './folders.ts';
 import { damageOf, mainOf } from './installs/health.ts';
-import { findInstall, findPinned, installAround, type Install } from './installs/installed.ts';
+import {
+  findInstall,
+  findPinned,
+  hasDamagedRecord,
+  installAround,
+  type Install,
+} from './installs/installed.ts';
 import { settle } from './installs/settle.ts';
 import { readPin } from './lockfile.ts';
 import { mainFileOf, peek, peekKey } from './main-file.ts';
@@ -119,6 +125,14 @@ function defaultReference(workspace: Workspace, usersDefault: string = DEFAULT_A
   );
 }
 
+/** An agent's relative paths start at its real file. A published one keeps the path that shows it to be installed. */
+function behindLinks(workspace: Workspace, agent: ResolvedAgent): ResolvedAgent {
+  const path = isFile(agent.path) ? realpathSync(agent.path) : agent.path;
+  if (path === agent.path) return agent;
+  const install = isInside(workspace.home, agent.path) && installAround(workspace, agent.path);
+  return install && (install.record || hasDamagedRecord(install)) ? agent : { ...agent, path };
+}
+
 export async function resolveAgent(
   workspace: Workspace,
   given: string | undefined,
@@ -129,7 +143,8 @@ export async function resolveAgent(
   const { from } = options;
   const packed = from === undefined ? undefined : resolvePacked(workspace, from, reference);
   if (packed) return packed;
-  return isPath(reference)
+  const agent = isPath(reference)
     ? resolvePath(from ?? workspace.cwd, reference)
-    : resolveName(workspace, reference, options);
+    : await resolveName(workspace, reference, options);
+  return behindLinks(workspace, agent);
 }

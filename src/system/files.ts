@@ -1,5 +1,14 @@
-import { closeSync, openSync, readSync, statSync, type Stats } from 'node:fs';
-import { mkdir, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import {
+  closeSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  realpathSync,
+  statSync,
+  type Stats,
+} from 'node:fs';
+import { realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import { systemCodeOf } from '../core/errors.ts';
 
@@ -12,6 +21,31 @@ export function statIfPresent(path: string): Stats | undefined {
   } catch (error) {
     if (ABSENT.has(systemCodeOf(error) ?? '')) return undefined;
     throw error;
+  }
+}
+
+/** The real file, if the path is a link to it. */
+export function linkTarget(file: string): string {
+  return lstatSync(file).isSymbolicLink() ? realpathSync(file) : file;
+}
+
+/** The path itself, or else the nearest above it at which something is. */
+export function nearestPresent(path: string): string {
+  return statIfPresent(path) || dirname(path) === path ? path : nearestPresent(dirname(path));
+}
+
+/**
+ * Makes a folder and any that are missing above it. Node's recursive `mkdir` never returns where a folder that
+ * exists refuses new ones with ENOENT, as /proc and a deleted working folder do.
+ */
+export function makeFolder(folder: string, mode?: number): void {
+  if (statIfPresent(folder)?.isDirectory()) return;
+  if (dirname(folder) !== folder) makeFolder(dirname(folder));
+  try {
+    mkdirSync(folder, { mode });
+  } catch (error) {
+    // Another process may have made it, and even removed it again.
+    if (systemCodeOf(error) !== 'EEXIST' || statIfPresent(folder)?.isDirectory() === false) throw error;
   }
 }
 
@@ -44,7 +78,7 @@ export async function writeFileAtomic(file: string, content: string | Uint8Array
   const existing = statIfPresent(file);
   const target = existing ? await realpath(file) : file;
   const draft = `${target}.${process.pid}.${written++}.tmp`;
-  await mkdir(dirname(target), { recursive: true });
+  makeFolder(dirname(target));
   try {
     await writeFile(draft, content, { mode: existing?.mode, flush: true });
     await rename(draft, target);

@@ -5,7 +5,7 @@ import { isError, type Diagnostic } from '../core/diagnostic.ts';
 import { plural } from '../core/text.ts';
 import type { BuiltinTool, Tool, ToolDefinition } from '../core/tool.ts';
 import type { Workspace } from '../core/workspace.ts';
-import { isInside, statIfPresent } from '../system/files.ts';
+import { isInside, linkTarget, statIfPresent } from '../system/files.ts';
 import { findProject } from '../system/workspace.ts';
 import { builtinTools } from './builtins.ts';
 import { loadLibrary, type Library } from './library-cache.ts';
@@ -60,7 +60,8 @@ export function createToolCatalog(workspace: Workspace, extraBuiltins: BuiltinTo
     if (!stats) return undefined;
     const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
     const known = loaded.get(file);
-    const library = known?.stamp === stamp ? known.library : loadLibrary(file, stats.size, workspace.home);
+    const library =
+      known?.stamp === stamp ? known.library : loadLibrary(linkTarget(file), stats.size, workspace.home);
     loaded.set(file, { stamp, library });
     return library;
   }

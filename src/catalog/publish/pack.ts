@@ -148,7 +148,9 @@ class Packer {
       autoInstall: false,
     });
     const config = await configOf(file);
-    const isRelative = isPath(reference) && !isAbsolute(reference);
+    // The file behind a link is not where the reference says, and an archive holds no links.
+    const isDirect = isInside(resolve(folder, reference.replaceAll('\\', '/')), file);
+    const isRelative = isPath(reference) && !isAbsolute(reference) && isDirect;
     const isFolderPath = isPath(reference) && isFolder(resolve(folder, reference));
     const place = isRelative ? join(from, relative(folder, file)) : this.#placeApart(file, config.name);
     if (isRelative) this.layout.follow(from, reference);

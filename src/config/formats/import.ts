@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { isRemote, type AgentConfig } from '../../core/agent-config.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
@@ -75,7 +76,7 @@ export async function importAgent(mainFile: string, folder: string): Promise<Imp
     const { config, format, diagnostics } = await readAgentFile(file);
     if (!config) throw invalidFile(file, diagnostics);
     result.diagnostics.push(...diagnostics);
-    const from = dirname(file);
+    const from = dirname(realpathSync(file));
     const tell = (message: string): void =>
       void result.diagnostics.push({ severity: 'warning', file, message });
     const converted = moved(withoutSecrets(config, variableStandIn(tell)), {

@@ -7,7 +7,7 @@ import type { AgentConfig } from '../../core/agent-config.ts';
 import { MusterError } from '../../core/errors.ts';
 import type { Tool } from '../../core/tool.ts';
 import type { Workspace } from '../../core/workspace.ts';
-import { statIfPresent } from '../../system/files.ts';
+import { linkTarget, statIfPresent } from '../../system/files.ts';
 import type { ToolCatalog } from '../catalog.ts';
 
 export type LibraryTool = Tool & Required<Pick<Tool, 'library'>>;
@@ -58,7 +58,7 @@ export async function toolUsage(workspace: Workspace, catalog: ToolCatalog): Pro
       const { config } = await readAgentFile(file);
       for (const agent of config ? withInnerAgents(config) : []) {
         for (const name of new Set(toolNamesOf(agent))) {
-          usageOf(catalog.find(name, dirname(file)))?.usedBy.push({ name: agent.name, file });
+          usageOf(catalog.find(name, dirname(linkTarget(file))))?.usedBy.push({ name: agent.name, file });
         }
       }
     } catch (error) {
