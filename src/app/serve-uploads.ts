@@ -1,13 +1,13 @@
 // Callers' files are saved in a private folder, so that tools can open them as they do any attachment.
 import { mkdtempSync } from 'node:fs';
-import { mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
+import { rm, rmdir, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MusterError, systemCodeOf } from '../core/errors.ts';
 import type { Attachment } from '../core/input.ts';
 import { clip } from '../core/text.ts';
 import type { Upload } from '../server/api-types.ts';
-import { isInside, statIfPresent } from '../system/files.ts';
+import { isInside, makeFolder, statIfPresent } from '../system/files.ts';
 import { attach } from './attachments.ts';
 
 /** The files of finished runs stay for the next turn of a conversation, until there are this many. */
@@ -35,7 +35,7 @@ async function save(folder: string, { name, content, encoding = 'utf8' }: Upload
   if (encoding === 'base64' && !BASE64.test(content))
     throw refused(name, 'is not in base64', 'Encode its bytes, with no data: prefix.');
   try {
-    await mkdir(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     await writeFile(path, content, { encoding, flag: 'wx' });
   } catch (error) {
     if (!NAME_CLASHES.has(systemCodeOf(error) ?? '')) throw error;

@@ -1,5 +1,5 @@
 import { accessSync, constants } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { openApp, type App } from '../app/app.ts';
 import { listProjectAgents } from '../catalog/project-agents.ts';
 import { readToolLibrary, TOOL_LIBRARY_NAME } from '../config/tool-library.ts';
@@ -9,7 +9,7 @@ import { createRedactor, mapTexts, secretsIn } from '../core/secrets.ts';
 import { plural } from '../core/text.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { localStatus } from '../models/local/status.ts';
-import { statIfPresent } from '../system/files.ts';
+import { nearestPresent, statIfPresent } from '../system/files.ts';
 import type { Cli, Outcome } from './command.ts';
 import { asInvoked, styleFor, table } from './terminal.ts';
 
@@ -38,8 +38,7 @@ function nodeVersion(): Finding {
 }
 
 function home(workspace: Workspace): Finding {
-  let existing = workspace.home;
-  while (!statIfPresent(existing) && dirname(existing) !== existing) existing = dirname(existing);
+  const existing = nearestPresent(workspace.home);
   if (!statIfPresent(existing)?.isDirectory()) {
     return {
       status: 'error',

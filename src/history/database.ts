@@ -1,7 +1,7 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf, MusterError, systemCodeOf } from '../core/errors.ts';
-import { statIfPresent } from '../system/files.ts';
+import { makeFolder, statIfPresent } from '../system/files.ts';
 import { loadSqlite, type Changes, type Handle, type Sqlite, type Value } from './sqlite.ts';
 
 const SCHEMA_VERSION = 1;
@@ -67,8 +67,7 @@ export function unavailable(file: string, cause: unknown): MusterError {
 
 /** SQLite gives its side files the mode of the main one. */
 function createPrivately(file: string): void {
-  mkdirSync(dirname(dirname(file)), { recursive: true });
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  makeFolder(dirname(file), 0o700);
   try {
     closeSync(openSync(file, 'wx', 0o600));
   } catch (error) {

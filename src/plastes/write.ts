@@ -1,4 +1,4 @@
-import { cp, mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+import { cp, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { parseAgentFile } from '../config/agent-file.ts';
 import { invalidFile } from '../config/invalid-file.ts';
@@ -6,7 +6,7 @@ import { TOOL_LIBRARY_NAME } from '../config/tool-library.ts';
 import { MusterError } from '../core/errors.ts';
 import type { ToolDefinition } from '../core/tool.ts';
 import type { Workspace } from '../core/workspace.ts';
-import { displayPath, statIfPresent } from '../system/files.ts';
+import { displayPath, makeFolder, statIfPresent } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
 import { addTools } from '../tools/library-edit.ts';
 
@@ -58,7 +58,7 @@ export async function assertFree({ cwd }: Workspace, folder: string, force: bool
 /** The folder as it is to be. Files that the user keeps in the old one come along. */
 async function stage({ folder, files }: Delivery, staged: string): Promise<void> {
   if (statIfPresent(folder)) await cp(join(folder, '/'), staged, { recursive: true, verbatimSymlinks: true });
-  await mkdir(staged, { recursive: true });
+  makeFolder(staged);
   // It would be taken for the main file.
   await rm(join(staged, 'agent.yml'), { force: true });
   for (const [file, text] of Object.entries(files)) {

@@ -1,12 +1,12 @@
 // A lock is a folder of tickets. A process adds its ticket and then looks: if no other is there, it holds the lock.
 // Two that arrive together see at least one ticket each way, so both may step back but both never go on.
 // A ticket names its process, so that of a killed one is removed at once, and by its own name, which cannot race.
-import { mkdirSync, readdirSync, readlinkSync, rmdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { readdirSync, readlinkSync, rmdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MusterError, systemCodeOf } from '../core/errors.ts';
-import { statIfPresent } from './files.ts';
+import { makeFolder, statIfPresent } from './files.ts';
 
 /** For a holder whose fate we cannot see, such as one on another machine. A live one renews well within this. */
 const STALE_MS = 10_000;
@@ -39,9 +39,8 @@ function isAbandoned(folder: string, ticket: string): boolean {
 }
 
 function tryAcquire(folder: string, ticket: string): boolean {
-  mkdirSync(dirname(folder), { recursive: true });
+  makeFolder(folder);
   try {
-    mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, ticket), '');
   } catch (error) {
     release(folder, ticket);

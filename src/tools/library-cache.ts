@@ -1,11 +1,12 @@
 // Parsing the YAML of thousands of tools takes seconds, and reading them back as JSON takes milliseconds.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MAX_TOOL_LIBRARY_BYTES } from '../config/limits.ts';
 import { parseToolLibrary, readToolLibrary, type ToolLibraryFile } from '../config/tool-library.ts';
 import { isError } from '../core/diagnostic.ts';
 import { isObject, tryParseJson } from '../core/json.ts';
+import { makeFolder } from '../system/files.ts';
 import { packageVersion } from '../system/package.ts';
 import { readTextFile } from '../system/text-file.ts';
 import { holdsSecret, settingsOf } from './settings.ts';
@@ -31,7 +32,7 @@ function readCopy(path: string, key: string): Library['tools'] | undefined {
 function writeCopy(path: string, key: string, tools: Library['tools']): void {
   try {
     const draft = `${path}.${process.pid}.tmp`;
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     writeFileSync(draft, JSON.stringify({ key, tools }), { mode: 0o600 });
     renameSync(draft, path);
   } catch {

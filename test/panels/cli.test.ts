@@ -152,13 +152,16 @@ test('the board fits a narrow terminal with 100 members, and shows those at work
 });
 
 test('review-agent takes a diff that ends in a blank line, and the request beside it', async () => {
-  const box = sandbox({ taken: '' });
-  const model = await box.model(() => found(finding('Too long')));
+  const box = sandbox();
+  const model = await box.model(() => {
+    box.write({ taken: '' });
+    return found(finding('Too long'));
+  });
   const input = `--- a/m\n+++ b/m\n@@ -1,2 +1,2 @@\n-a\n+${'b'.repeat(600)}\n \n`;
   const args = ['run', 'review-agent', 'Mind the locking', '--json', '--report', 'taken/r.md'];
   const { json } = await box.muster(args, { input });
   expect(model.requests[0].last).toMatch(/^The user asks: Mind the locking\n\n<signals>/);
-  // The report cannot be written, and the findings are not lost with it.
+  // The report's place was taken during the run, and the findings are not lost with it.
   expect(json).toMatchObject({
     output: { findings: [{ label: 'Too long' }], notes: [] },
     error: { code: 'file_system' },

@@ -2,13 +2,13 @@
 // A folder cannot replace another in one step, so the old one first moves to `staging/old/`. Whoever finds it
 // there with nothing in its place moves it back. A change to the lockfile is noted before the rename, and made by
 // whoever finds that the rename happened. So the agent and its pin are old or new together, wherever a process dies.
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
 import { MusterError, messageOf } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
 import type { Workspace } from '../../core/workspace.ts';
-import { writeFileAtomic } from '../../system/files.ts';
+import { makeFolder, writeFileAtomic } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
 import { isFile, isFolder, namesIn, readJsonIfSound } from '../folders.ts';
 import { formatLockfile, LOCKFILE, lockfileOf, type Pins } from '../lockfile.ts';
@@ -26,7 +26,7 @@ export interface Staging {
 }
 
 export function move(from: string, to: string): void {
-  mkdirSync(dirname(to), { recursive: true });
+  makeFolder(dirname(to));
   renameSync(from, to);
 }
 
@@ -75,7 +75,7 @@ async function stage<T>(workspace: Workspace, work: (staging: Staging) => Promis
     const note = { file, before: textOf(file), after: formatLockfile(pending) };
     pending = undefined;
     if (note.before === note.after) return;
-    mkdirSync(staging, { recursive: true });
+    makeFolder(staging);
     writeFileSync(join(staging, LOCKFILE_NOTE), JSON.stringify(note));
   };
 
@@ -85,7 +85,7 @@ async function stage<T>(workspace: Workspace, work: (staging: Staging) => Promis
     },
     async replace(folder, fill) {
       const [draft, old] = [slot('new', folder), slot('old', folder)];
-      mkdirSync(dirname(draft), { recursive: true });
+      makeFolder(dirname(draft));
       await fill(draft);
       notePins();
       if (existsSync(folder)) move(folder, old);

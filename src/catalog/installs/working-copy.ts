@@ -13,7 +13,7 @@ import {
 import { cp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { MusterError } from '../../core/errors.ts';
-import { isInside } from '../../system/files.ts';
+import { isInside, makeFolder } from '../../system/files.ts';
 import { readArchive } from '../archive.ts';
 import { isFile, isFolder, namesIn } from '../folders.ts';
 import { hashPackage, readPackageFile, type Files } from '../package.ts';
@@ -102,7 +102,7 @@ export async function rewrite(
     for (const path of [...outgoing, ...incoming.keys()]) removeFile(draft, path);
     for (const [path, { bytes, executable }] of incoming) {
       const file = placeInside(draft, path);
-      mkdirSync(dirname(file), { recursive: true });
+      makeFolder(dirname(file));
       writeFileSync(file, bytes, { mode: executable ? 0o755 : 0o644, flag: 'wx', flush: true });
     }
   });

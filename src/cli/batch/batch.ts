@@ -15,6 +15,7 @@ import { approvals } from '../run/approvals.ts';
 import { createTrace } from '../run/trace.ts';
 import { withApp } from '../with-app.ts';
 import { withTemporalIfAsked } from '../worker/with-temporal.ts';
+import { assertWritable } from '../writable.ts';
 import { openProgress, openSource } from './files.ts';
 import { showProgress } from './meter.ts';
 import { localRunner, temporalRunner } from './runners.ts';
@@ -60,6 +61,7 @@ function outcomeOf(out: string, tally: Tally, stop: MusterError | undefined): Ou
 export function batch(cli: Cli, reference: string, input: string, flags: BatchFlags): Promise<Outcome> {
   const { workspace, signal } = cli;
   const out = resolve(workspace.cwd, flags.out);
+  assertWritable('--out', out);
   const trace = createTrace({ quiet: true });
   const warned = new Set<string>();
   const options: RunOptions = {

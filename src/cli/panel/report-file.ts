@@ -1,12 +1,14 @@
 import { extname, resolve } from 'node:path';
 import { MusterError } from '../../core/errors.ts';
 import type { PanelOutput } from '../../core/findings.ts';
+import { hideNamedSecrets } from '../../core/named-secrets.ts';
 import { agentOf, type Plan } from '../../core/plan.ts';
 import { createRedactor, mapTexts, secretsIn } from '../../core/secrets.ts';
 import { htmlReport } from '../../report/html.ts';
 import { markdownReport } from '../../report/markdown.ts';
 import { writeFileAtomic } from '../../system/files.ts';
 import type { Cli } from '../command.ts';
+import { assertWritable } from '../writable.ts';
 
 const WRITERS = new Map([
   ['.md', markdownReport],
@@ -33,9 +35,12 @@ export function prepareReport(
       hint: 'Redirect standard output to a file, or add members with --with.',
     });
   }
+  const path = resolve(workspace.cwd, file);
+  assertWritable('--report', path);
   return async (output) => {
-    const safe = mapTexts(output, createRedactor(secretsIn(workspace.env)));
-    await writeFileAtomic(resolve(workspace.cwd, file), write(name, safe));
+    const redact = createRedactor(secretsIn(workspace.env));
+    const safe = mapTexts(output, (text) => hideNamedSecrets(redact(text)));
+    await writeFileAtomic(path, write(name, safe));
     workspace.reporter.note(`Wrote ${file}`);
   };
 }

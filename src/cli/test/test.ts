@@ -14,6 +14,7 @@ import type { Cli, Outcome } from '../command.ts';
 import { approvals } from '../run/approvals.ts';
 import { asInvoked, print, styleFor } from '../terminal.ts';
 import { withApp } from '../with-app.ts';
+import { assertWritable } from '../writable.ts';
 import { readCaseFile } from './case-file.ts';
 
 const MAX_TAPE_BYTES = 256 * 1024 ** 2;
@@ -51,6 +52,8 @@ function existingFile({ workspace }: Cli, name: string): string {
 export function test(cli: Cli, reference: string | undefined, flags: TestFlags): Promise<Outcome> {
   const { cwd, env, reporter } = cli.workspace;
   const redact = createRedactor(secretsIn(env));
+  if (flags.record) assertWritable('--record', resolve(cwd, flags.record));
+  if (flags.junit) assertWritable('--junit', resolve(cwd, flags.junit));
 
   return withApp(cli, flags, async (app) => {
     const planned = await app.check(reference);

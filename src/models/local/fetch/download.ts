@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, open, readdir, rename, rm, statfs } from 'node:fs/promises';
+import { open, readdir, rename, rm, statfs } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { MusterError, messageOf, systemCodeOf } from '../../../core/errors.ts';
 import type { Workspace } from '../../../core/workspace.ts';
-import { statIfPresent } from '../../../system/files.ts';
+import { makeFolder, statIfPresent } from '../../../system/files.ts';
 import { httpFollow } from '../../../system/http.ts';
 import { formatBytes } from '../../../system/text-file.ts';
 import { hubHeaders, type HubFile } from './hub.ts';
@@ -115,7 +115,7 @@ export async function download(
   // The hash is in the name, so that a part of an older version is never continued.
   const job = { ...file, label, part: `${target}.${file.hash?.slice(0, 12) ?? 'unverified'}.part` };
   const folder = dirname(target);
-  await mkdir(folder, { recursive: true });
+  makeFolder(folder);
   for (const name of await readdir(folder)) {
     const isOurs = name.startsWith(`${basename(target)}.`) && name.endsWith('.part');
     if (isOurs && name !== basename(job.part)) await rm(join(folder, name));

@@ -1,7 +1,8 @@
 // An append-only file of records: 16 bytes of a text's SHA-256, then its vector. It holds no text.
 import { createHash } from 'node:crypto';
-import { appendFile, mkdir, readFile, rm } from 'node:fs/promises';
+import { appendFile, readFile, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { makeFolder } from '../../../system/files.ts';
 import { EMBEDDING_LENGTH } from '../known-models.ts';
 
 const KEY_BYTES = 16;
@@ -51,9 +52,12 @@ export async function openVectorCache(file: string): Promise<VectorCache> {
     async save() {
       while (unsaved.length > 0) {
         const records = Buffer.concat(unsaved.splice(0, RECORDS_A_WRITE));
-        await mkdir(dirname(file), { recursive: true })
-          .then(() => appendFile(file, records))
-          .catch(() => {});
+        try {
+          makeFolder(dirname(file));
+          await appendFile(file, records);
+        } catch {
+          // A vector that is not kept is worked out again.
+        }
       }
     },
   };
