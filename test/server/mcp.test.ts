@@ -3,7 +3,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { CLI } from '../support/cli.ts';
 import { sandbox, type Sandbox } from '../support/sandbox.ts';
-import { AGENTS, serveIn, WRITE } from './support.ts';
+import { AGENTS, gate, serveIn, WRITE } from './support.ts';
 
 const TRANSPORTS = {
   stdio: async ({ dir, env }: Sandbox) =>
@@ -70,4 +70,17 @@ test('standard output holds only the protocol, and the end of input ends it once
   ]);
   expect([code, stderr]).toEqual([0, expect.stringContaining('default-agent')]);
   expect(await box.muster(['mcp', 'absent', '--json'])).toMatchObject({ code: 3, stdout: '' });
+});
+
+test('progress goes on while one step lasts', async () => {
+  const box = sandbox(AGENTS);
+  const slow = gate('At last.');
+  await box.model([slow.step]);
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(await TRANSPORTS.stdio(box));
+  onTestFinished(() => client.close());
+  const heard: unknown[] = [];
+  const onprogress = ({ message }: { message?: string }) => heard.push(message) === 3 && slow.open();
+  await client.callTool({ name: 'echo', arguments: { input: 'Hi' } }, { onprogress });
+  expect(heard).toEqual(['Started echo', 'Asking openai/scripted', 'Asking openai/scripted']);
 });

@@ -18,6 +18,9 @@ import type { RunOptions } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import { soundAgents, type Services } from '../services.ts';
 
+/** Clients give up on a call after a minute with no progress, and one step of a run may take longer. */
+const HEARTBEAT_MS = 10_000;
+
 const toolArguments = z.strictObject({
   input: z.string().check(z.describe('The task or question, with all that the agent needs to know.')),
   files: z.optional(uploads),
@@ -28,16 +31,24 @@ function failed(error: ApiError): CallToolResult {
   return { isError: true, content: [{ type: 'text', text: errorText(error) }] };
 }
 
-function progressTo({ mcpReq }: ServerContext): RunOptions['onEvent'] {
+/** It goes on reporting until `signal` aborts. */
+function progressTo({ mcpReq }: ServerContext, signal: AbortSignal): RunOptions['onEvent'] {
   const progressToken = mcpReq._meta?.progressToken;
   if (progressToken === undefined) return undefined;
   let progress = 0;
-  return (event) => {
-    const message = progressOf(event);
-    if (message === undefined) return;
+  let message = 'Waiting for its turn';
+  const report = (): void => {
     const params = { progressToken, progress: ++progress, message };
     // It fails only when the caller has gone, which cancels the run anyway.
     mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
+  };
+  const heartbeat = setInterval(report, HEARTBEAT_MS);
+  signal.addEventListener('abort', () => clearInterval(heartbeat));
+  return (event) => {
+    const news = progressOf(event);
+    if (news === undefined) return;
+    message = news;
+    report();
   };
 }
 
@@ -57,12 +68,16 @@ export function createMcpServer(services: Services, runs: Runs): Server {
   }));
 
   server.setRequestHandler('tools/call', async ({ params }, context) => {
+    const ended = new AbortController();
     try {
       const request = {
         ...checked(toolArguments, params.arguments ?? {}, "the tool's schema"),
         agent: params.name,
       };
-      const run = await runs.start(request, { signal: context.mcpReq.signal, onEvent: progressTo(context) });
+      const run = await runs.start(request, {
+        signal: context.mcpReq.signal,
+        onEvent: progressTo(context, ended.signal),
+      });
       const result = await run.finished;
       if (result.error) return failed(result.error);
       return {
@@ -74,6 +89,8 @@ export function createMcpServer(services: Services, runs: Runs): Server {
       if (error.code === 'agent_not_found')
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, errorText(error));
       return failed(error);
+    } finally {
+      ended.abort();
     }
   });
   return server;
