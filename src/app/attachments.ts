@@ -1,15 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { MusterError } from '../core/errors.ts';
-import type { Attachment } from '../core/input.ts';
+import { MAX_INLINE_BYTES, type Attachment } from '../core/input.ts';
 import type { Plan } from '../core/plan.ts';
 import { compareText } from '../core/text.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { readHead, statIfPresent } from '../system/files.ts';
 import { decodeText, formatBytes, looksBinary } from '../system/text-file.ts';
 
-/** Larger text is left to tools, which can stream it. */
-export const MAX_INLINE_BYTES: number = 2 * 1024 ** 2;
 const MAX_FOLDER_FILES = 500;
 const HEAD_BYTES = 64 * 1024;
 

@@ -1,3 +1,6 @@
+/** Larger text is left to tools, which can stream it. */
+export const MAX_INLINE_BYTES: number = 2 * 1024 ** 2;
+
 /** A file or folder that the user gave to a run. */
 export interface Attachment {
   /** As the user wrote it; `stdin` for piped input too large to hold in `text`. */

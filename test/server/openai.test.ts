@@ -118,3 +118,25 @@ test('streams side by side do not mix', async () => {
     inputs.map((input) => `Said ${input}`),
   );
 });
+
+test('the files of earlier messages are still there in a later turn', async () => {
+  const { client, model } = await connected(['Fine.']);
+  const file = (filename: string, content: string) => ({
+    type: 'file' as const,
+    file: { filename, file_data: btoa(content) },
+  });
+  await client.chat.completions.create({
+    model: 'writer',
+    messages: [
+      {
+        role: 'user',
+        content: [file('a.txt', 'Attached.'), file('b.bin', '\0\0\0'), file('c.bin', '\0\0\0')],
+      },
+      { role: 'assistant', content: 'Got them.' },
+      { role: 'user', content: [{ type: 'text', text: 'And now?' }, file('c.bin', 'Newer.')] },
+    ],
+  });
+  const { body, last } = model.requests[0]!;
+  expect(body.messages[1].content).toMatch(/a\.txt.*\nAttached\./);
+  expect(last).toMatch(/^And now\?\n\n.*tools to open: b\.bin\n\n.*c\.bin.*\nNewer\./);
+});

@@ -1,8 +1,8 @@
 import { createWriteStream, fstatSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { attach, MAX_INLINE_BYTES } from '../../app/attachments.ts';
-import type { Attachment } from '../../core/input.ts';
+import { attach } from '../../app/attachments.ts';
+import { MAX_INLINE_BYTES, type Attachment } from '../../core/input.ts';
 import { decodeText, looksBinary } from '../../system/text-file.ts';
 import type { Cli } from '../command.ts';
 

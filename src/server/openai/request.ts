@@ -1,7 +1,9 @@
 // A chat request as a run. The agent's file decides its model, settings and tools, so the caller's are passed over.
 import * as z from 'zod/mini';
 import { MusterError } from '../../core/errors.ts';
+import { inputAsPrompt, MAX_INLINE_BYTES, type Attachment } from '../../core/input.ts';
 import type { Message } from '../../core/message.ts';
+import { decodeText, looksBinary } from '../../system/text-file.ts';
 import type { Upload } from '../api-types.ts';
 import { checked } from '../request.ts';
 import type { RunRequest } from '../services.ts';
@@ -42,23 +44,38 @@ function textOf(given: ChatMessage): string {
 }
 
 function filesOf(given: ChatMessage): Upload[] {
-  return partsOf(given).flatMap(({ type, file }): Upload[] => {
-    if (type === 'text') return [];
-    if (file)
-      return [
-        { name: file.filename, content: file.file_data.replace(/^data:[^,]*,/, ''), encoding: 'base64' },
-      ];
-    throw new MusterError('invalid_input', `An agent takes text and files, and not ${type}.`, {
-      hint: 'Send parts of the type text, or of the type file with filename and file_data.',
-    });
+  return partsOf(given).flatMap(({ file }): Upload[] =>
+    file
+      ? [{ name: file.filename, content: file.file_data.replace(/^data:[^,]*,/, ''), encoding: 'base64' }]
+      : [],
+  );
+}
+
+function refuseOtherParts(given: ChatMessage): void {
+  const other = partsOf(given).find(({ type, file }) => type !== 'text' && !file);
+  if (!other) return;
+  throw new MusterError('invalid_input', `An agent takes text and files, and not ${other.type}.`, {
+    hint: 'Send parts of the type text, or of the type file with filename and file_data.',
   });
 }
 
-/** A caller's system message counts as its user's words: the agent's instruction is not the caller's to set. */
-function earlierTurn(given: ChatMessage): Message[] {
-  const text = textOf(given);
-  if (text === '' || given.role === 'tool' || given.role === 'function') return [];
-  return [given.role === 'assistant' ? { role: 'assistant', text, toolCalls: [] } : { role: 'user', text }];
+/**
+ * A caller's system message counts as its user's words: the agent's instruction is not the caller's to set.
+ * A text file is part of its turn, as it was when it was new. The other files are for tools to open again.
+ */
+function earlierTurn(given: ChatMessage): { said: Message[]; files: Upload[] } {
+  if (given.role === 'tool' || given.role === 'function') return { said: [], files: [] };
+  const attachments: Attachment[] = [];
+  const files: Upload[] = [];
+  for (const file of filesOf(given)) {
+    const bytes = Buffer.from(file.content, 'base64');
+    if (bytes.length > MAX_INLINE_BYTES || looksBinary(bytes)) files.push(file);
+    else attachments.push({ name: file.name, path: file.name, text: decodeText(bytes) });
+  }
+  const text = inputAsPrompt({ text: textOf(given), attachments });
+  const said: Message =
+    given.role === 'assistant' ? { role: 'assistant', text, toolCalls: [] } : { role: 'user', text };
+  return { said: text === '' ? [] : [said], files };
 }
 
 export function readChat(body: unknown): Chat {
@@ -73,9 +90,15 @@ export function readChat(body: unknown): Chat {
       hint: 'End them with one whose role is user.',
     });
   }
-  const history = messages.slice(0, -1).flatMap(earlierTurn);
+  refuseOtherParts(last);
+  const earlier = messages.slice(0, -1).map(earlierTurn);
+  const history = earlier.flatMap(({ said }) => said);
+  const files = filesOf(last);
+  // Of files with one name, the latest counts.
+  const kept = new Map(earlier.flatMap((turn) => turn.files).map((file) => [file.name, file]));
+  for (const { name } of files) kept.delete(name);
   return {
-    run: { agent: model, input: textOf(last), files: filesOf(last), history },
+    run: { agent: model, input: textOf(last), files: [...kept.values(), ...files], history },
     stream: stream === true,
     includeUsage: stream_options?.include_usage === true,
   };
