@@ -6,6 +6,8 @@ import { readLines } from '../system/lines.ts';
 import { openTable } from '../system/table.ts';
 import { badRow, type Item, type Source } from './items.ts';
 
+const TEXT_COLUMN = /text|message|body|content|prompt|question|description/i;
+
 function isNamed(name: string, wanted: string): boolean {
   return name.trim().toLowerCase() === wanted.trim().toLowerCase();
 }
@@ -17,7 +19,8 @@ function noSuchColumn(file: string, wanted: string, columns: string[]): MusterEr
       hint: `Give it a column "${wanted}", with one row for each run.`,
     });
   }
-  const example = suggest(wanted, columns) ?? columns[0] ?? wanted;
+  const example =
+    suggest(wanted, columns) ?? columns.find((name) => TEXT_COLUMN.test(name)) ?? columns.at(-1) ?? wanted;
   return new MusterError(
     'invalid_file',
     `${file} has no column "${wanted}". It has: ${clip(columns.join(', '), 300)}.`,

@@ -14,7 +14,10 @@ export function agentNotFound(name: string, inRegistries: string[], others: stri
     ...(likely ? [`Did you mean '${likely}'?`] : []),
     `Use a file path for custom agents (e.g., ./${name}.yml)`,
   ];
-  return new MusterError('agent_not_found', lines.join('\n'), { hint: '`muster list` shows every agent.' });
+  const hint = /\s/.test(name)
+    ? 'If this is a prompt, name an agent before it: `muster run default-agent "…"`.'
+    : '`muster list` shows every agent.';
+  return new MusterError('agent_not_found', lines.join('\n'), { hint });
 }
 
 export function fileNotFound(path: string, hint: string): MusterError {

@@ -9,6 +9,12 @@ function linesOf({ code, message }: CommanderError, { command, operands }: Readi
   const word = operands.find((operand) => operand !== 'help');
   if (code === 'commander.help') return [word ? `unknown command '${word}'` : 'a command is needed'];
   const lines = message.replace(/^error: /, '').split('\n');
+  if (code === 'commander.unknownCommand' && !command.parent && lines.length === 1)
+    return [...lines, 'An agent is run with `muster run <agent> "<prompt>"`.'];
+  if (code === 'commander.missingArgument') {
+    const missing = command.registeredArguments[operands.length];
+    return missing ? [`${lines[0]}: ${missing.argChoices?.join(', ') ?? missing.description}`] : lines;
+  }
   if (code !== 'commander.excessArguments') return lines;
   // Commander hands a word that it does not know to the default sub-command.
   if (command.commands.length > 0) return [`unknown command '${word}'`];

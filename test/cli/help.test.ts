@@ -40,6 +40,12 @@ test.each([
   ['batch a', "required option '-o, --out <file>' not specified", 'See `muster batch --help`.'],
   ['runs shwo', "unknown command 'shwo'", 'See `muster runs --help`.'],
   ['help rnu', "unknown command 'rnu'", 'See `muster --help`.'],
+  ['completion', "'shell': bash, zsh, fish, powershell", 'See `muster completion --help`.'],
+  [
+    'triage-agent hi',
+    'unknown command',
+    'An agent is run with `muster run <agent> "<prompt>"`. See `muster --help`.',
+  ],
   ['tools', 'a command is needed', 'See `muster tools --help`.'],
   ['-a x --quite', "unknown option '--quite'", '(Did you mean --quiet?) See `muster run --help`.'],
   [
@@ -53,4 +59,13 @@ test.each([
     2,
     { code: 'usage', message: expect.stringContaining(message), hint },
   ]);
+});
+
+test.each([
+  [['run', 'What is 2+2?'], /^If this is a prompt, name an agent before it/],
+  [['run', 'default-agent', 'hi', '-m', 'gpt-4o'], /^Write it as provider\/model\.[^\n]*$/],
+  [['batch', 'default-agent', 'in.csv', '-o', 'out.csv'], /--column "message"/],
+])('the hint after %j is one that would work', async (args, hint) => {
+  const { json } = await sandbox({ 'in.csv': 'id,message,date\n1,hi,today\n' }).muster([...args, '--json']);
+  expect(json.error.hint).toMatch(hint);
 });

@@ -2,7 +2,7 @@ import { listAgents, type ListedAgent } from '../../catalog/list.ts';
 import { oneLine } from '../../core/text.ts';
 import { displayPath } from '../../system/files.ts';
 import type { Cli, Outcome } from '../command.ts';
-import { asInvoked, table } from '../terminal.ts';
+import { asInvoked, listing } from '../terminal.ts';
 import { cell } from './cells.ts';
 
 function remarkOn({ description, problem, shadows }: ListedAgent, cwd: string): string {
@@ -18,5 +18,6 @@ export async function list({ workspace }: Cli): Promise<Outcome> {
     agent.registry ? `${agent.source} (${agent.registry})` : agent.source,
     remarkOn(agent, workspace.cwd),
   ]);
-  return { json: agents, text: table([['NAME', 'VERSION', 'SOURCE', 'DESCRIPTION'], ...rows]) };
+  const hasWarning = (row: number): boolean => Boolean(agents[row - 1]?.problem ?? agents[row - 1]?.shadows);
+  return { json: agents, text: listing([['NAME', 'VERSION', 'SOURCE', 'DESCRIPTION'], ...rows], hasWarning) };
 }

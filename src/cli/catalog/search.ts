@@ -1,7 +1,7 @@
 import { searchAgents } from '../../catalog/search.ts';
 import { plural } from '../../core/text.ts';
 import type { Cli, Outcome } from '../command.ts';
-import { table } from '../terminal.ts';
+import { listing } from '../terminal.ts';
 import { cell } from './cells.ts';
 
 export async function search(
@@ -25,5 +25,5 @@ export async function search(
     cell(description),
   ]);
   const heading = ['NAME', 'LATEST', 'REGISTRY', 'INSTALLED', 'DESCRIPTION'];
-  return { json: hits, text: rows.length > 0 ? table([heading, ...rows]) : undefined };
+  return { json: hits, text: rows.length > 0 ? listing([heading, ...rows]) : undefined };
 }

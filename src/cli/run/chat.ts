@@ -11,6 +11,9 @@ import { showRun, withWayOn, type ShowOptions } from './show-run.ts';
 
 /** Lines that come this close together were pasted, and are one message. */
 const PASTE_GAP_MS = 30;
+const COMMANDS = '/new starts again; /exit or Ctrl-D ends the chat';
+/** Meant for Muster and not for the model, whether or not it is a command. */
+const COMMAND = /^\/[a-z?]+$/;
 
 /** The next message, or nothing at end of input. The terminal is let go in between, so that approvals can use it. */
 function readMessage(prompt: string, earlier: string[], signal: AbortSignal): Promise<string | undefined> {
@@ -53,13 +56,14 @@ export async function chat(
   const display = await showRun(cli, plan, flags);
   const typed: string[] = [];
   let history = earlier;
-  log(`${style.bold(agentOf(plan).name)} ${style.dim('/new starts again; /exit or Ctrl-D ends the chat')}`);
+  log(`${style.bold(agentOf(plan).name)} ${style.dim(COMMANDS)}`);
 
   for (;;) {
     const text = await readMessage(style.cyan('> '), typed, cli.signal);
     if (text === undefined || text === '/exit') return {};
     if (text === '/new') history = [];
-    if (text === '' || text === '/new') continue;
+    else if (COMMAND.test(text)) log(style.dim(COMMANDS));
+    if (text === '' || COMMAND.test(text)) continue;
 
     const finished = await app.run(plan, { text, attachments }, { ...display.options, history });
     const outcome = await withWayOn(app, finished, await display.finish(finished));

@@ -90,7 +90,9 @@ export async function withWayOn(
   { run_id, error }: FinishedRun,
   outcome: Outcome,
 ): Promise<Outcome> {
-  if (!error || error.hint?.includes('runs resume') || !history.isOn) return outcome;
+  // A resumed run has the same input and flags, so it would be refused again.
+  if (!error || error.code === 'usage' || error.hint?.includes('runs resume') || !history.isOn)
+    return outcome;
   if (!(await history.get(run_id).catch(() => undefined))) return outcome;
   const command = `muster runs resume ${run_id}${error.code === 'needs_approval' ? ' --yes' : ''}`;
   const hint = [error.hint, `To go on from here: \`${command}\`.`].filter(Boolean).join('\n');

@@ -2,7 +2,7 @@ import { clip } from '../../core/text.ts';
 import { DEFAULT_LIST_LIMIT, type ListOptions } from '../../history/queries.ts';
 import type { RunSummary } from '../../history/records.ts';
 import type { Cli, Outcome } from '../command.ts';
-import { table } from '../terminal.ts';
+import { listing } from '../terminal.ts';
 import { formatCount, formatStatus, formatTime } from './figures.ts';
 import { findRun, withStore } from './store.ts';
 
@@ -28,7 +28,7 @@ export function list(cli: Cli, { limit = DEFAULT_LIST_LIMIT, agent, before }: Li
       reporter.note(`There are older runs: add --before ${runs.at(-1)?.run_id}, or raise --limit.`);
     return {
       json: runs,
-      text: table([['ID', 'AGENT', 'STATUS', 'STARTED', 'TOKENS', 'INPUT'], ...runs.map(cellsOf)]),
+      text: listing([['ID', 'AGENT', 'STATUS', 'STARTED', 'TOKENS', 'INPUT'], ...runs.map(cellsOf)]),
     };
   });
 }
