@@ -5,8 +5,9 @@ import { agentOf, type Plan } from '../core/plan.ts';
 import type { FinishedRun } from '../engine/run-plan.ts';
 import { clusterOf, type Cluster, type ClusterFlags } from '../hosts/temporal/cluster.ts';
 import { requirePackages } from '../hosts/temporal/packages.ts';
-import { FORMAT, type Job } from '../hosts/temporal/protocol.ts';
+import { FORMAT, type Job, type Question } from '../hosts/temporal/protocol.ts';
 import type { App } from './app.ts';
+import type { ResumeOptions } from './history-resume.ts';
 import { admit, newRunId, type RunOptions } from './run.ts';
 import { refuseSecrets } from './temporal-secrets.ts';
 
@@ -21,7 +22,7 @@ export interface RowOptions extends RunOptions {
   id: string;
   /** Whether an earlier pass may have started it. */
   isKnown: boolean;
-  /** Whether a row that an earlier pass left with this error starts afresh. */
+  /** Whether a row that an earlier pass left with this error goes on. */
   repeatIf: (error: ErrorData) => boolean;
 }
 
@@ -29,7 +30,7 @@ export interface Temporal {
   /** As `App.run`. The signal cancels the workflow. */
   run: App['run'];
   /** Follows a run that was started earlier. The signal cancels it too. */
-  attach(id: string, options: RunOptions): Promise<FinishedRun>;
+  attach(id: string, options: ResumeOptions): Promise<FinishedRun>;
   /** For an admitted plan. A row outlives its client, so that the next pass finds its result. */
   rows(plan: Plan): (input: RunInput, options: RowOptions) => Promise<FinishedRun>;
   close(): Promise<void>;
@@ -69,8 +70,13 @@ export async function openTemporal(app: App, flags: TemporalFlags): Promise<Temp
     approveAll: flags.yes,
   });
 
-  async function followRun(id: string, agent: string, options: RunOptions): Promise<FinishedRun> {
-    const laterHint = `The run waits. Answer with \`muster attach ${id} ${flagsFor(cluster)}\` in a terminal, or add --yes or --decline to that.`;
+  function attachHint(id: string, { inDoubt }: Question): string {
+    const answers = inDoubt ? '--redo or --skip' : '--yes or --decline';
+    return `The run waits. Answer with \`muster attach ${id} ${flagsFor(cluster)}\` in a terminal, or add ${answers} to that.`;
+  }
+
+  async function followRun(id: string, agent: string, options: ResumeOptions): Promise<FinishedRun> {
+    const laterHint = (question: Question): string => attachHint(id, question);
     const run = await client.follow(id, agent, { ...options, pollMs: POLL_MS.run, laterHint });
     if (run.status === 'cancelled') await client.cancel(id);
     return run;
@@ -90,12 +96,15 @@ export async function openTemporal(app: App, flags: TemporalFlags): Promise<Temp
 
     rows(plan) {
       refuseSecrets(plan, env);
-      const laterHint = 'The row waits. Run the batch in a terminal to be asked, or pass --yes.';
       return async (input, { id, isKnown, repeatIf, signal, approve, onEvent }) => {
         await (checkedQueue ??= warnIfNoWorker());
         await client.start(id, jobOf(plan, input), repeatIf);
         // An earlier pass may have started the row without --yes.
         const pollMs = (isKnown || !flags.yes) && mayNeedApproval(plan) ? POLL_MS.row : undefined;
+        const laterHint = (question: Question): string =>
+          question.inDoubt
+            ? attachHint(id, question)
+            : 'The row waits. Run the batch in a terminal to be asked, or pass --yes.';
         const run = await client.follow(id, agentOf(plan).name, { signal, approve, pollMs, laterHint });
         for (const message of run.warnings) onEvent?.({ type: 'warning', span: run.agent, message });
         return run;

@@ -38,7 +38,12 @@ export interface Host {
   /** Rejects with `needs_approval` when there is nobody to ask. */
   approve(span: Span, use: ToolUse): Promise<boolean>;
   /** When the time is up, cancels all that `work` started through its host and rejects with `expired()`. */
-  withDeadline<T>(seconds: number, expired: () => MusterError, work: (host: Host) => Promise<T>): Promise<T>;
+  withDeadline<T>(
+    span: Span,
+    seconds: number,
+    expired: () => MusterError,
+    work: (host: Host) => Promise<T>,
+  ): Promise<T>;
   emit(event: RunEvent): void;
   now(): number;
   /** For members written in code. Absent where the engine runs in a sandbox. */

@@ -37,6 +37,7 @@ function runWithinLimits(outer: Scope, agent: PlannedAgent, task: Task, via: Via
   const { seconds } = limits;
   if (seconds === undefined) return runByKind(scope, agent, task);
   return outer.host.withDeadline(
+    scope.span,
     seconds,
     () => limitReached(agent.name, 'seconds', seconds),
     (host) => runByKind({ ...scope, host }, agent, task),

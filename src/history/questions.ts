@@ -6,12 +6,12 @@ import type { HostCall } from '../core/intercept.ts';
 import type { Message } from '../core/message.ts';
 import type { ModelRequest } from '../core/model.ts';
 import { sha256 } from './digest.ts';
-import type { SafePlan } from './safe-plan.ts';
+import type { Redaction } from './redaction.ts';
 
 /** What `add_date` puts in a prompt. A run that is resumed the next day has not changed its question. */
 const TODAY = /Today's date is \d{4}-\d\d-\d\d/;
 
-function digest(text: string): string {
+function shortSha256(text: string): string {
   return sha256(text).slice(0, 16);
 }
 
@@ -28,7 +28,10 @@ function rememberingLast(hash: (text: string) => string): (text: string) => stri
   };
 }
 
-export function createQuestionHasher({ redact, stringify }: SafePlan): (call: HostCall) => string {
+export function createQuestionHasher(
+  { redact, stringify }: Redaction,
+  digest: (text: string) => string = shortSha256,
+): (call: HostCall) => string {
   const ofSystem = rememberingLast((text) => digest(redact(text.replace(TODAY, ''))));
   const ofUserText = rememberingLast((text) => digest(redact(text)));
   const known = new WeakMap<object, string>();

@@ -16,7 +16,10 @@ export function isAboutSetup({ method }: Pick<HostCall, 'method'>): boolean {
 }
 
 /** Writes a run's events, and its host's answers, to a journal. */
-export function createRecorder(journal: Journal, questionOf: (call: HostCall) => string): Recorder {
+export function createRecorder(
+  journal: Pick<Journal, 'add' | 'flush'>,
+  questionOf: (call: HostCall) => string,
+): Recorder {
   /** Calls that have been answered. The event that follows holds the answer, and takes the question from here. */
   const answered = new Map<Span, string>();
   const setupSeen = new Set<string>();
@@ -48,7 +51,8 @@ export function createRecorder(journal: Journal, questionOf: (call: HostCall) =>
       value = await proceed();
     } catch (error) {
       // A call that was cut off has no answer, and neither has a request for approval that nobody heard.
-      if (!host.signal?.aborted && call.method !== 'approve') keep(call, { error });
+      const wasCutOff = host.signal?.aborted ?? toMusterError(error).code === 'cancelled';
+      if (!wasCutOff && call.method !== 'approve') keep(call, { error });
       throw error;
     }
     if (isWork) {

@@ -6,7 +6,7 @@ import { pipeline, type Duplex } from 'node:stream';
 import { LLMock } from '@copilotkit/aimock';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
-import { localhostCertificate } from './certificate.ts';
+import { localhostCertificate } from '../support/certificate.ts';
 import { KEY, listen, said, toEvents } from './support.ts';
 
 const AGENT = { 'agent.yaml': 'name: greeter\ninstruction: Be brief.\n' };

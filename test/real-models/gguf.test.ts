@@ -1,11 +1,12 @@
 // A 135M model proves the plumbing of a GGUF file. Nothing here is a measure of quality.
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { schemaProblems } from '../../src/core/json-schema.ts';
 import type { JsonSchema } from '../../src/core/json.ts';
 import type { Message } from '../../src/core/message.ts';
 import type { Model, ModelRequest } from '../../src/core/model.ts';
 import { LIGHT_WRITER } from '../../src/models/local/known-models.ts';
 import { createLocalModels } from '../../src/models/local/local-models.ts';
+import { startRuntime } from '../../src/models/local/runtime/runtime.ts';
 import { project, realModel, workspace } from './models.ts';
 
 const models = createLocalModels(workspace);
@@ -46,6 +47,29 @@ it('streams an answer and counts its tokens', async () => {
 it('keeps callers apart', async () => {
   const replies = await Promise.all(['Italy', 'Japan'].map((country) => ask(capitalOf(country))));
   expect(replies.map(({ message }) => /Rome|Tokyo/.exec(message.text)?.[0])).toEqual(['Rome', 'Tokyo']);
+});
+
+it('loads a model once for all callers, and evaluates only what a step adds', async () => {
+  const { Llama, LlamaContext } = (await startRuntime(workspace)).library as any;
+  const loads = vi.spyOn(Llama.prototype, 'loadModel');
+  const sequences = vi.spyOn(LlamaContext.prototype, 'getSequence');
+  const fresh = createLocalModels(workspace);
+  onTestFinished(() => fresh.close());
+  const evaluated = () =>
+    sequences.mock.results.reduce((sum, { value }) => sum + value.tokenMeter.usedInputTokens, 0);
+
+  const [one, other] = await Promise.all(
+    [1, 2].map(() => fresh.open(file, { max_output_tokens: 8 }, signal)),
+  );
+  const messages = [user(`${'The river ran past the old mill. '.repeat(40)}What ran past the mill?`)];
+  const first = await ask({ messages }, one);
+  expect(evaluated()).toBeGreaterThan(300);
+  await ask({ system: 'You are a poet. '.repeat(40), messages: [user('Write a line.')] }, other);
+
+  const before = evaluated();
+  const second = await ask({ messages: [...messages, first.message, user('And then?')] }, one);
+  expect(evaluated() - before).toBeLessThanOrEqual(second.usage.input_tokens - first.usage.input_tokens);
+  expect(loads).toHaveBeenCalledOnce();
 });
 
 it('says when an answer stops at the length limit', async () => {

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
-import { agent, newQueue, SHOP_SERVER, storedText, WORKER_HOME, workerFor } from './support.ts';
+import { agent, historyOf, newQueue, SHOP_SERVER, storedText, WORKER_HOME, workerFor } from './support.ts';
 import { SERVER } from './workers.ts';
 
 const until = (check: () => unknown) => vi.waitUntil(check, 60_000);
@@ -131,6 +131,93 @@ describe.runIf(SERVER)('on Temporal', { timeout: 180_000 }, () => {
     expect(stored.match(/NEEDLE/g)).toHaveLength(10);
     expect(stored).not.toContain('the-key-of-this-worker');
     expect((await box.muster([...RUN, '-f', 'huge.txt', ...queue])).json.error.code).toBe('too_large');
+  });
+
+  test('a long run continues as new, and repeats no call', { timeout: 400_000 }, async () => {
+    const box = sandbox({
+      'a.yaml': agent('a', 'tools: [count, mark]'),
+      'tool_library.yaml': `tools:
+        count: { description: Counts., module: ./log.mjs, read_only: true, parameters: { type: object } }
+        mark: { description: Marks., module: ./log.mjs, parameters: { type: object } }`,
+      'log.mjs': `import { appendFileSync } from 'node:fs';
+        export default ({ id }) => { appendFileSync(new URL('log', import.meta.url), id + '\\n'); return id; };`,
+    });
+    // More at once than Temporal takes, and among them calls with effects.
+    const ids = [2100, 1300].map((length, step) => Array.from({ length }, (_, index) => `${step}.${index}`));
+    const model = await box.model([
+      ...ids.map((step) => ({
+        calls: step.map((id, index): [string, object] => [index % 100 === 99 ? 'mark' : 'count', { id }]),
+      })),
+      'Done.',
+    ]);
+    const queue = newQueue();
+    await workerFor(box, queue);
+    const { json, stderr } = await box.muster([...RUN, '--yes', ...queue]);
+    expect(json.output).toBe('Done.');
+    const last = await historyOf(json.run_id);
+    expect(last).toContain('continuedExecutionRunId');
+    // The default limit of 1,800 seconds has not begun again.
+    const timers = Array.from(last.matchAll(/"startToFireTimeout": "([\d.]+)s"/g), ([, seconds]) =>
+      Number(seconds),
+    );
+    expect(Math.max(...timers)).toSatisfy((seconds: number) => seconds > 1400 && seconds < 1799);
+    expect(box.read('log').trim().split('\n').sort()).toEqual(ids.flat().sort());
+    expect(model.requests).toHaveLength(3);
+    const { messages } = model.requests[2].body;
+    expect(
+      messages.flatMap(({ role, content }: Record<string, string>) => (role === 'tool' ? content : [])),
+    ).toEqual(ids.flat());
+    expect(stderr.match(/\d\.\d+(?=")/g)?.sort()).toEqual(ids.flat().sort());
+  });
+
+  test('a failed row goes on from its finished calls, and asks about one that may have had its effect', async () => {
+    const box = sandbox({
+      'a.yaml': agent('a', 'tools: [charge]'),
+      'in.csv': 'input\nGo.\n',
+      'tool_library.yaml':
+        'tools: { charge: { description: Charges., module: ./charge.mjs, parameters: { type: object } } }',
+      'charge.mjs': `import { appendFileSync } from 'node:fs';
+        export default ({ who }) => { appendFileSync(new URL('log', import.meta.url), who); return who === 'B' ? new Promise(() => {}) : 'paid'; };`,
+    });
+    const model = await box.model([
+      { calls: [['charge', { who: 'A' }]] },
+      { status: 400 },
+      { calls: [['charge', { who: 'B' }]] },
+      ({ last }) => last,
+    ]);
+    const queue = newQueue();
+    const first = await workerFor(box, queue);
+    const batch = () =>
+      box.muster([
+        'batch',
+        'a.yaml',
+        'in.csv',
+        '--out',
+        'out.jsonl',
+        '--yes',
+        '--retry-failed',
+        '--json',
+        ...queue,
+      ]);
+    expect((await batch()).json.failed).toBe(1);
+
+    const second = batch();
+    await until(() => box.read('log') === 'AB');
+    await first.stop();
+    await workerFor(box, queue);
+    expect((await second).json.failed).toBe(1);
+
+    const { error } = (await batch()).json;
+    expect(error).toMatchObject({
+      code: 'needs_approval',
+      message: expect.stringMatching(/may have had its effect/),
+    });
+    const [, id] = /muster attach (\S+)/.exec(error.hint) ?? [];
+    expect((await box.muster(['attach', id, '--yes', ...queue])).code).toBe(4);
+    expect((await box.muster(['attach', id, '--skip', ...queue])).code).toBe(0);
+    expect((await batch()).json.completed).toBe(1);
+    expect(JSON.parse(box.read('out.jsonl')).output).toContain('chose not to repeat it');
+    expect([box.read('log'), model.requests.length]).toEqual(['AB', 4]);
   });
 
   test('a run ends with a reason before its history is full', async () => {

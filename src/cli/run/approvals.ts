@@ -7,6 +7,11 @@ const DOUBT_CHOICES = { skip: 'No, go on without it', repeat: 'Yes, call it agai
 
 type Pause = <T>(ask: () => Promise<T>) => Promise<T>;
 
+export interface DoubtFlags {
+  redo?: boolean;
+  skip?: boolean;
+}
+
 let lastQuestion: Promise<unknown> = Promise.resolve();
 
 /** Calls run side by side, and a person answers one question at a time. */
@@ -49,7 +54,12 @@ export function approvals(
 }
 
 /** Asks about a call that may already have had its effect. `--yes` has no say in that. */
-export function doubts({ interactive, signal }: Cli, pause: Pause): ResumeOptions['inDoubt'] {
+export function doubts(
+  { interactive, signal }: Cli,
+  { redo, skip }: DoubtFlags,
+  pause: Pause,
+): ResumeOptions['inDoubt'] {
+  if (redo || skip) return () => (redo ? 'repeat' : 'skip');
   if (!interactive) return undefined;
   return ({ agent, tool, args }) =>
     inTurn(async () => {

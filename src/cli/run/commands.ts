@@ -26,6 +26,15 @@ export function withTurnOptions(command: Command): Command {
     .option('--no-history', 'keep this run out of the history');
 }
 
+/** The options of the commands that go on with an interrupted run. */
+export function withDoubtOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--redo', 'call again a tool that may already have had its effect').conflicts('skip'),
+    )
+    .option('--skip', 'go on without calling such a tool again');
+}
+
 export function addRunCommands(program: Command): void {
   const run = withTurnOptions(program.command('run'))
     .description('run an agent once, or chat with it when there is no input')

@@ -9,10 +9,10 @@ import type { Cli, Outcome } from '../command.ts';
 import type { LiveBoard } from '../panel/live-board.ts';
 import { log } from '../terminal.ts';
 import { streamAnswer } from './answer-stream.ts';
-import { approvals, doubts } from './approvals.ts';
+import { approvals, doubts, type DoubtFlags } from './approvals.ts';
 import { createTrace } from './trace.ts';
 
-export interface ShowOptions {
+export interface ShowOptions extends DoubtFlags {
   yes?: boolean;
   stream?: boolean;
   quiet?: boolean;
@@ -21,10 +21,7 @@ export interface ShowOptions {
 }
 
 export interface RunDisplay {
-  /** For `App.run`. */
-  options: RunOptions;
-  /** For `App.resume`. Absent when there is nobody to ask. */
-  inDoubt: ResumeOptions['inDoubt'];
+  options: RunOptions & ResumeOptions;
   /** Ends the display of one run, and gives what is left to print. */
   finish(run: FinishedRun): Promise<Outcome>;
 }
@@ -38,7 +35,7 @@ async function textOf({ output }: FinishedRun): Promise<string> {
 export async function showRun(
   cli: Cli,
   plan: Plan,
-  { yes, stream, quiet, mcp, history }: ShowOptions,
+  { yes, stream, quiet, mcp, history, redo, skip }: ShowOptions,
 ): Promise<RunDisplay> {
   // Text in a pipe cannot be taken back after a retry, so a pipe gets only the finished answer.
   const answer = !cli.json && (stream ?? process.stdout.isTTY) ? streamAnswer() : undefined;
@@ -60,9 +57,9 @@ export async function showRun(
   };
 
   return {
-    inDoubt: doubts(cli, pause),
     options: {
       ...approvals(cli, yes, pause),
+      inDoubt: doubts(cli, { redo, skip }, pause),
       signal: cli.signal,
       mcp,
       record: history,

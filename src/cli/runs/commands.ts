@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { examples, lazily, positiveInteger } from '../declare.ts';
-import { withDisplayOptions, withRunOptions, withTurnOptions } from '../run/commands.ts';
+import { withDisplayOptions, withDoubtOptions, withRunOptions, withTurnOptions } from '../run/commands.ts';
 
 const ID_HELP = 'an id, the start of one, or "last"';
 const UNIT_MS = new Map([
@@ -46,13 +46,9 @@ export function addRunsCommands(program: Command): void {
     .option('--events', 'with --json, add every stored event')
     .addHelpText('after', examples('muster runs show last', 'muster runs show mjm1x2a0 --json --events'))
     .action(lazily(async () => (await import('./show.ts')).show));
-  withDisplayOptions(withRunOptions(runs.command('resume')))
+  withDoubtOptions(withDisplayOptions(withRunOptions(runs.command('resume'))))
     .description('go on after a kill, a failure, a limit or a pending approval')
     .argument('<id>', ID_HELP)
-    .addOption(
-      new Option('--redo', 'call again a tool that may already have had its effect').conflicts('skip'),
-    )
-    .option('--skip', 'go on without calling such a tool again')
     .addHelpText('after', examples('muster runs resume last --yes', 'muster runs resume mjm1x2a0 --skip'))
     .action(lazily(async () => (await import('./resume.ts')).resume));
   withDisplayOptions(runs.command('replay'))

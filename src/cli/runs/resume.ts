@@ -7,19 +7,13 @@ import { showRun, withWayOn } from '../run/show-run.ts';
 import { withApp } from '../with-app.ts';
 import { findRun } from './store.ts';
 
-export function resume(
-  cli: Cli,
-  given: string,
-  flags: RunFlags & { redo?: boolean; skip?: boolean },
-): Promise<Outcome> {
+export function resume(cli: Cli, given: string, flags: RunFlags): Promise<Outcome> {
   return withApp(cli, flags, async (app) => {
     const { run_id, status } = await findRun(app.history, given);
     if (status === 'completed')
       cli.workspace.reporter.note(`${run_id} has already completed. This was its result.`);
     const display = await showRun(cli, await app.history.plan(run_id), flags);
-    const decided = flags.redo ? 'repeat' : flags.skip ? 'skip' : undefined;
-    const inDoubt = decided ? (): typeof decided => decided : display.inDoubt;
-    const finished = await app.resume(run_id, { ...display.options, inDoubt });
+    const finished = await app.resume(run_id, display.options);
     return withWayOn(app, finished, await display.finish(finished));
   });
 }

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { examples, lazily, positiveInteger } from '../declare.ts';
-import { withDisplayOptions } from '../run/commands.ts';
+import { withDisplayOptions, withDoubtOptions } from '../run/commands.ts';
 import { withTemporalOptions } from './options.ts';
 
 const SERVER = 'the Temporal server (default: TEMPORAL_ADDRESS, or localhost:7233)';
@@ -12,7 +12,7 @@ export function addWorkerCommands(program: Command): void {
     .addHelpText('after', examples('muster worker --temporal localhost:7233 --concurrency 64'))
     .action(lazily(async () => (await import('./worker.ts')).worker));
 
-  withTemporalOptions(withDisplayOptions(program.command('attach')), SERVER)
+  withDoubtOptions(withTemporalOptions(withDisplayOptions(program.command('attach')), SERVER))
     .description('follow a run on Temporal, and answer what it asks')
     .argument('<id>', "the run's id")
     .option('-y, --yes', 'approve every tool call that writes or executes')

@@ -63,6 +63,7 @@ async function runMember(outer: Scope, member: Panellist, execution: Execution):
   host.emit({ type: 'member_started', span, member: name });
   try {
     verdict = await host.withDeadline(
+      span,
       timeoutSeconds,
       () =>
         new MusterError('timed_out', `${name} did not answer in ${timeoutSeconds} seconds.`, {

@@ -65,7 +65,7 @@ export function createLocalHost(run: LocalRun, scope: CancelScope): Host {
           hint: 'Run it in a terminal to be asked, or pass --yes to approve every call.',
         });
       }),
-    withDeadline: (seconds, expired, work) =>
+    withDeadline: (_span, seconds, expired, work) =>
       scope.within(seconds, expired, (inner) => work(createLocalHost(run, inner))),
     emit: (event) => run.emit(event),
     now: () => Date.now(),

@@ -13,11 +13,12 @@ import type { ToolInfo, ToolResult } from '../../core/tool.ts';
 export const FORMAT = 1;
 export const WORKFLOW = 'musterRun';
 export const PROGRESS_QUERY = 'progress';
+export const JOURNAL_QUERY = 'journal';
 export const CALL_QUERY = 'call';
 export const DECIDE_UPDATE = 'decide';
 
 /** A little under Temporal's own limit of 2 MiB. */
-const MAX_PAYLOAD_BYTES = 2_000_000;
+export const MAX_PAYLOAD_BYTES = 2_000_000;
 /** How much of a text one query gives. Escaped, a character takes at most six bytes. */
 export const PAGE_LENGTH = 300_000;
 
@@ -39,14 +40,37 @@ export interface Job {
   setting: Setting;
   /** `--yes`. */
   approveAll?: boolean;
+  /** Temporal's id for an earlier execution of this workflow, whose finished calls are reused. */
+  earlier?: string;
+  /** Present when that one did not fail, but continued as this one. */
+  carried?: Carried;
 }
 
-export interface Progress {
-  /** A page of the run's events, as JSON lines. */
-  events: string;
+/** What a run keeps, beside its journal, when it continues as new. */
+export interface Carried {
+  clock: number;
+  /** When each deadline that is under way ends, on that clock. */
+  deadlines: [name: string, endsAt: number][];
+  mcpQueue?: string;
+}
+
+/** A part of a run's journal, which has an entry of JSON on each line. */
+export interface Page {
+  text: string;
   hasMore: boolean;
+}
+
+/** An execution that ended before it had read the journal of the one before points to that. */
+export type JournalPage = Page | { earlier: string };
+
+export interface Question extends ApprovalRequest {
+  /** The call was started before, and may have had its effect. */
+  inDoubt?: boolean;
+}
+
+export interface Progress extends Page {
   /** The call that has waited longest for a person. */
-  waiting?: ApprovalRequest;
+  waiting?: Question;
   soFar: Pick<RunResult, 'agent' | 'delegated_to' | 'usage' | 'warnings'>;
 }
 
@@ -73,6 +97,10 @@ export interface Parcel<Content> {
 export type Activities = {
   [Name in keyof Calls]: (parcel: Parcel<Calls[Name][0]>) => Promise<Calls[Name][1]>;
 };
+
+export interface JournalActivities {
+  readJournal(execution: string, offset: number): Promise<JournalPage>;
+}
 
 /** Run by the worker that holds the workflow, with no trip through the queue. */
 export interface LocalActivities {

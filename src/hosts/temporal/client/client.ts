@@ -15,12 +15,14 @@ import { follow, type Following } from './follow.ts';
 
 /** `TASK_QUEUE_TYPE_WORKFLOW`, whose enum is in a package that the client does not export. */
 const WORKFLOW_TASKS = 1;
+/** Started, scheduled and terminated. Such an execution has no journal, and cannot be asked for one. */
+const EVENTS_WITHOUT_A_WORKER = 3;
 
 export interface TemporalClient {
   hasWorkers(): Promise<boolean>;
   /**
    * Starts the job, unless a run of this id exists: the server's refusal of a second one is what makes a row run once.
-   * One that has ended in an error starts afresh if `repeatIf` says so.
+   * One that has ended in an error goes on from its finished calls if `repeatIf` says so.
    */
   start(id: string, job: Job, repeatIf?: (error: ErrorData) => boolean): Promise<void>;
   /** The name of the agent that a run was started with. */
@@ -45,7 +47,7 @@ export async function connectClient(cluster: Cluster): Promise<TemporalClient> {
         workflowIdReusePolicy: reuse,
         taskQueue,
         args: [job],
-        memo: { agent: agentOf(job.plan).name },
+        memo: { agent: agentOf(job.plan).name, earlier: job.earlier },
       });
       return true;
     } catch (error) {
@@ -58,9 +60,12 @@ export async function connectClient(cluster: Cluster): Promise<TemporalClient> {
     checkSize(job, 'The input, with its agent,');
     if ((await tryStart(id, job, 'REJECT_DUPLICATE')) || !repeatIf) return;
     const handle = client.workflow.getHandle(id);
-    if ((await handle.describe()).status.name === 'RUNNING') return;
+    const { status, runId, historyLength, memo } = await handle.describe();
+    if (status.name === 'RUNNING') return;
     const { error } = await endingOf(firstSighting(handle, agentOf(job.plan).name));
-    if (error && repeatIf(error)) await tryStart(id, job, 'ALLOW_DUPLICATE_FAILED_ONLY');
+    if (!error || !repeatIf(error)) return;
+    const earlier = historyLength > EVENTS_WITHOUT_A_WORKER ? runId : (memo?.earlier as string | undefined);
+    await tryStart(id, { ...job, earlier }, 'ALLOW_DUPLICATE_FAILED_ONLY');
   }
 
   async function nameOfAgent(id: string): Promise<string> {

@@ -6,7 +6,8 @@ import type { ApprovalRequest, Approve } from '../../../core/approval.ts';
 import { MusterError, toMusterError } from '../../../core/errors.ts';
 import type { RunEvent } from '../../../core/events.ts';
 import type { FinishedRun } from '../../../engine/run-plan.ts';
-import { DECIDE_UPDATE, PROGRESS_QUERY, type Decision, type Progress } from '../protocol.ts';
+import type { Entry } from '../../../history/records.ts';
+import { DECIDE_UPDATE, PROGRESS_QUERY, type Decision, type Progress, type Question } from '../protocol.ts';
 import { endingOf, unfinished, type Sighting } from './ending.ts';
 
 /** Only a worker can answer a query, and the result must not wait long for one. */
@@ -19,18 +20,16 @@ export interface Following {
   approve?: Approve;
   /** How often to ask for events and questions. Absent means never. */
   pollMs?: number;
+  inDoubt?: (request: ApprovalRequest) => 'repeat' | 'skip' | Promise<'repeat' | 'skip'>;
   /** What to do about a call that waits, when there is nobody to ask. */
-  laterHint: string;
+  laterHint: (question: Question) => string;
 }
 
 /** Each call of the returned function passes on the new events, and gives the call that waits, if one does. */
-function createLook(
-  run: Sighting,
-  onEvent: Following['onEvent'],
-): () => Promise<ApprovalRequest | undefined> {
+function createLook(run: Sighting, onEvent: Following['onEvent']): () => Promise<Question | undefined> {
   let offset = 0;
   let partLine = '';
-  return async function look(): Promise<ApprovalRequest | undefined> {
+  return async function look(): Promise<Question | undefined> {
     const from = offset;
     // With no worker to answer, there is nothing to show for now. A lost server also fails the wait for the result.
     const progress = await run.handle.query<Progress, [number]>(PROGRESS_QUERY, from).catch(() => {});
@@ -38,10 +37,12 @@ function createLook(
     // The last look may overlap the one before it.
     if (offset !== from) return look();
     run.soFar = progress.soFar;
-    offset += progress.events.length;
-    const lines = (partLine + progress.events).split('\n');
+    offset += progress.text.length;
+    const lines = (partLine + progress.text).split('\n');
     partLine = lines.pop() ?? '';
-    for (const line of lines) onEvent?.(JSON.parse(line) as RunEvent);
+    for (const entry of lines.map((line) => JSON.parse(line) as Entry)) {
+      if ('event' in entry) onEvent?.(entry.event);
+    }
     return progress.hasMore ? look() : progress.waiting;
   };
 }
@@ -55,23 +56,29 @@ async function decide({ handle }: Sighting, decision: Decision): Promise<void> {
   }
 }
 
+async function answerTo(question: Question, following: Following, signal: AbortSignal): Promise<boolean> {
+  const { approve, inDoubt, laterHint } = following;
+  if (question.inDoubt && inDoubt) return (await inDoubt(question)) === 'repeat';
+  if (!question.inDoubt && approve) return approve(question, signal);
+  const message = question.inDoubt
+    ? `${question.tool} was started earlier in this run, and may have had its effect.`
+    : `${question.agent} wants to call ${question.tool}, which needs approval.`;
+  throw new MusterError('needs_approval', message, { hint: laterHint(question) });
+}
+
 export async function follow(client: Client, run: Sighting, following: Following): Promise<FinishedRun> {
-  const { signal, onEvent, approve, pollMs, laterHint } = following;
+  const { signal, onEvent, pollMs } = following;
   const look = createLook(run, onEvent);
   const done = new AbortController();
   const stop = (): void => done.abort(signal?.reason);
   setMaxListeners(0, done.signal);
 
-  /** Ends only when a call waits and there is nobody to ask. */
-  async function watch(): Promise<FinishedRun> {
+  /** Never returns. It throws when a call waits and there is nobody to ask. */
+  async function watch(): Promise<never> {
     for (;;) {
       await sleep(pollMs, undefined, { signal: done.signal });
       for (let waiting; (waiting = await look());) {
-        if (!approve) {
-          const message = `${waiting.agent} wants to call ${waiting.tool}, which needs approval.`;
-          return unfinished(run, new MusterError('needs_approval', message, { hint: laterHint }));
-        }
-        await decide(run, { span: waiting.span, approved: await approve(waiting, done.signal) });
+        await decide(run, { span: waiting.span, approved: await answerTo(waiting, following, done.signal) });
       }
     }
   }
@@ -85,7 +92,7 @@ export async function follow(client: Client, run: Sighting, following: Following
     );
   } catch (error) {
     if (signal?.aborted) return unfinished(run, toMusterError(signal.reason));
-    // Ctrl-C at a question arrives as an error, and not as a signal.
+    // Nobody could be asked, or Ctrl-C came at a question, where it is an error and not a signal.
     if (error instanceof MusterError) return unfinished(run, error);
     throw error;
   } finally {

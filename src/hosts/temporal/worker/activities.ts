@@ -12,8 +12,11 @@ import { createLocalHost, type LocalRun } from '../../local/local-host.ts';
 import {
   CALL_QUERY,
   checkSize,
+  JOURNAL_QUERY,
   PAGE_LENGTH,
   type Activities,
+  type JournalActivities,
+  type JournalPage,
   type LocalActivities,
   type Parcel,
   type Setting,
@@ -58,11 +61,28 @@ async function contentOf<Content>({ span, content }: Parcel<Content>): Promise<C
   }
 }
 
+/** Heartbeats tell Temporal that the worker lives, and are how a cancellation gets here. */
+async function withHeartbeats<T>(work: () => Promise<T>): Promise<T> {
+  const { heartbeat } = Context.current();
+  const timer = setInterval(() => heartbeat(), HEARTBEAT_MS);
+  try {
+    return await work();
+  } finally {
+    clearInterval(timer);
+  }
+}
+
+function readJournal(execution: string, offset: number): Promise<JournalPage> {
+  const { client, info } = Context.current();
+  const handle = client.workflow.getHandle(info.workflowExecution?.workflowId ?? '', execution);
+  return withHeartbeats(() => handle.query(JOURNAL_QUERY, offset));
+}
+
 export function createActivities(
   { env, reporter }: Workspace,
   equip: Equip,
   ownQueue: string,
-): Activities & LocalActivities {
+): Activities & JournalActivities & LocalActivities {
   const redact = createRedactor(secretsIn(env));
   const keys = secretsIn(env).filter((secret) => secret.length >= MIN_KEY_LENGTH);
   const withoutKeys = (text: string): string =>
@@ -96,17 +116,11 @@ export function createActivities(
   function activity<Content extends object, Answer>(
     work: (host: Host, span: Span, content: Content) => Promise<Answer>,
   ): (parcel: Parcel<Content>) => Promise<Answer> {
-    return async (parcel) => {
-      // Heartbeats tell Temporal that the worker lives, and are how a cancellation gets here.
-      const { heartbeat } = Context.current();
-      const timer = setInterval(() => heartbeat(), HEARTBEAT_MS);
-      try {
+    return (parcel) =>
+      withHeartbeats(async () => {
         const content = await contentOf(parcel);
-        return await onHost(parcel.setting, content, (host) => work(host, parcel.span, content));
-      } finally {
-        clearInterval(timer);
-      }
-    };
+        return onHost(parcel.setting, content, (host) => work(host, parcel.span, content));
+      });
   }
 
   return {
@@ -115,6 +129,7 @@ export function createActivities(
     listTools: activity((host, span, { agent }) => host.listTools(span, agent.id)),
     callTool: activity((host, span, { use }) => host.callTool(span, use)),
     describeModel: (setting, choices) => onHost(setting, {}, (host) => host.describeModel('', choices)),
+    readJournal,
     ownQueue: async () => ownQueue,
   };
 }

@@ -1,17 +1,17 @@
 import { condition, defineUpdate, setHandler } from '@temporalio/workflow';
 import type { ApprovalRequest } from '../../../core/approval.ts';
 import type { Span } from '../../../core/events.ts';
-import { DECIDE_UPDATE, type Decision } from '../protocol.ts';
+import { DECIDE_UPDATE, type Decision, type Question } from '../protocol.ts';
 import type { Clock } from './clock.ts';
 
 export interface Approvals {
   /** Waits for an update that decides it, for as long as that takes. */
-  ask(request: ApprovalRequest): Promise<boolean>;
-  oldest(): ApprovalRequest | undefined;
+  ask(request: Question): Promise<boolean>;
+  oldest(): Question | undefined;
 }
 
 export function createApprovals(clock: Clock): Approvals {
-  const waiting = new Map<Span, ApprovalRequest>();
+  const waiting = new Map<Span, Question>();
   const granted = new Set<Span>();
 
   setHandler(

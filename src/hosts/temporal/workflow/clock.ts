@@ -7,7 +7,11 @@ const MAX_TIMER_MS = 2 ** 31;
 export class Clock {
   #pauses = 0;
   #pausedAt = 0;
-  #pausedMs = 0;
+  #pausedMs: number;
+
+  constructor(time = Date.now()) {
+    this.#pausedMs = Date.now() - time;
+  }
 
   now(): number {
     return (this.#pauses > 0 ? this.#pausedAt : Date.now()) - this.#pausedMs;

@@ -2,7 +2,6 @@
 import {
   ActivityFailure,
   ApplicationFailure,
-  condition,
   defineQuery,
   scheduleActivity,
   setHandler,
@@ -15,8 +14,6 @@ import { byteLength, CALL_QUERY, PAGE_LENGTH, type Calls, type Setting } from '.
 
 /** Anything larger stays out of the history, so that a conversation is not stored again at each step. */
 const MAX_INLINE_BYTES = 4096;
-/** Temporal allows 2,000 pending activities, and 4 MB for all that one workflow task starts. */
-const MAX_PENDING = 500;
 
 /** A call is ended by the engine's deadlines, and by its heartbeats stopping. Temporal insists on a figure. */
 export const NO_TIME_LIMIT = '30 days';
@@ -44,9 +41,12 @@ export function reportedError(thrown: unknown): MusterError | undefined {
   return isObject(data) ? errorFromData(data as unknown as ErrorData) : undefined;
 }
 
+export function causeOf(thrown: unknown): string {
+  return messageOf(thrown instanceof ActivityFailure ? thrown.cause : thrown);
+}
+
 export function noWorkerFinished(thrown: unknown): MusterError {
-  const cause = messageOf(thrown instanceof ActivityFailure ? thrown.cause : thrown);
-  return new MusterError('network_failed', `No worker finished the call: ${cause}.`, {
+  return new MusterError('network_failed', `No worker finished the call: ${causeOf(thrown)}.`, {
     hint: "See the workers' logs: they stop, or lose the server, while they work on it.",
     retryable: true,
   });
@@ -54,22 +54,18 @@ export function noWorkerFinished(thrown: unknown): MusterError {
 
 export function createDispatch(setting: Setting): Dispatch {
   const held = new Map<string, string>();
-  let pending = 0;
   setHandler(defineQuery<string | null, [string, Span, number]>(CALL_QUERY), (name, span, offset) => {
     return held.get(`${name} ${span}`)?.slice(offset, offset + PAGE_LENGTH) ?? null;
   });
 
   return async (name, span, content, options) => {
-    while (pending >= MAX_PENDING) await condition(() => pending < MAX_PENDING);
     const json = JSON.stringify(content);
     const isSmall = json.length <= MAX_INLINE_BYTES && byteLength(json) <= MAX_INLINE_BYTES;
     if (!isSmall) held.set(`${name} ${span}`, json);
-    pending++;
     try {
       const parcel = { span, setting, content: isSmall ? content : undefined };
       return await scheduleActivity(name, [parcel], { startToCloseTimeout: NO_TIME_LIMIT, ...options });
     } finally {
-      pending--;
       held.delete(`${name} ${span}`);
     }
   };

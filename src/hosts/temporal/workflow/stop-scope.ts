@@ -33,11 +33,10 @@ export class StopScope {
   }
 
   async within<T>(
-    seconds: number,
+    endsAt: number,
     expired: () => MusterError,
     work: (scope: StopScope) => Promise<T>,
   ): Promise<T> {
-    const endsAt = this.#clock.now() + seconds * 1000;
     // A timer costs two events of history, and one that the outer deadline precedes would never fire.
     if (endsAt >= this.#endsAt) return this.run(() => work(this));
     return this.run(async () => {

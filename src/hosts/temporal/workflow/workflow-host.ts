@@ -1,22 +1,18 @@
-import {
-  CancellationScope,
-  proxyLocalActivities,
-  workflowInfo,
-  type ActivityOptions,
-} from '@temporalio/workflow';
+import { CancellationScope, proxyLocalActivities, type ActivityOptions } from '@temporalio/workflow';
 import { MusterError } from '../../../core/errors.ts';
 import type { RunEvent, Span } from '../../../core/events.ts';
 import type { Host, ToolUse } from '../../../core/host.ts';
 import type { ModelTraits } from '../../../core/model.ts';
 import { agentOf, type PlannedAgent } from '../../../core/plan.ts';
 import type { ToolResult } from '../../../core/tool.ts';
-import type { Job, LocalActivities } from '../protocol.ts';
+import type { Carried, Job, LocalActivities } from '../protocol.ts';
 import type { Approvals } from './approvals.ts';
+import type { Clock } from './clock.ts';
 import { createDispatch, NO_TIME_LIMIT, noWorkerFinished, REPEATABLE, reportedError } from './dispatch.ts';
+import { historyIsFull } from './history-limits.ts';
 import type { StopScope } from './stop-scope.ts';
+import type { Turnstile } from './turnstile.ts';
 
-/** Temporal terminates a workflow at 51,200 events or 50 MB. The rest is room for the calls under way. */
-const MAX_HISTORY = { events: 45_000, bytes: 35_000_000 };
 /** A tool may keep its worker's thread busy for longer than a model does, and may have no second attempt. */
 const TOOL_HEARTBEAT = '15 s';
 
@@ -24,15 +20,6 @@ const local = proxyLocalActivities<LocalActivities>({
   startToCloseTimeout: NO_TIME_LIMIT,
   retry: REPEATABLE.retry,
 });
-
-function historyIsFull(): MusterError | undefined {
-  const { historyLength, historySize } = workflowInfo();
-  if (historyLength < MAX_HISTORY.events && historySize < MAX_HISTORY.bytes) return undefined;
-  const size = `${historyLength} events and ${Math.round(historySize / 1e6)} MB`;
-  return new MusterError('limit_reached', `The run's history on Temporal is full, at ${size}.`, {
-    hint: 'Split the work into the rows of a batch, each of which has a history of its own.',
-  });
-}
 
 function isOnMcpServer(agent: PlannedAgent, name: string): boolean {
   const declared = agent.tools.find((tool) => tool.name === name);
@@ -47,16 +34,26 @@ function workerLost({ tool, readOnly }: ToolUse, isPinned: boolean): MusterError
     : new MusterError('tool_failed', `The worker that ran ${tool} was lost.${doubt}`, { hint });
 }
 
-/** The host whose calls are activities. */
+export interface WorkflowRun {
+  clock: Clock;
+  root: StopScope;
+  approvals: Approvals;
+  turnstile: Turnstile;
+  emit: (event: RunEvent) => void;
+  /** Applied to the host and to each that `withDeadline` makes from it. */
+  wrap: (host: Host) => Host;
+}
+
+/** The host whose calls are activities, and what of its state the next execution needs. */
 export function createWorkflowHost(
-  { plan, input, setting, approveAll }: Job,
-  root: StopScope,
-  approvals: Approvals,
-  emit: (event: RunEvent) => void,
-): Host {
+  { plan, input, setting, approveAll, carried }: Job,
+  { clock, root, approvals, turnstile, emit, wrap }: WorkflowRun,
+): { host: Host; carry: () => Carried } {
   const dispatch = createDispatch(setting);
   const traits = new Map<string, Promise<ModelTraits>>();
-  let mcpQueue: Promise<string> | undefined;
+  const deadlines = new Map(carried?.deadlines);
+  let mcpQueue = carried?.mcpQueue;
+  let askedForQueue: Promise<string> | undefined;
 
   /** For an answer that the whole run shares, which one member's deadline must not take from the others. */
   const shared = <T>(work: () => Promise<T>): Promise<T> => CancellationScope.nonCancellable(work);
@@ -70,7 +67,7 @@ export function createWorkflowHost(
     };
     if (isPinned) {
       // A server may keep state between calls, so all of a run's go to one worker.
-      options.taskQueue = await (mcpQueue ??= shared(() => local.ownQueue()));
+      options.taskQueue = mcpQueue ??= await (askedForQueue ??= shared(() => local.ownQueue()));
       options.scheduleToStartTimeout = TOOL_HEARTBEAT;
     }
     try {
@@ -85,16 +82,16 @@ export function createWorkflowHost(
       const full = historyIsFull();
       if (full) root.stop(full);
     }
-    function ask<T>(work: () => Promise<T>): Promise<T> {
+    function ask<T>(work: () => Promise<T>, { cannotWait = false } = {}): Promise<T> {
       stopIfFull();
       return scope.run(() =>
-        work().catch((error: unknown) => {
+        turnstile.pass(work, cannotWait).catch((error: unknown) => {
           throw error instanceof MusterError ? error : (reportedError(error) ?? noWorkerFinished(error));
         }),
       );
     }
 
-    return {
+    return wrap({
       describeModel: (_span, choices) =>
         ask(() => {
           const key = JSON.stringify(choices);
@@ -106,16 +103,23 @@ export function createWorkflowHost(
       nearness: (span, text, topics) => ask(() => dispatch('nearness', span, { text, topics }, REPEATABLE)),
       listTools: (span, id) =>
         ask(() => dispatch('listTools', span, { agent: agentOf(plan, id) }, REPEATABLE)),
-      callTool: (span, use) => ask(() => callTool(span, use)),
+      // The journal has its start by now, so the next execution could not tell whether it had its effect.
+      callTool: (span, use) => ask(() => callTool(span, use), { cannotWait: !use.readOnly }),
       approve: (span, { agent, tool, args }) =>
         ask(async () => approveAll || approvals.ask({ span, agent: agentOf(plan, agent).name, tool, args })),
-      withDeadline(seconds, expired, work) {
+      withDeadline(span, seconds, expired, work) {
         stopIfFull();
-        return scope.within(seconds, expired, (inner) => work(hostIn(inner)));
+        // A panel's member has the panel's deadline and its own.
+        const name = `${seconds} ${span}`;
+        const endsAt = deadlines.get(name) ?? clock.now() + seconds * 1000;
+        deadlines.set(name, endsAt);
+        return scope
+          .within(endsAt, expired, (inner) => work(hostIn(inner)))
+          .finally(() => deadlines.delete(name));
       },
       emit,
       now: () => Date.now(),
-    };
+    });
   }
-  return hostIn(root);
+  return { host: hostIn(root), carry: () => ({ clock: clock.now(), deadlines: [...deadlines], mcpQueue }) };
 }

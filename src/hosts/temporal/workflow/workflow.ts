@@ -3,6 +3,7 @@ import {
   ApplicationFailure,
   CancellationScope,
   CancelledFailure,
+  continueAsNew,
   defineQuery,
   setHandler,
   workflowInfo,
@@ -11,11 +12,19 @@ import { MusterError, toMusterError } from '../../../core/errors.ts';
 import { runAgent } from '../../../engine/run-agent.ts';
 import { runPlan, type FinishedRun } from '../../../engine/run-plan.ts';
 import type { Answer, Scope } from '../../../engine/scope.ts';
-import { checkSize, FORMAT, PAGE_LENGTH, PROGRESS_QUERY, type Job, type Progress } from '../protocol.ts';
+import { checkSize, FORMAT, PROGRESS_QUERY, type Job, type Progress } from '../protocol.ts';
 import { createApprovals } from './approvals.ts';
 import { Clock } from './clock.ts';
+import { historyIsLong } from './history-limits.ts';
+import { WorkflowJournal } from './journal.ts';
+import { openMemory } from './memory.ts';
 import { StopScope } from './stop-scope.ts';
+import { Turnstile } from './turnstile.ts';
 import { createWorkflowHost } from './workflow-host.ts';
+
+const NEWER_FORMAT = new MusterError('check_failed', 'A newer Muster started this run than the worker has.', {
+  hint: 'Update Muster on the workers.',
+});
 
 function fitted(run: FinishedRun): FinishedRun {
   try {
@@ -30,33 +39,41 @@ function soFarIn({ span, delegatedTo, budgets, warnings }: Scope): Progress['soF
   return { agent: span, delegated_to: [...delegatedTo], usage, warnings: [...warnings] };
 }
 
-/** One run. It ends as failed or cancelled when the run does, so that Temporal's own tools show it truly. */
-export async function musterRun(job: Job): Promise<FinishedRun> {
-  const { plan, input, history } = job;
-  const clock = new Clock();
+async function execute(job: Job): Promise<FinishedRun> {
+  const { input, history } = job;
+  const clock = new Clock(job.carried?.clock);
   const root = new StopScope(clock);
   const approvals = createApprovals(clock);
-  // Events are kept in memory and not in the history: a replay makes them again.
-  let events = '';
-  const host = createWorkflowHost(job, root, approvals, (event) => (events += `${JSON.stringify(event)}\n`));
+  const turnstile = new Turnstile(historyIsLong);
+  const journal = new WorkflowJournal(job.earlier);
+
+  if (job.format > FORMAT) root.stop(NEWER_FORMAT);
+  // Whatever goes wrong here becomes the run's result, as the engine then starts in a scope that is stopped.
+  await clock
+    .pausedFor(() => root.run(() => journal.readEarlier()))
+    .catch((error: unknown) => root.stop(toMusterError(error)));
+  const { plan, emit, wrap } = openMemory(job, journal, approvals);
+  const { host, carry } = createWorkflowHost(job, { clock, root, approvals, turnstile, emit, wrap });
 
   function start(scope: Scope): Promise<Answer> {
-    if (job.format > FORMAT) {
-      throw new MusterError('check_failed', 'A newer Muster started this run than the worker has.', {
-        hint: 'Update Muster on the workers.',
-      });
-    }
     setHandler(defineQuery<Progress, [number]>(PROGRESS_QUERY), (offset) => ({
-      events: events.slice(offset, offset + PAGE_LENGTH),
-      hasMore: offset + PAGE_LENGTH < events.length,
+      ...journal.page(offset),
       waiting: approvals.oldest(),
       soFar: soFarIn(scope),
     }));
     return root.run(() => runAgent(scope, plan.root, { input, history }, 'root'));
   }
 
-  const finished = await runPlan(plan, host, { id: workflowInfo().workflowId, input, history, start });
-  const run = fitted(history ? finished : { ...finished, messages: [] });
+  const { workflowId: id, runId } = workflowInfo();
+  const running = runPlan(plan, host, { id, input, history, start });
+  const finished = await Promise.race([running, turnstile.emptied(clock).catch(() => running)]);
+  return finished ?? continueAsNew<typeof musterRun>({ ...job, earlier: runId, carried: carry() });
+}
+
+/** One run. It ends as failed or cancelled when the run does, so that Temporal's own tools show it truly. */
+export async function musterRun(job: Job): Promise<FinishedRun> {
+  const finished = await execute(job);
+  const run = fitted(job.history ? finished : { ...finished, messages: [] });
   if (!run.error) return run;
   if (CancellationScope.current().consideredCancelled) throw new CancelledFailure(run.error.message);
   throw ApplicationFailure.nonRetryable(run.error.message, run.error.code, run);

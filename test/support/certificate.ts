@@ -20,7 +20,18 @@ export function localhostCertificate() {
   const serial = der(0x02, Buffer.of(1));
   const validity = sequence(der(0x17, '200101000000Z'), der(0x18, '99991231235959Z'));
   const subjectKey = publicKey.export({ type: 'spki', format: 'der' });
-  const content = sequence(serial, ecdsaWithSha256, commonName, validity, commonName, subjectKey);
+  const version3 = der(0xa0, der(0x02, Buffer.of(2)));
+  const altName = sequence(objectId('551d11'), der(0x04, sequence(der(0x82, 'localhost'))));
+  const content = sequence(
+    version3,
+    serial,
+    ecdsaWithSha256,
+    commonName,
+    validity,
+    commonName,
+    subjectKey,
+    der(0xa3, sequence(altName)),
+  );
   const signature = der(0x03, Buffer.of(0), sign('sha256', content, privateKey));
   return {
     cert: new X509Certificate(sequence(content, ecdsaWithSha256, signature)).toString(),

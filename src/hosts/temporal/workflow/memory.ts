@@ -1,0 +1,91 @@
+// A workflow records and resumes as a local run does, with its journal in place of the history's database.
+import { CancellationScope, sleep } from '@temporalio/workflow';
+import type { RunEvent } from '../../../core/events.ts';
+import type { Host } from '../../../core/host.ts';
+import { interceptHost } from '../../../core/intercept.ts';
+import { agentOf, type Plan } from '../../../core/plan.ts';
+import { DEFAULT_LIMITS } from '../../../engine/budget.ts';
+import { withFreshAllowance } from '../../../history/allowance.ts';
+import { readPast } from '../../../history/past.ts';
+import { createQuestionHasher } from '../../../history/questions.ts';
+import { createResumption, type Doubt } from '../../../history/recall.ts';
+import { createRecorder } from '../../../history/recorder.ts';
+import type { Entry } from '../../../history/records.ts';
+import type { Job } from '../protocol.ts';
+import type { Approvals } from './approvals.ts';
+import type { WorkflowJournal } from './journal.ts';
+
+/** Temporal gives a workflow a few seconds of the processor at a time, and reused answers never wait. */
+const CALLS_AT_A_STRETCH = 1000;
+
+export interface Memory {
+  plan: Plan;
+  emit: (event: RunEvent) => void;
+  wrap: (host: Host) => Host;
+}
+
+/** Two lanes of FNV-1a, since the sandbox has no `crypto`. It only has to notice that a question has changed. */
+function digest(text: string): string {
+  let [one, other] = [0x811c9dc5, text.length];
+  for (let at = 0; at < text.length; at++) {
+    one = Math.imul(one ^ text.charCodeAt(at), 0x01000193);
+    other = Math.imul(other ^ (one >>> 13), 0x01000193);
+  }
+  return `${(one >>> 0).toString(36)}.${(other >>> 0).toString(36)}`;
+}
+
+function identityOf(event: RunEvent): string {
+  return `${event.type} ${event.span} ${event.type === 'warning' ? event.message : ''}`;
+}
+
+function toldSinceLastFailure(entries: Entry[]): Set<string> {
+  const attempt = entries.slice(entries.findLastIndex((entry) => 'resumed' in entry) + 1);
+  return new Set(attempt.flatMap((entry) => ('event' in entry ? identityOf(entry.event) : [])));
+}
+
+/** Ends the workflow task now and then, during the first so many calls. */
+function inStretches(calls: number): (host: Host) => Host {
+  let count = 0;
+  let rest: Promise<void> | undefined;
+  return (host) =>
+    interceptHost(host, async (call, proceed) => {
+      // Like the turnstile, this holds up no call whose start is in the journal and that has effects.
+      if (call.method === 'callTool' && !call.args[0].readOnly) return proceed();
+      if (++count < calls && count % CALLS_AT_A_STRETCH === 0)
+        rest = CancellationScope.nonCancellable(() => sleep(1));
+      await rest;
+      return proceed();
+    });
+}
+
+export function openMemory(
+  { plan, earlier, carried }: Job,
+  journal: WorkflowJournal,
+  approvals: Approvals,
+): Memory {
+  // The workers have taken their keys out of every answer already.
+  const questionOf = createQuestionHasher({ redact: (text) => text, stringify: JSON.stringify }, digest);
+  const recorder = createRecorder({ add: (entry) => journal.add(entry), flush: async () => {} }, questionOf);
+  if (!earlier) return { plan, emit: recorder.onEvent, wrap: recorder.wrap };
+
+  const entries = journal.entries();
+  const past = readPast(entries, 'resume');
+  // A run that continues as new was not interrupted: it says nothing twice, and doubts no call that has ended.
+  const told = toldSinceLastFailure(carried ? entries : []);
+  if (carried) past.effects = past.effects.filter(({ span }) => !past.answers.has(`callTool ${span}`));
+  else journal.add({ at: Date.now(), resumed: true });
+
+  const doubt: Doubt = async (span, { agent, tool, args }) =>
+    (await approvals.ask({ span, agent: agentOf(plan, agent).name, tool, args, inDoubt: true }))
+      ? 'repeat'
+      : 'skip';
+  const resumption = createResumption(past, questionOf, doubt);
+  const paced = inStretches(entries.length);
+  return {
+    plan: withFreshAllowance(plan, entries, past, DEFAULT_LIMITS),
+    emit(event) {
+      if (!resumption.isOld(event) && !told.has(identityOf(event))) recorder.onEvent(event);
+    },
+    wrap: (host) => paced(resumption.wrap(recorder.wrap(host))),
+  };
+}
