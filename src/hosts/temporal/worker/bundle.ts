@@ -7,6 +7,14 @@ import { writeFileAtomic } from '../../../system/files.ts';
 import { packageRoot } from '../../../system/package.ts';
 
 /**
+ * The SDK takes a stack trace for every promise, which costs more than all else that the workflow does. It freezes
+ * `Error` before the workflow loads, so the bundle itself turns them off, after the SDK's own first line.
+ */
+function withoutStackTraces(code: string): { code: string } {
+  return { code: code.replace('\n', '\nError.stackTraceLimit = 0;') };
+}
+
+/**
  * The engine with the SDK's own runtime. That must match the installed SDK, so the two cannot be joined
  * when Muster is built. It takes some seconds, so the result is kept, where the home can be written.
  */
@@ -19,10 +27,10 @@ export async function workflowBundle(home: string): Promise<{ code: string }> {
   const kept = join(home, 'cache', 'workflows', `${hash.digest('hex').slice(0, 32)}.js`);
 
   try {
-    return { code: await readFile(kept, 'utf8') };
+    return withoutStackTraces(await readFile(kept, 'utf8'));
   } catch {
     const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('ERROR') });
     await writeFileAtomic(kept, code).catch(() => {});
-    return { code };
+    return withoutStackTraces(code);
   }
 }

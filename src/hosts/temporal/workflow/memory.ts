@@ -1,8 +1,6 @@
 // A workflow records and resumes as a local run does, with its journal in place of the history's database.
-import { CancellationScope, sleep } from '@temporalio/workflow';
 import type { RunEvent } from '../../../core/events.ts';
 import type { Host } from '../../../core/host.ts';
-import { interceptHost } from '../../../core/intercept.ts';
 import { agentOf, type Plan } from '../../../core/plan.ts';
 import { DEFAULT_LIMITS } from '../../../engine/budget.ts';
 import { withFreshAllowance } from '../../../history/allowance.ts';
@@ -14,9 +12,6 @@ import type { Entry } from '../../../history/records.ts';
 import type { Job } from '../protocol.ts';
 import type { Approvals } from './approvals.ts';
 import type { WorkflowJournal } from './journal.ts';
-
-/** Temporal gives a workflow a few seconds of the processor at a time, and reused answers never wait. */
-const CALLS_AT_A_STRETCH = 1000;
 
 export interface Memory {
   plan: Plan;
@@ -43,21 +38,6 @@ function toldSinceLastFailure(entries: Entry[]): Set<string> {
   return new Set(attempt.flatMap((entry) => ('event' in entry ? identityOf(entry.event) : [])));
 }
 
-/** Ends the workflow task now and then, during the first so many calls. */
-function inStretches(calls: number): (host: Host) => Host {
-  let count = 0;
-  let rest: Promise<void> | undefined;
-  return (host) =>
-    interceptHost(host, async (call, proceed) => {
-      // Like the turnstile, this holds up no call whose start is in the journal and that has effects.
-      if (call.method === 'callTool' && !call.args[0].readOnly) return proceed();
-      if (++count < calls && count % CALLS_AT_A_STRETCH === 0)
-        rest = CancellationScope.nonCancellable(() => sleep(1));
-      await rest;
-      return proceed();
-    });
-}
-
 export function openMemory(
   { plan, earlier, carried }: Job,
   journal: WorkflowJournal,
@@ -80,12 +60,11 @@ export function openMemory(
       ? 'repeat'
       : 'skip';
   const resumption = createResumption(past, questionOf, doubt);
-  const paced = inStretches(entries.length);
   return {
     plan: withFreshAllowance(plan, entries, past, DEFAULT_LIMITS),
     emit(event) {
       if (!resumption.isOld(event) && !told.has(identityOf(event))) recorder.onEvent(event);
     },
-    wrap: (host) => paced(resumption.wrap(recorder.wrap(host))),
+    wrap: (host) => resumption.wrap(recorder.wrap(host)),
   };
 }

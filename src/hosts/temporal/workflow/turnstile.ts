@@ -7,8 +7,9 @@ const MAX_INSIDE = 500;
 /** Every call passes here. It caps those under way, and closes when the run is to continue as new. */
 export class Turnstile {
   readonly #isClosed: () => boolean;
+  readonly #urgent: (() => void)[] = [];
+  readonly #waiting: (() => void)[] = [];
   #inside = 0;
-  #waiting = 0;
 
   constructor(isClosed: () => boolean) {
     this.#isClosed = isClosed;
@@ -16,24 +17,29 @@ export class Turnstile {
 
   /** A call that `cannotWait` is let in though the turnstile has closed. */
   async pass<T>(work: () => Promise<T>, cannotWait: boolean): Promise<T> {
-    const mayEnter = (): boolean => this.#inside < MAX_INSIDE && (cannotWait || !this.#isClosed());
-    this.#waiting++;
-    try {
-      while (!mayEnter()) await condition(mayEnter);
-    } finally {
-      this.#waiting--;
-    }
-    this.#inside++;
+    await new Promise<void>((enter) => {
+      (cannotWait ? this.#urgent : this.#waiting).push(enter);
+      this.#letOneIn();
+    });
     try {
       return await work();
     } finally {
       this.#inside--;
+      this.#letOneIn();
     }
   }
 
   /** Resolves when it has closed on a call and no other is under way. The wait counts against nobody's time. */
   async emptied(clock: Clock): Promise<undefined> {
-    await condition(() => this.#isClosed() && this.#waiting > 0);
+    await condition(() => this.#waiting.length > 0 && this.#isClosed());
     await clock.pausedFor(() => condition(() => this.#inside === 0));
+  }
+
+  #letOneIn(): void {
+    if (this.#inside === MAX_INSIDE) return;
+    const enter = this.#urgent.shift() ?? (this.#isClosed() ? undefined : this.#waiting.shift());
+    if (!enter) return;
+    this.#inside++;
+    enter();
   }
 }

@@ -11,6 +11,7 @@ import type { Clock } from './clock.ts';
 import { createDispatch, NO_TIME_LIMIT, noWorkerFinished, REPEATABLE, reportedError } from './dispatch.ts';
 import { historyIsFull } from './history-limits.ts';
 import type { StopScope } from './stop-scope.ts';
+import { inStretches } from './stretches.ts';
 import type { Turnstile } from './turnstile.ts';
 
 /** A tool may keep its worker's thread busy for longer than a model does, and may have no second attempt. */
@@ -52,6 +53,7 @@ export function createWorkflowHost(
   const dispatch = createDispatch(setting);
   const traits = new Map<string, Promise<ModelTraits>>();
   const deadlines = new Map(carried?.deadlines);
+  const paced = inStretches();
   let mcpQueue = carried?.mcpQueue;
   let askedForQueue: Promise<string> | undefined;
 
@@ -91,7 +93,7 @@ export function createWorkflowHost(
       );
     }
 
-    return wrap({
+    const host: Host = {
       describeModel: (_span, choices) =>
         ask(() => {
           const key = JSON.stringify(choices);
@@ -119,7 +121,8 @@ export function createWorkflowHost(
       },
       emit,
       now: () => Date.now(),
-    });
+    };
+    return paced(wrap(host));
   }
   return { host: hostIn(root), carry: () => ({ clock: clock.now(), deadlines: [...deadlines], mcpQueue }) };
 }
