@@ -58,7 +58,7 @@ async function scoreTopics(
     const [text] = fieldValues(input, field);
     if (!text?.trim()) continue;
     const group = rules.filter(({ when }) => when.field === field);
-    const topics = group.map(({ when }) => [when.about ?? []].flat());
+    const topics = group.map(({ when: { about = [] } }) => (Array.isArray(about) ? about : [about]));
     const scores = await scope.host.nearness(`${scope.span}/about:${index + 1}`, text, topics);
     if (!scores) return null;
     scored.push(...group.map((rule, position) => ({ ...rule, score: scores[position] ?? 0 })));

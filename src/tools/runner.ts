@@ -45,7 +45,7 @@ export function createRunner(env: Environment, builtins: BuiltinTool[]): Runner 
   const servers = (): Promise<Servers> =>
     (startedServers ??= import('./mcp/servers.ts').then(({ createServers }) => createServers(env)));
   const modules = (): Promise<Modules> =>
-    (startedModules ??= import('./kinds/module.ts').then(({ createModules }) => createModules()));
+    (startedModules ??= import('./kinds/module.ts').then(({ createModules }) => createModules(env)));
 
   async function execute(tool: Tool, args: JsonObject, context: ToolContext): Promise<ToolResult> {
     if (!tool.library) {
@@ -78,7 +78,7 @@ export function createRunner(env: Environment, builtins: BuiltinTool[]): Runner 
       );
     }
     if (module) {
-      const variables = { ...env, ...Object.fromEntries(fillEntries(definition.env, filling)) };
+      const variables = Object.fromEntries(fillEntries(definition.env, filling));
       const threads = await modules();
       const path = resolve(folder, module);
       return resultOf(

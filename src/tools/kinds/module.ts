@@ -9,7 +9,8 @@ import { statIfPresent } from '../../system/files.ts';
 import { untilAborted } from '../limits.ts';
 
 export interface Modules {
-  call(file: string, env: Environment, args: JsonObject, context: ToolContext): Promise<unknown>;
+  /** `ownEnv` is what the module's entry adds to the environment. */
+  call(file: string, ownEnv: Environment, args: JsonObject, context: ToolContext): Promise<unknown>;
   close(): Promise<void>;
 }
 
@@ -26,9 +27,10 @@ interface Thread {
 const WORKER_SOURCE = `
 const { parentPort, workerData } = require('node:worker_threads');
 process.stdout.write = process.stderr.write.bind(process.stderr);
+let loaded;
 parentPort.on('message', async ({ id, args, context }) => {
   try {
-    const { default: exported } = await import(workerData);
+    const { default: exported } = (loaded ??= await import(workerData));
     const run = exported?.default ?? exported;
     if (typeof run !== 'function') throw new Error('The default export of the module is not a function.');
     parentPort.postMessage({ id, json: JSON.stringify(await run(args, context)) });
@@ -38,6 +40,7 @@ parentPort.on('message', async ({ id, args, context }) => {
 });`;
 
 function startThread(file: string, env: Environment, onEnd: () => void): Thread {
+  if (!statIfPresent(file)?.isFile()) throw new MusterError('tool_failed', `The module ${file} does not exist.`);
   const worker = new Worker(WORKER_SOURCE, {
     eval: true,
     workerData: pathToFileURL(file).href,
@@ -58,7 +61,7 @@ function startThread(file: string, env: Environment, onEnd: () => void): Thread 
 }
 
 /** Keeps one thread for each module, so that its state and connections last from call to call. */
-export function createModules(): Modules {
+export function createModules(env: Environment): Modules {
   const threads = new Map<string, Thread>();
   let calls = 0;
 
@@ -67,11 +70,9 @@ export function createModules(): Modules {
   };
 
   return {
-    async call(file, env, args, { workspace, signal, attachments }) {
-      const stats = statIfPresent(file);
-      if (!stats?.isFile()) throw new MusterError('tool_failed', `The module ${file} does not exist.`);
-      const key = JSON.stringify([file, env]);
-      const thread: Thread = threads.get(key) ?? startThread(file, env, () => retire(key, thread));
+    async call(file, ownEnv, args, { workspace, signal, attachments }) {
+      const key = JSON.stringify([file, ownEnv]);
+      const thread: Thread = threads.get(key) ?? startThread(file, { ...env, ...ownEnv }, () => retire(key, thread));
       threads.set(key, thread);
 
       const id = calls++;

@@ -13,6 +13,17 @@ const MAX_CHARACTERS = 20_000;
 const GRAMMAR_WORD =
   /^(.|an|the|me|my|we|us|our|your?|it|they|them|their|this|that|is|are|was|be|do|have|can|to|of|in|on|at|by|for|from|with|about|and|or|what|when|where|who|how)$/;
 
+type Embedding = Pick<Embedder, 'once' | 'remembered'>;
+
+interface Studied {
+  whole: Float32Array | undefined;
+  vectors: Float32Array[];
+  stems: string[][];
+}
+
+/** A batch asks about the same lists of its plan for every row. */
+const studied = new WeakMap<string[], Studied>();
+
 /** `lostLuggage` and `lost_luggage` as `lost luggage`. */
 function asWords(topic: string): string {
   return topic.replace(/_|(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})/gu, ' ');
@@ -28,10 +39,8 @@ function stemsOf(text: string): string[] {
 }
 
 /** The share of a topic's words that the text has, for the topic with the largest. */
-function wordShare(said: Set<string>, topics: string[]): number {
-  const shares = topics
-    .map(stemsOf)
-    .map((stems) => stems.filter((stem) => said.has(stem)).length / (stems.length || 1));
+function wordShare(said: Set<string>, topics: string[][]): number {
+  const shares = topics.map((stems) => stems.filter((stem) => said.has(stem)).length / (stems.length || 1));
   return Math.max(0, ...shares);
 }
 
@@ -41,9 +50,20 @@ function meaningShare(message: Float32Array, topics: Float32Array[]): number {
   return cosine(message, blend(topics, weights));
 }
 
+async function study(embedder: Embedding, list: string[], signal: AbortSignal): Promise<Studied> {
+  const topics = list.map(asWords);
+  const phrases = topics.flatMap((topic) => PHRASINGS.map((opening) => opening + topic));
+  const [whole, ...phrased] = await embedder.remembered([topics.join(', '), ...phrases], signal);
+  return {
+    whole: topics.length > 0 ? whole : undefined,
+    vectors: topics.map(() => blend(phrased.splice(0, PHRASINGS.length))),
+    stems: topics.map(stemsOf),
+  };
+}
+
 /** How near a text is to each list of topics: about 0.1 when unrelated, and at most 1. */
 export async function measureNearness(
-  embedder: Pick<Embedder, 'once' | 'remembered'>,
+  embedder: Embedding,
   text: string,
   lists: string[][],
   signal: AbortSignal,
@@ -52,14 +72,13 @@ export async function measureNearness(
   const said = new Set(stemsOf(text));
   const scores: number[] = [];
   for (const list of lists) {
-    const topics = list.map(asWords);
-    const phrases = topics.flatMap((topic) => PHRASINGS.map((opening) => opening + topic));
-    const [whole, ...phrased] = await embedder.remembered([topics.join(', '), ...phrases], signal);
-    const vectors = topics.map(() => blend(phrased.splice(0, PHRASINGS.length)));
+    const known = studied.get(list) ?? (await study(embedder, list, signal));
+    studied.set(list, known);
+    const { whole, vectors, stems } = known;
     // Read as one text, a short list's topics settle each other's sense. A long list blurs, so it counts for less.
-    const together = whole && topics.length > 0 ? cosine(message, whole) : 0;
-    const meaning = (topics.length * meaningShare(message, vectors) + together) / (topics.length + 1);
-    scores.push(Math.min(1, meaning + SAME_WORDS * wordShare(said, topics)));
+    const together = whole ? cosine(message, whole) : 0;
+    const meaning = (list.length * meaningShare(message, vectors) + together) / (list.length + 1);
+    scores.push(Math.min(1, meaning + SAME_WORDS * wordShare(said, stems)));
   }
   return scores;
 }

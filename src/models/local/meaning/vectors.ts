@@ -9,5 +9,6 @@ export function blend(vectors: ArrayLike<number>[], weights: number[] = []): Flo
       sum[index] = (sum[index] ?? 0) + weight * (vector[index] ?? 0);
   });
   const length = Math.sqrt(cosine(sum, sum)) || 1;
-  return sum.map((value) => value / length);
+  for (let index = 0; index < sum.length; index++) sum[index] = (sum[index] ?? 0) / length;
+  return sum;
 }
