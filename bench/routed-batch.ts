@@ -67,14 +67,23 @@ for (const [name, sentences] of Object.entries({ 'one sentence': 1, 'five senten
   const cwd = scratchFolder({
     'router.json': JSON.stringify(router),
     'alone.mjs': EMBED_ALONE,
-    'rows.jsonl': rowsOf(sentences).map((input) => JSON.stringify({ input })).join('\n'),
+    'rows.jsonl': rowsOf(sentences)
+      .map((input) => JSON.stringify({ input }))
+      .join('\n'),
     ...Object.fromEntries(
-      desks.map((_, index) => [`desk-${index}.json`, JSON.stringify({ name: `desk-${index}`, instruction: 'Answer.' })]),
+      desks.map((_, index) => [
+        `desk-${index}.json`,
+        JSON.stringify({ name: `desk-${index}`, instruction: 'Answer.' }),
+      ]),
     ),
   });
   const { alone, batch } = await inTurns(3, {
     alone: () => measureNode(['alone.mjs'], { cwd }),
-    batch: () => measureNode([CLI, 'batch', './router.json', 'rows.jsonl', '--out', 'out.jsonl', '--restart'], { cwd, env }),
+    batch: () =>
+      measureNode([CLI, 'batch', './router.json', 'rows.jsonl', '--out', 'out.jsonl', '--restart'], {
+        cwd,
+        env,
+      }),
   });
   const rates = [alone, batch].map(({ ms }) => `${((count / ms) * 1000).toFixed(0)} rows/s`);
   lines.push([name, ...rates, (alone.ms / batch.ms).toFixed(2)]);

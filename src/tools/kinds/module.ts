@@ -40,7 +40,8 @@ parentPort.on('message', async ({ id, args, context }) => {
 });`;
 
 function startThread(file: string, env: Environment, onEnd: () => void): Thread {
-  if (!statIfPresent(file)?.isFile()) throw new MusterError('tool_failed', `The module ${file} does not exist.`);
+  if (!statIfPresent(file)?.isFile())
+    throw new MusterError('tool_failed', `The module ${file} does not exist.`);
   const worker = new Worker(WORKER_SOURCE, {
     eval: true,
     workerData: pathToFileURL(file).href,
@@ -72,7 +73,8 @@ export function createModules(env: Environment): Modules {
   return {
     async call(file, ownEnv, args, { workspace, signal, attachments }) {
       const key = JSON.stringify([file, ownEnv]);
-      const thread: Thread = threads.get(key) ?? startThread(file, { ...env, ...ownEnv }, () => retire(key, thread));
+      const thread: Thread =
+        threads.get(key) ?? startThread(file, { ...env, ...ownEnv }, () => retire(key, thread));
       threads.set(key, thread);
 
       const id = calls++;

@@ -1,5 +1,4 @@
 import { condition, defineUpdate, setHandler } from '@temporalio/workflow';
-import type { ApprovalRequest } from '../../../core/approval.ts';
 import type { Span } from '../../../core/events.ts';
 import { DECIDE_UPDATE, type Decision, type Question } from '../protocol.ts';
 import type { Clock } from './clock.ts';
