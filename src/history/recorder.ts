@@ -6,8 +6,8 @@ import type { ToolResult } from '../core/tool.ts';
 import type { Journal } from './journal.ts';
 
 export interface Recorder {
-  wrap(host: Host): Host;
-  onEvent(event: RunEvent): void;
+  wrap: (host: Host) => Host;
+  onEvent: (event: RunEvent) => void;
 }
 
 /** The same for every span, so one answer serves a whole run. */

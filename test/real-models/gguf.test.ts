@@ -50,7 +50,7 @@ it('keeps callers apart', async () => {
 });
 
 it('loads a model once for all callers, and evaluates only what a step adds', async () => {
-  const { Llama, LlamaContext } = (await startRuntime(workspace)).library as any;
+  const { Llama, LlamaContext } = Object((await startRuntime(workspace)).library);
   const loads = vi.spyOn(Llama.prototype, 'loadModel');
   const sequences = vi.spyOn(LlamaContext.prototype, 'getSequence');
   const fresh = createLocalModels(workspace);

@@ -26,6 +26,18 @@ describe('sub-agents', () => {
     expect(model.requests[0].last).toBe('Subject: my INVOICE\n\nHelp');
   });
 
+  test('a literal rule that matches does not even look for the embedder', async () => {
+    const topical = files['agents/front/agent.yaml'].replace(
+      'name: rest',
+      'name: rest, when: { about: travel }',
+    );
+    const box = sandbox({ ...files, 'agents/front/agent.yaml': topical });
+    await box.model(sayWho);
+    const stderrFor = async (input: string) => (await box.muster(['run', 'front'], { input })).stderr;
+    expect(await stderrFor('Subject: Invoice')).not.toContain('by meaning');
+    expect(await stderrFor('Subject: Flights')).toContain('Nothing is matched by meaning');
+  });
+
   test('a rule finds the subject of a mail that is too large for a prompt', async () => {
     const input = `Subject: Invoice\n\n${'QUJD\n'.repeat(500_000)}`;
     const box = sandbox({ ...files, 'agents/front/money.yaml': agent('money', 'tools: [read_file]') });
