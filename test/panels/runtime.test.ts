@@ -178,3 +178,15 @@ test('the library loads an agent by name, and holds a conversation with it', asy
     'What is it?',
   ]);
 });
+
+test('a wait for approval counts against no time limit, which then runs on', async () => {
+  const box = sandbox({
+    'a.yaml': 'name: a\ninstruction: Write.\ntools: [write_file]\nlimits: { seconds: 2 }',
+  });
+  await box.model([{ calls: [['write_file', { path: 'out.txt', content: 'hi' }]] }, { hang: true }]);
+  const approve = () => sleep(2200, true);
+  const run = await runAgent('./a.yaml', 'Go.', { cwd: box.dir, env: box.env, approve }).catch((error) => ({
+    error,
+  }));
+  expect([box.read('out.txt'), run.error.code]).toEqual(['hi', 'limit_reached']);
+});

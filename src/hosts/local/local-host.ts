@@ -60,7 +60,8 @@ export function createLocalHost(run: LocalRun, scope: CancelScope): Host {
     approve: (span, { agent: id, tool, args }) =>
       unlessCancelled(async () => {
         const agent = agentOf(plan, id).name;
-        if (run.approve) return run.approve({ span, agent, tool, args }, signal);
+        const { approve } = run;
+        if (approve) return scope.offTheClock(() => approve({ span, agent, tool, args }, signal));
         throw new MusterError('needs_approval', `${agent} wants to call ${tool}, which needs approval.`, {
           hint: 'Run it in a terminal to be asked, or pass --yes to approve every call.',
         });
