@@ -10,7 +10,7 @@ import { anyText, flag, format, modelChoice, strictMap, text, type Shape } from 
 import { createSource, inFileOrder, type Source } from './source.ts';
 import { diagnose, parseYaml } from './yaml/document.ts';
 
-export const SETTINGS_NAME = 'settings.yaml';
+const SETTINGS_NAME = 'settings.yaml';
 
 export interface Settings {
   format?: 1;

@@ -1,45 +1,35 @@
 // Tells a run that is under way from one whose process died.
-import { readFileSync, readlinkSync } from 'node:fs';
-import { hostname, uptime } from 'node:os';
+import { readFileSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { systemCodeOf } from '../core/errors.ts';
+import { processSpace } from '../system/process-space.ts';
 
 export const HEARTBEAT_MS = 5000;
 /** For an owner that we cannot look at, such as one in another container. */
 const SILENT_MS = 6 * HEARTBEAT_MS;
 
 interface Owner {
-  /** Where the process id has its meaning. */
   space: string;
   pid: number;
   /** Tells the process from a later one with the same id. Linux only. */
   birth?: string;
 }
 
-function orNothing(read: () => string | undefined): string | undefined {
+/** Nothing for a zombie, which is dead though it still takes signals. */
+function birthOf(pid: number): string | undefined {
   try {
-    return read();
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return state === 'Z' ? undefined : fields[18];
   } catch {
     return undefined;
   }
 }
 
-/** Nothing for a zombie, which is dead though it still takes signals. */
-function birthOf(pid: number): string | undefined {
-  return orNothing(() => {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return state === 'Z' ? undefined : fields[18];
-  });
-}
-
 let self: Owner | undefined;
 
 function thisProcess(): Owner {
-  self ??= {
-    space: `${hostname()} ${orNothing(() => readlinkSync('/proc/self/ns/pid')) ?? ''}`,
-    pid: process.pid,
-    birth: birthOf(process.pid),
-  };
+  self ??= { space: processSpace(), pid: process.pid, birth: birthOf(process.pid) };
   return self;
 }
 

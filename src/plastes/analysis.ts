@@ -74,6 +74,3 @@ export interface ReaderContext {
   embed?: Embed;
   searchTools: SearchTools;
 }
-
-/** The signature of `readRequest` in reader/read-request.ts. `answers` are the user's, in order. */
-export type ReadRequest = (request: string, answers: string[], context: ReaderContext) => Promise<Reading>;

@@ -1,7 +1,7 @@
 import { MusterError } from '../core/errors.ts';
 import { wordsOf, type Brief, type PlastesContext } from './context.ts';
 
-export const MAX_BRIEF_LENGTH = 20_000;
+const MAX_BRIEF_LENGTH = 20_000;
 
 /** Checks the user's words, and takes out any secret, since they go to a model and into a file. */
 export function openBrief(context: PlastesContext, request: string, answers: string[] = []): Brief {

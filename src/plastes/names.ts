@@ -7,7 +7,7 @@ const VALID_NAME = /^[a-z\d][\w-]{0,47}$/i;
 const ROLE_SUFFIX = /(-(sub-agent|agent|department|dept|team))+$/;
 
 /** Lower-case words of any script, without accents. Punctuation and `camelCase` both part them. */
-export function splitWords(text: string): string[] {
+function splitWords(text: string): string[] {
   const plain = text
     .replace(/(\p{Ll}{2})(\p{Lu})/gu, '$1 $2')
     .normalize('NFKD')
@@ -21,7 +21,7 @@ export function fold(text: string): string {
 }
 
 /** Empty when the text has no Latin letter or digit. */
-export function slug(text: string): string {
+function slug(text: string): string {
   const words = splitWords(text).map((word) => word.replace(/[^a-z0-9]/g, ''));
   const whole = words.filter(Boolean).join('-');
   if (whole.length <= MAX_NAME_LENGTH) return whole;

@@ -23,7 +23,7 @@ export function folderOf({ project }: Workspace, name: string): string {
   return join(project, 'agents', name);
 }
 
-export function libraryOf({ project }: Workspace): string {
+function libraryOf({ project }: Workspace): string {
   return join(project, TOOL_LIBRARY_NAME);
 }
 

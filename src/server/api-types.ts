@@ -1,4 +1,5 @@
 // The REST API's requests and responses. Types only, so that code for the browser can import them.
+// They repeat a few inner types on purpose: those may change, and these are promised.
 // With a token set, every route under /api takes `Authorization: Bearer <token>`, and answers 401 without it.
 import type { When } from '../core/agent-config.ts';
 import type { ErrorCode } from '../core/errors.ts';

@@ -1,28 +1,17 @@
 // A lock is a folder of tickets. A process adds its ticket and then looks: if no other is there, it holds the lock.
 // Two that arrive together see at least one ticket each way, so both may step back but both never go on.
 // A ticket names its process, so that of a killed one is removed at once, and by its own name, which cannot race.
-import { readdirSync, readlinkSync, rmdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { readdirSync, rmdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MusterError, systemCodeOf } from '../core/errors.ts';
 import { makeFolder, statIfPresent } from './files.ts';
+import { processSpace } from './process-space.ts';
 
 /** For a holder whose fate we cannot see, such as one on another machine. A live one renews well within this. */
 const STALE_MS = 10_000;
 const RENEW_MS = 2000;
 const RETRY_MS = 40;
-
-/** Where a process id has its meaning: this machine, and on Linux this container. */
-function processSpace(): string {
-  let namespace = '';
-  try {
-    namespace = readlinkSync('/proc/self/ns/pid');
-  } catch {
-    // Other systems have one space for the whole machine.
-  }
-  return `${hostname()}${namespace}`.replace(/\W/g, '');
-}
 
 function isRunning(pid: number): boolean {
   try {

@@ -4,7 +4,7 @@ import type { Environment } from '../core/variables.ts';
 const FOR_HTTPS = ['https_proxy', 'HTTPS_PROXY', 'all_proxy', 'ALL_PROXY'];
 const FOR_HTTP = ['http_proxy', 'HTTP_PROXY', 'all_proxy', 'ALL_PROXY'];
 
-export function isLoopbackHost(hostname: string): boolean {
+function isLoopbackHost(hostname: string): boolean {
   return /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(hostname);
 }
 

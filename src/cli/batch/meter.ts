@@ -9,7 +9,7 @@ function formatDuration(seconds: number): string {
 }
 
 /** Rows that an earlier pass finished cost nothing now, so they do not count towards the rate. */
-export function describeProgress(
+function describeProgress(
   { completed, failed, reused }: Tally,
   total: number | undefined,
   seconds: number,

@@ -4,8 +4,8 @@ import type { McpServer, ModelAgentConfig, SubAgentConfig } from '../../core/age
 import type { Field } from './field.ts';
 import { freeName, toName } from './names.ts';
 
-export const READING_TOOLS = ['read_file', 'list_files', 'search_files'];
-export const WRITING_TOOLS = ['write_file', 'edit_file'];
+const READING_TOOLS = ['read_file', 'list_files', 'search_files'];
+const WRITING_TOOLS = ['write_file', 'edit_file'];
 export const FILE_TOOLS = [...READING_TOOLS, ...WRITING_TOOLS];
 export const READ_ONLY_TOOLS = [...READING_TOOLS, 'fetch_url'];
 export const ALL_TOOLS = [...FILE_TOOLS, 'shell', 'fetch_url'];

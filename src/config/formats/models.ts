@@ -37,7 +37,7 @@ const CLAUDE_ALIASES = new Map([
 const CHOOSE_ANOTHER = 'The default model serves. Choose another with --model.';
 
 /** `provider/model` for an alias, a bare id or a name for display, such as "Claude Sonnet 4.5 (copilot)". */
-export function qualifyModel(written: string): string | undefined {
+function qualifyModel(written: string): string | undefined {
   if (/^[\w-]+\/\S+$/.test(written)) return written;
   const [label = ''] = written.split(/[([]/, 1);
   const id = label.trim().toLowerCase().replace(/\s+/g, '-');

@@ -38,7 +38,7 @@ const RULES =
   'quote, if it has one, is copied exactly from a signal that it cites. If nothing is worth reporting, ' +
   'give an empty list.';
 
-export function showSignal({ id, source, text }: Signal): string {
+function showSignal({ id, source, text }: Signal): string {
   return `[${id}] ${formatPlace(source)}\n${text}`;
 }
 

@@ -7,7 +7,7 @@ import type { AgentRegistry } from './agent-registry.ts';
 import type { Verdict } from './judge.ts';
 import type { StructuredMemory } from './memory.ts';
 
-export const DEFAULT_TIMEOUT_SECONDS = 120;
+const DEFAULT_TIMEOUT_SECONDS = 120;
 
 export interface Assignment {
   scope: Scope;

@@ -30,7 +30,7 @@ function strictSchemaOf(reply: z.ZodType): JsonSchema {
   return schema;
 }
 
-export function firstRequest({ system, user, reply }: Omit<Assignment<unknown>, 'judge'>): ModelRequest {
+function firstRequest({ system, user, reply }: Omit<Assignment<unknown>, 'judge'>): ModelRequest {
   const schema = strictSchemaOf(reply);
   return {
     system: `${system}\n\nReply with one JSON object and nothing else. Its schema:\n${JSON.stringify(schema)}`,

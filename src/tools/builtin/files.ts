@@ -8,7 +8,7 @@ import { decodeText, encodingOf, formatBytes, looksBinary } from '../../system/t
 import { MAX_RESULT_CHARACTERS } from '../limits.ts';
 import { readablePath, writablePath } from './paths.ts';
 
-export const MAX_FILE_BYTES: number = 64 * 1024 * 1024;
+const MAX_FILE_BYTES: number = 64 * 1024 * 1024;
 /** Leaves room for the note that says how to read on. */
 const PAGE_CHARACTERS = MAX_RESULT_CHARACTERS - 200;
 

@@ -4,7 +4,7 @@ import type { Metadata } from './gguf.ts';
 const MOSTLY_Q8_0 = 7;
 
 /** PyTorch rotates row i of a head with row i + half; llama.cpp rotates neighbours. */
-export function interleaveHalves(values: Float32Array, width: number, heads: number): Float32Array {
+function interleaveHalves(values: Float32Array, width: number, heads: number): Float32Array {
   const result = new Float32Array(values.length);
   const rows = values.length / width;
   const headRows = rows / heads;
