@@ -17,7 +17,10 @@ function install() {
   if (lstatSync(join(root, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()) return;
   console.error('Installing dependencies…');
   const npm = process.env.npm_execpath;
-  const args = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
+  // `npm install --global` and `npm pack --dry-run` hand their flags down through the environment.
+  const forReal = ['--global=false', '--dry-run=false'];
+  const quietly = ['--no-audit', '--no-fund', '--loglevel=error'];
+  const args = ['ci', '--include=dev', '--ignore-scripts', ...forReal, ...quietly];
   // Standard output is kept for the command's own result.
   const options = { cwd: root, stdio: ['ignore', 2, 2] };
   const { status } = npm?.endsWith('npm-cli.js')
