@@ -12,7 +12,19 @@ function changedAt(path) {
   return Math.max(stats.mtimeMs, ...readdirSync(join(root, path)).map((name) => changedAt(join(path, name))));
 }
 
+/** npm would link its temporary clone, delete the clone, and report success. */
+function refuseGlobalLinkToGit({
+  _PACOTE_NO_PREPARE_: isFromGit,
+  npm_config_global,
+  npm_config_install_links,
+}) {
+  if (!isFromGit || npm_config_global !== 'true' || npm_config_install_links === 'true') return;
+  console.error('npm needs --install-links for a global install from git. Run the command again with it.');
+  process.exit(1);
+}
+
 function install() {
+  refuseGlobalLinkToGit(process.env);
   // `npm ci` empties the folder first, and a linked one may serve other checkouts.
   if (lstatSync(join(root, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()) return;
   console.error('Installing dependencies…');

@@ -34,6 +34,8 @@ const SHIPPED = [
 
 const root = packageRoot();
 const scratch = mkdtempSync(join(tmpdir(), 'muster-installs-'));
+const source = join(scratch, 'source');
+const gitAddress = `git+${pathToFileURL(source).href}`;
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
 const modulesOf = (route: string) => join(scratch, route, 'node_modules');
 const packageOf = (route: string) => join(modulesOf(route), 'muster-agents');
@@ -59,7 +61,6 @@ function runIn(box: Sandbox, command: string[]) {
 const installed = new Map<string, string[]>();
 
 beforeAll(async () => {
-  const source = join(scratch, 'source');
   await copyOfCheckout(source);
   const sources: Record<string, () => Promise<string>> = {
     async tarball() {
@@ -69,7 +70,7 @@ beforeAll(async () => {
         readdirSync(scratch).find((name) => name.endsWith('.tgz'))!,
       );
     },
-    git: async () => `git+${pathToFileURL(source).href}`,
+    git: async () => gitAddress,
   };
   const installs = ROUTES.map(async (route) => {
     await installIn(join(scratch, route), await sources[route]());
@@ -132,6 +133,11 @@ describe.each(ROUTES)('installed from %s', (route) => {
     const { status, output } = await muster(box, 'run', 'incident-agent', '-f', 'incident');
     expect([status, output.findings[0].subject]).toEqual(['completed', 'payments']);
   });
+});
+
+test('a global install from git that npm would leave broken fails, with the remedy', async () => {
+  const command = ['npm', 'install', '--global', '--prefix', join(scratch, 'global'), gitAddress];
+  await expect(run(scratch, command)).rejects.toThrow('needs --install-links');
 });
 
 test('a strict TypeScript program compiles against the package, and runs', async () => {
