@@ -3,9 +3,10 @@ import { resolve } from 'node:path';
 import type { AppOptions } from '../../app/app.ts';
 import { admit, newRunId, type RunOptions } from '../../app/run.ts';
 import type { TemporalFlags } from '../../app/temporal.ts';
+import { agentHash } from '../../batch/agent-hash.ts';
 import type { Source } from '../../batch/items.ts';
 import { outputFormat } from '../../batch/output.ts';
-import { hashOf, runBatch, type Batch, type Tally } from '../../batch/run-batch.ts';
+import { runBatch, type Batch, type Tally } from '../../batch/run-batch.ts';
 import { MusterError, toMusterError } from '../../core/errors.ts';
 import { createRedactor, mapTexts, secretsIn } from '../../core/secrets.ts';
 import { plural } from '../../core/text.ts';
@@ -88,7 +89,7 @@ export function batch(cli: Cli, reference: string, input: string, flags: BatchFl
     const redact = createRedactor(secretsIn(workspace.env));
 
     async function runAll(run: Batch['run']): Promise<Outcome> {
-      const progress = openProgress(out, { ...flags, id: newRunId(), agent: hashOf(plan) });
+      const progress = openProgress(out, { ...flags, id: newRunId(), agent: agentHash(plan, workspace) });
       const descriptor = openSync(out, 'w');
       const tally: Tally = { completed: 0, failed: 0, reused: 0 };
       const hideProgress = showProgress(tally, total);
