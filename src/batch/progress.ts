@@ -22,6 +22,16 @@ export interface Claim {
   result?: RowResult;
 }
 
+function newerProgress(file: string, format: number): MusterError {
+  return new MusterError(
+    'invalid_file',
+    `${file} has format ${format}, and this Muster reads format ${FORMAT}.`,
+    {
+      hint: 'Upgrade Muster, or choose another --out.',
+    },
+  );
+}
+
 /** What a batch has started and finished. A result is stored the moment that it exists, in whatever order. */
 export class Progress {
   /** A hash of the agent that the stored results came from. */
@@ -39,7 +49,7 @@ export class Progress {
     try {
       const database = (this.#database = new Database(file));
       const [format] = database.prepare('PRAGMA user_version').raw(true).get() as [number];
-      if (format > FORMAT) throw new Error('a newer Muster wrote it');
+      if (format > FORMAT) throw newerProgress(file, format);
       database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN');
       if (format === 0) {
         database.exec(SCHEMA);
@@ -52,6 +62,7 @@ export class Progress {
         number,
       ];
     } catch (error) {
+      if (error instanceof MusterError) throw error;
       throw new MusterError('invalid_file', `The progress in ${file} cannot be used: ${messageOf(error)}.`, {
         hint,
       });

@@ -12,7 +12,7 @@ async function main(): Promise<void> {
 
   const program = createProgram();
   const args = withImpliedRun(process.argv.slice(2), program);
-  // The scripts of `muster completion` call this. It is no command, and so is neither listed nor promised.
+  // The scripts of `muster completion` call this. It is not listed, but saved scripts must go on working.
   if (args[0] === '__complete') return (await import('./completion/answer.ts')).answerShell(program);
   try {
     await program.parseAsync(args, { from: 'user' });

@@ -12,6 +12,7 @@ import { makeFolder, writeFileAtomic } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
 import { isFile, isFolder, namesIn, readJsonIfSound } from '../folders.ts';
 import { formatLockfile, LOCKFILE, lockfileOf, type Pins } from '../lockfile.ts';
+import { refuseNewerFormat, storedJson } from '../stored-format.ts';
 import { stagingFolder } from './installed.ts';
 
 const LOCKFILE_NOTE = 'lockfile.json';
@@ -34,8 +35,7 @@ function textOf(file: string): string {
   return isFile(file) ? readFileSync(file, 'utf8') : '';
 }
 
-async function finishLockfile(staging: string): Promise<void> {
-  const note = readJsonIfSound(join(staging, LOCKFILE_NOTE));
+async function finishLockfile(staging: string, note: unknown): Promise<void> {
   if (!isObject(note) || typeof note.file !== 'string' || typeof note.after !== 'string') return;
   const project = dirname(note.file);
   for (const name of namesIn(project)) {
@@ -51,12 +51,14 @@ async function finishLockfile(staging: string): Promise<void> {
 async function finish(workspace: Workspace): Promise<void> {
   const staging = stagingFolder(workspace);
   if (!existsSync(staging)) return;
+  const note = readJsonIfSound(join(staging, LOCKFILE_NOTE));
+  if (isObject(note)) refuseNewerFormat(note.format, join(staging, LOCKFILE_NOTE));
   for (const key of namesIn(join(staging, 'old'))) {
     const place = join(workspace.home, ...key.split('+'));
     if (!existsSync(place)) move(join(staging, 'old', key), place);
   }
   try {
-    await finishLockfile(staging);
+    await finishLockfile(staging, note);
   } finally {
     // The note goes first: once the draft is gone, it would pass for that of a change that landed.
     rmSync(join(staging, LOCKFILE_NOTE), { force: true });
@@ -76,7 +78,7 @@ async function stage<T>(workspace: Workspace, work: (staging: Staging) => Promis
     pending = undefined;
     if (note.before === note.after) return;
     makeFolder(staging);
-    writeFileSync(join(staging, LOCKFILE_NOTE), JSON.stringify(note));
+    writeFileSync(join(staging, LOCKFILE_NOTE), storedJson(note));
   };
 
   const result = await work({

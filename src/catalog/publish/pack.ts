@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { readAgentFile } from '../../config/agent-file.ts';
 import { invalidFile } from '../../config/invalid-file.ts';
+import { FORMAT_VERSION } from '../../config/schema/parts.ts';
 import { TOOL_LIBRARY_NAME } from '../../config/tool-library.ts';
 import { toYaml } from '../../config/write.ts';
 import type { AgentConfig } from '../../core/agent-config.ts';
@@ -18,7 +19,6 @@ import { configsIn, outsideReferences } from '../outside-references.ts';
 import { isPath } from '../reference.ts';
 import { resolveAgent } from '../resolve.ts';
 import { commandOfServer, commandOfTool, filesBehind } from '../scripts.ts';
-import { FORMAT } from '../stored-format.ts';
 import { companionsOf } from './companions.ts';
 import { Layout, type PackedFile } from './layout.ts';
 
@@ -167,7 +167,7 @@ class Packer {
       const definitions = Object.fromEntries(
         Array.from(tools, ([name, { definition }]) => [name, definition]),
       );
-      this.layout.write(place, toYaml({ format: FORMAT, tools: definitions }));
+      this.layout.write(place, toYaml({ format: FORMAT_VERSION, tools: definitions }));
     }
   }
 }
