@@ -1,6 +1,10 @@
 // What a later release stored is refused by name, and left as it is.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { writeArchive } from '../../src/catalog/archive.ts';
+import { PREVIOUS, RECORD } from '../../src/catalog/installs/installed.ts';
+import { tryReadArchive } from '../../src/catalog/installs/working-copy.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { FORMATS, withVersion } from './formats.ts';
 import { filesUnder, openSample, RELEASES, rootOf } from './samples.ts';
@@ -41,4 +45,13 @@ test("a newer release's interrupted install is left for that release to finish",
   const box = openSample(RELEASES.at(-1)!);
   box.write({ [join(box.home, 'staging', 'lockfile.json')]: JSON.stringify({ format: NEWER }) });
   expect(await refusal(box, 'uninstall shop-agent')).not.toBe(0);
+});
+
+test('a rollback to the state that a newer release left is refused', async () => {
+  const box = openSample(RELEASES.at(-1)!);
+  const file = join(box.home, 'agents', 'shop-agent', PREVIOUS);
+  const state = tryReadArchive(readFileSync(file))!;
+  state.set(RECORD, { bytes: Buffer.from(withVersion(state.get(RECORD)!.bytes, NEWER)) });
+  box.write({ [file]: writeArchive(state) });
+  expect(await refusal(box, 'rollback shop-agent')).not.toBe(0);
 });

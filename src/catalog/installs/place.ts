@@ -86,7 +86,7 @@ export async function placePackage(
   return change;
 }
 
-export function recordIn(state: Files): InstallRecord | undefined {
+function recordIn(state: Files): InstallRecord | undefined {
   return asRecord(tryParseJson(state.get(RECORD)?.bytes.toString() ?? ''));
 }
 

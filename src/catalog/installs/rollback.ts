@@ -1,15 +1,23 @@
 import { join } from 'node:path';
 import { satisfies } from 'semver';
 import { MusterError } from '../../core/errors.ts';
+import { isObject, tryParseJson } from '../../core/json.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { writeArchive } from '../archive.ts';
 import { readPins } from '../lockfile.ts';
 import { notAmongInstalled } from '../not-found.ts';
-import { storedJson } from '../stored-format.ts';
-import { agentsFolder, findPinned, installedNames, PREVIOUS, PRISTINE, RECORD } from './installed.ts';
+import { refuseNewerFormat, storedJson } from '../stored-format.ts';
+import {
+  agentsFolder,
+  asRecord,
+  findPinned,
+  installedNames,
+  PREVIOUS,
+  PRISTINE,
+  RECORD,
+} from './installed.ts';
 import { stagePin } from './pins.ts';
-import { recordIn } from './place.ts';
 import { withStaging } from './staging.ts';
 import { readPrevious, readPristine, rewrite, snapshot, tryReadArchive } from './working-copy.ts';
 
@@ -49,7 +57,9 @@ export async function rollbackAgent(workspace: Workspace, given?: string): Promi
       });
     }
 
-    const record = recordIn(former);
+    const stored = tryParseJson(former.get(RECORD)?.bytes.toString() ?? '');
+    if (isObject(stored)) refuseNewerFormat(stored.format, `The earlier state of '${name}'`);
+    const record = asRecord(stored);
     const published = [readPristine(install), tryReadArchive(former.get(PRISTINE)?.bytes), former];
     const present = snapshot(
       install.folder,
