@@ -38,7 +38,7 @@ export async function validated(agent: AgentConfig): Promise<AgentConfig> {
  * `status` and `error`. Pass a result's `messages` as `history` to go on with the conversation.
  */
 export async function runAgent(
-  agent: string | AgentConfig,
+  agent: string | OpenAgentConfig,
   input: string,
   options: RunAgentOptions = {},
 ): Promise<FinishedRun> {
