@@ -6,9 +6,9 @@ import { text } from 'node:stream/consumers';
 import spawn from 'cross-spawn';
 import { packageRoot } from '../../src/system/package.ts';
 
-/** `npm run` points these at the checkout. The rest is kept, since it may say how to reach a registry. */
+/** `npm run` sets these for the checkout. The rest is kept, since it may say how to reach a registry. */
 const LEADS_HOME =
-  /^(npm_(config_local_prefix|package_|lifecycle_)|INIT_CWD$|NODE_(ENV|PATH)$|GIT_|MUSTER_|OTEL_)/i;
+  /^(npm_(config_(local_prefix|loglevel)|package_|lifecycle_)|INIT_CWD$|NODE_(ENV|PATH)$|GIT_|MUSTER_|OTEL_)/i;
 
 function environment() {
   const kept = Object.entries(process.env).filter(([name]) => !LEADS_HOME.test(name));
