@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { openApp } from '../../src/app/app.ts';
 import { refuseSecrets } from '../../src/app/temporal-secrets.ts';
-import { clusterOf } from '../../src/hosts/temporal/cluster.ts';
+import { clusterOf, unreachable } from '../../src/hosts/temporal/cluster.ts';
 import { requirePackages } from '../../src/hosts/temporal/packages.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { agent } from './support.ts';
@@ -10,6 +10,14 @@ import { agent } from './support.ts';
 describe('the connection', () => {
   const cluster = (env: Record<string, string>, flags = {}) =>
     clusterOf({ ...sandbox({ 'crt.pem': 'CRT' }).workspace(), env }, flags);
+
+  test("a failure is told without the SDK's dump of it", () => {
+    const dump =
+      'tonic::transport::Error(Transport, ConnectError(Os { code: 111, message: "Connection refused" }))';
+    expect(unreachable(cluster({}, { temporal: 'a:1' }), new Error(dump)).message).toBe(
+      'Temporal at a:1 cannot be used: Connection refused',
+    );
+  });
 
   test('a flag wins over its variable', () => {
     const env = { TEMPORAL_ADDRESS: 'a:1', TEMPORAL_NAMESPACE: 'n', TEMPORAL_TASK_QUEUE: 'q' };

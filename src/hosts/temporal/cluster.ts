@@ -82,7 +82,10 @@ export function unreachable({ connection, namespace }: Cluster, thrown: unknown)
   if (thrown instanceof MusterError) return thrown;
   // The SDK wraps the server's own words in a general sentence, and its worker adds a dump of the response.
   const cause = thrown instanceof Error && thrown.cause instanceof Error ? thrown.cause : thrown;
-  const said = clip(oneLine(messageOf(cause)).replace(/: Status \{.*message: "(.*?)".*/, ': $1'), 300);
+  const said = clip(
+    oneLine(messageOf(cause)).replace(/(?:Status \{|tonic::).*message: "(.*?)".*/, '$1'),
+    300,
+  );
   return new MusterError('network_failed', `Temporal at ${connection.address} cannot be used: ${said}`, {
     hint: `Check the address, the namespace (${namespace}) and the TEMPORAL_* variables. \`temporal server start-dev\` starts a server for trying it out.`,
     retryable: true,
