@@ -2,10 +2,6 @@ const MIB = 1024 * 1024;
 
 export const MAX_AGENT_FILE_BYTES = MIB;
 export const MAX_TOOL_LIBRARY_BYTES = 16 * MIB;
-/** Levels of maps and lists. */
-export const MAX_NESTING = 64;
 /** What a file's aliases may add to it in all, counted in values and in characters. */
 export const MAX_ALIASED_VALUES = 200_000;
 export const MAX_ALIASED_CHARACTERS = 8 * MIB;
-/** Past this, a file is not what it was taken for, and more errors say nothing new. */
-export const MAX_SYNTAX_ERRORS = 20;

@@ -5,10 +5,22 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** The parsed value, or `undefined` when the text is not JSON. */
+/** `JSON.parse` takes any depth, but `JSON.stringify` and every walk of the value would overflow the stack. */
+export const MAX_JSON_NESTING = 256;
+
+export function isTooDeep(value: unknown, room: number = MAX_JSON_NESTING): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return (
+    room === 0 ||
+    (Array.isArray(value) ? value : Object.values(value)).some((item) => isTooDeep(item, room - 1))
+  );
+}
+
+/** The parsed value, or `undefined` when the text is not JSON or is nested too deep. */
 export function tryParseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    const value: unknown = JSON.parse(text);
+    return text.length > 2 * MAX_JSON_NESTING && isTooDeep(value) ? undefined : value;
   } catch {
     return undefined;
   }

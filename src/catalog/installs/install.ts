@@ -41,7 +41,7 @@ export interface InstallResult {
 }
 
 /** `name`, or `name@range`. */
-function parseRequest(request: string): { name: string; range?: string } {
+export function parseRequest(request: string): { name: string; range?: string } {
   const [, name = '', range] = /^(.[^@]*)(?:@(.*))?$/s.exec(request) ?? [];
   if (isPath(name)) {
     throw new MusterError(

@@ -1,6 +1,8 @@
-import { isPair, isScalar, parseDocument, visit, type Pair } from 'yaml';
+import { isPair, isScalar, LineCounter, visit, type Document, type Pair } from 'yaml';
 import type { Diagnostic } from '../../core/diagnostic.ts';
+import { MusterError } from '../../core/errors.ts';
 import { createRedactor, isSecretName } from '../../core/secrets.ts';
+import { composeYaml, MAX_NESTING } from '../../core/yaml-documents.ts';
 import { decodeText, looksBinary } from '../../system/text-file.ts';
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----/;
@@ -39,10 +41,10 @@ function keyOf({ key }: Pair): string {
 }
 
 /** The offsets of secrets in connection settings. It reads the text, not the agent, to cover any format and unused keys. */
-function inSettings(text: string): number[] {
+function inSettings(document: Document): number[] {
   const offsets: number[] = [];
   let previous = '';
-  visit(parseDocument(text), {
+  visit(document, {
     Scalar(role, { value, source = '', range }, ancestors) {
       if (role === 'key' || value === null) return;
       const [key = '', parent = ''] = ancestors.filter(isPair).map(keyOf).reverse();
@@ -66,8 +68,19 @@ export function findLiteralSecrets(file: string, bytes: Buffer, known: string[])
     if (redact(line) !== line || PRIVATE_KEY.test(line)) lines.add(index + 1);
   }
   const settings = /\.(ya?ml|json)$/i.test(file) ? text : /^\s*---[\s\S]*?\n(?=---)/.exec(text)?.[0];
-  for (const offset of settings ? inSettings(settings) : [])
-    lines.add(text.slice(0, offset).split('\n').length);
+  const lineCounter = new LineCounter();
+  const documents = composeYaml(settings ?? '', lineCounter);
+  if ('tooDeepAt' in documents) {
+    throw new MusterError(
+      'invalid_file',
+      `${file} is nested more than ${MAX_NESTING} levels deep, so it cannot be checked for secrets.`,
+      {
+        place: { file, line: lineCounter.linePos(documents.tooDeepAt).line },
+        hint: 'Flatten it, or leave it out of the agent.',
+      },
+    );
+  }
+  for (const offset of documents.flatMap(inSettings)) lines.add(lineCounter.linePos(offset).line);
   return [...lines]
     .sort((a, b) => a - b)
     .map((line) => ({ severity: 'error', file, line, message: 'This line holds a secret.' }));

@@ -1,6 +1,6 @@
-import { Composer, Lexer, Parser, isScalar, type CST, type ParsedNode } from 'yaml';
+import { isScalar, type ParsedNode } from 'yaml';
 import type { Diagnostic, Place } from '../../core/diagnostic.ts';
-import { MAX_NESTING, MAX_SYNTAX_ERRORS } from '../limits.ts';
+import { composeYaml, MAX_SYNTAX_ERRORS } from '../../core/yaml-documents.ts';
 import type { KeyPath, Problem, Source } from '../source.ts';
 import { alienLinesIn, explainSyntaxErrors } from './syntax.ts';
 import { TOO_DEEP, ValueReader, type Fault, type Slip, type Spot, type Spots } from './values.ts';
@@ -18,28 +18,12 @@ export interface YamlDocument {
   typedAt(path: KeyPath): string | undefined;
 }
 
-/** Parsing by hand, a token at a time, stops runaway nesting before the composer recurses into it. */
-function tokenise(text: string): CST.Token[] | Fault {
-  const parser = new Parser();
-  const tokens: CST.Token[] = [];
-  for (const lexeme of new Lexer().lex(text)) {
-    for (const token of parser.next(lexeme)) tokens.push(token);
-    // The stack also holds the document and the current scalar.
-    if (parser.stack.length > MAX_NESTING + 2) return { offset: parser.offset - 1, ...TOO_DEEP };
-    // Each stray token would cost an error with a stack trace.
-    if (tokens.length > MAX_SYNTAX_ERRORS && tokens.at(-1)?.type === 'error') break;
-  }
-  return [...tokens, ...parser.end()];
-}
-
 function compose(text: string): { root?: ParsedNode; faults: Fault[] } {
   const alien = alienLinesIn(text).slice(0, MAX_SYNTAX_ERRORS);
   if (alien.length > 0) return { faults: alien };
-  const tokens = tokenise(text);
-  if (!Array.isArray(tokens)) return { faults: [tokens] };
+  const documents = composeYaml(text);
+  if ('tooDeepAt' in documents) return { faults: [{ offset: documents.tooDeepAt, ...TOO_DEEP }] };
 
-  const composer = new Composer({ uniqueKeys: false, schema: 'core', resolveKnownTags: false });
-  const documents = [...composer.compose(tokens, true, text.length)];
   const errors = documents.flatMap((document) => document.errors).slice(0, MAX_SYNTAX_ERRORS);
   const faults = explainSyntaxErrors(errors, text);
   const [root, second] = documents.flatMap(({ contents }) =>

@@ -2,8 +2,9 @@
 // and to resolve aliases take quadratic time, and its values forget where they came from.
 import { isAlias, isMap, isScalar, type Alias, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { isObject, type JsonObject } from '../../core/json.ts';
+import { MAX_NESTING } from '../../core/yaml-documents.ts';
 import { formatBytes } from '../../system/text-file.ts';
-import { MAX_ALIASED_CHARACTERS, MAX_ALIASED_VALUES, MAX_NESTING } from '../limits.ts';
+import { MAX_ALIASED_CHARACTERS, MAX_ALIASED_VALUES } from '../limits.ts';
 import type { KeyPath } from '../source.ts';
 
 /** Where one entry of a map or a list stands. */

@@ -1,5 +1,6 @@
-import { isMap, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
+import { isMap, isScalar, isSeq, LineCounter } from 'yaml';
 import { MusterError } from '../../core/errors.ts';
+import { composeYaml, MAX_NESTING } from '../../core/yaml-documents.ts';
 import { shareOf } from '../collections.ts';
 import type { Setting } from '../store/telemetry.ts';
 import { readWhole, textOf } from './json.ts';
@@ -69,13 +70,15 @@ function treeSettings(text: string): Map<string, Setting> {
       );
     }
   };
-  const documents = parseAllDocuments(text, { lineCounter, uniqueKeys: false });
+  const documents = composeYaml(text, lineCounter);
+  if ('tooDeepAt' in documents)
+    throw new MusterError('invalid_file', `it is nested more than ${MAX_NESTING} levels deep.`);
   for (const document of documents) {
     const [error] = document.errors;
     if (error)
       throw new MusterError(
         'invalid_file',
-        `it is not valid YAML or JSON on line ${error.linePos?.[0].line}.`,
+        `it is not valid YAML or JSON on line ${lineCounter.linePos(error.pos[0]).line}.`,
       );
     const name = documents.length > 1 ? textOf(document.getIn(['metadata', 'name'])) : '';
     if (!isScalar(document.contents)) visit(document.contents, name ? [name] : []);

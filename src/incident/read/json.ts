@@ -1,5 +1,5 @@
 import { MusterError, messageOf } from '../../core/errors.ts';
-import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
+import { isObject, isTooDeep, MAX_JSON_NESTING, tryParseJson, type JsonObject } from '../../core/json.ts';
 import { readLines, readText, type TextSource } from '../../system/lines.ts';
 import { formatBytes } from '../../system/text-file.ts';
 import type { Reading } from './reading.ts';
@@ -39,6 +39,8 @@ export async function* readDocuments({ source, skipped, signal }: Reading): Asyn
     const place = position ? ` on line ${text.slice(0, Number(position)).split('\n').length}` : '';
     throw new MusterError('invalid_file', `it is not valid JSON${place}.`);
   }
+  if (isTooDeep(value))
+    throw new MusterError('invalid_file', `it is nested more than ${MAX_JSON_NESTING} levels deep.`);
   yield { value, text, locate: createLocator(text) };
 }
 
