@@ -1,7 +1,7 @@
 // One agent a line, sorted: git merges it well, any conflict leaves whole lines, and `which` needs no YAML parser.
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { MusterError } from '../core/errors.ts';
-import { isObject, tryParseJson } from '../core/json.ts';
+import { asText, isObject, tryParseJson } from '../core/json.ts';
 import { compareText } from '../core/text.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { isInside } from '../system/files.ts';
@@ -42,7 +42,7 @@ const MAX_LOCKFILE_BYTES = 16 * 1024 * 1024;
 const HEADER = `# Written by \`muster install\`. Commit it.\nformat: ${FORMAT}\nagents:\n`;
 
 function isPin(value: unknown): value is Pin {
-  if (!isObject(value) || !isHash(value.hash) || !/^\d+\.\d+\.\d+(-[\w.-]+)?$/.test(String(value.version)))
+  if (!isObject(value) || !isHash(value.hash) || !/^\d+\.\d+\.\d+(-[\w.-]+)?$/.test(asText(value.version)))
     return false;
   return [value.version, value.range, value.registry, value.address].every(
     (field) => typeof field === 'string',

@@ -1,6 +1,6 @@
 import type { Diagnostic, Place } from '../core/diagnostic.ts';
 import { referencesOf, type AgentId, type PlannedAgent } from '../core/plan.ts';
-import { variablesIn, type Environment } from '../core/variables.ts';
+import { variableOf, variablesIn, type Environment } from '../core/variables.ts';
 import type { KeyPath } from './plan-agent.ts';
 
 function textsIn(value: unknown, path: KeyPath): [string, KeyPath][] {
@@ -20,7 +20,7 @@ export function unsetVariables(
   const warnings = (settings: unknown, root: KeyPath, place: (path: KeyPath) => Place): Diagnostic[] =>
     textsIn(settings, root).flatMap(([text, path]) =>
       variablesIn(text)
-        .filter(({ name, hasDefault }) => !hasDefault && env[name] === undefined)
+        .filter(({ name, fallback }) => (variableOf(env, name) ?? fallback) === undefined)
         .map(({ name }) => ({
           ...place(path),
           severity: 'warning',

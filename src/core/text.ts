@@ -5,6 +5,11 @@ export function clip(text: string, length: number): string {
   return `${text.slice(0, Math.max(0, length - 1)).replace(/[\uD800-\uDBFF]$/, '')}…`;
 }
 
+/** `encodeURIComponent`, which does not throw on half of a surrogate pair. JSON and YAML can both spell one. */
+export function encodeForUrl(text: string): string {
+  return encodeURIComponent(text.replace(/\p{Cs}/gu, '\uFFFD'));
+}
+
 export function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { MusterError } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
 import { interceptHost, type HostCall } from '../core/intercept.ts';
-import { isObject, tryParseJson } from '../core/json.ts';
+import { asText, isObject, tryParseJson } from '../core/json.ts';
 import { mapTexts } from '../core/secrets.ts';
 
 const FORMAT = 1;
@@ -46,7 +46,7 @@ export function blankTape(): Tape {
 export function parseTape(text: string, file: string): Tape {
   const value = tryParseJson(text);
   if (isObject(value) && value.format === FORMAT && isObject(value.answers)) return value as unknown as Tape;
-  const isNewer = isObject(value) && Number(value.format) > FORMAT;
+  const isNewer = isObject(value) && Number(asText(value.format)) > FORMAT;
   throw new MusterError(
     'invalid_file',
     `${file} ${isNewer ? 'was recorded by a newer Muster' : 'is not a recording'}.`,

@@ -1,6 +1,7 @@
 import { isObject } from '../core/json.ts';
 import { hideNamedSecrets, isNamedSecret } from '../core/named-secrets.ts';
 import { createRedactor, REDACTED } from '../core/secrets.ts';
+import { encodeForUrl } from '../core/text.ts';
 
 /** A key that follows `\n` in JSON text does not start at the edge of a word. */
 const ESCAPE = /(\\(?:u[\da-f]{4}|[bfnrt]))/g;
@@ -18,7 +19,7 @@ function escaped(text: string): string {
 
 /** A tool call's arguments are JSON text inside JSON, so a secret may stand escaped twice. */
 function formsOf(secret: string): string[] {
-  return [secret, escaped(secret), escaped(escaped(secret)), encodeURIComponent(secret)];
+  return [secret, escaped(secret), escaped(escaped(secret)), encodeForUrl(secret)];
 }
 
 export function createRedaction(secrets: string[]): Redaction {

@@ -3,7 +3,7 @@ import { isObject } from '../core/json.ts';
 import type { Plan, PlannedAgent } from '../core/plan.ts';
 import { isSecretName, REDACTED, secretsIn } from '../core/secrets.ts';
 import type { Tool } from '../core/tool.ts';
-import { variablesIn, type Environment } from '../core/variables.ts';
+import { variableOf, variablesIn, type Environment } from '../core/variables.ts';
 import { sha256 } from './digest.ts';
 import { createRedaction, type Redaction } from './redaction.ts';
 
@@ -11,7 +11,6 @@ const PLAIN_HEADER = /^(accept(-\w+)?|content-\w+|user-agent|cache-control|[\w-]
 const SCHEME = /^(Bearer|Basic|Token) +/i;
 /** `--token=x`, `?key=x` and `user:x@host`. A pair's name is checked afterwards. */
 const EMBEDDED = /(?<![\w-])([\w-]+)=([^&\s]+)|(?<=:\/\/[^\s:/@]{0,200}:)[^\s/@]{1,200}(?=@)/g;
-const VARIABLE = /\$\{\w+(?::-([^}]*))?\}/g;
 /** A tool's argument, in an HTTP or command tool. */
 const ARGUMENT = /^\{\w+\}$/;
 
@@ -78,8 +77,7 @@ export function safePlan(plan: Plan, env: Environment, defaultModel?: unknown): 
       secrets.push(value);
       return written.slice(0, -value.length) + REDACTED;
     }
-    secrets.push(...variables.map(({ name }) => env[name] ?? ''));
-    secrets.push(...Array.from(value.matchAll(VARIABLE), ([, fallback = '']) => fallback));
+    for (const { name, fallback = '' } of variables) secrets.push(variableOf(env, name) ?? '', fallback);
     return written;
   };
   hideIn(defaultModel, hide);

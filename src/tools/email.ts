@@ -1,5 +1,5 @@
 import PostalMime, { type Address, type Email } from 'postal-mime';
-import { MusterError } from '../core/errors.ts';
+import { messageOf, MusterError } from '../core/errors.ts';
 import { asText, type JsonObject } from '../core/json.ts';
 import type { ToolContext, ToolRunner } from '../core/tool.ts';
 import { decodeText, encodingOf } from '../system/text-file.ts';
@@ -25,20 +25,26 @@ function attachedEmail({ attachments }: ToolContext): string | undefined {
   return another ? undefined : only?.name;
 }
 
+function parseMessage(message: string | Buffer): Promise<Email> {
+  return PostalMime.parse(message).catch((error: unknown) => {
+    throw new MusterError('invalid_input', `The email cannot be read: ${messageOf(error)}.`);
+  });
+}
+
 async function parse(args: JsonObject, context: ToolContext): Promise<Email> {
   // As a `prefetch` tool, it is given the run's `input`.
   const { path, text, input } = args as { path?: string; text?: string; input?: unknown };
   const name = path || (text ? undefined : attachedEmail(context));
   if (!name) {
     const pasted = text || asText(input);
-    if (pasted) return PostalMime.parse(asMessage(pasted));
+    if (pasted) return parseMessage(asMessage(pasted));
     throw new MusterError('invalid_input', 'Give the email as text, or the path of an .eml file.');
   }
   const bytes = await readTextBytes(readablePath(name, context), name);
   const decoded = decodeText(bytes);
   // A message that names its own character set is left for the parser to decode.
   const isRaw = encodingOf(bytes) === 'utf-8' && /charset=/i.test(decoded);
-  return PostalMime.parse(
+  return parseMessage(
     isRaw
       ? Buffer.from(asMessage(bytes.toString('latin1').replace(/^\xEF\xBB\xBF/, '')), 'latin1')
       : asMessage(decoded),

@@ -1,8 +1,9 @@
 // The connection settings of a tool or a server: the variables that they need, and the secrets among them.
 import { isObject } from '../core/json.ts';
 import { createRedactor, isSecretName } from '../core/secrets.ts';
+import { encodeForUrl } from '../core/text.ts';
 import type { ToolDefinition } from '../core/tool.ts';
-import { expandVariables, variablesIn, type Environment } from '../core/variables.ts';
+import { expandVariables, variableOf, variablesIn, type Environment } from '../core/variables.ts';
 
 interface Field {
   path: string[];
@@ -35,11 +36,11 @@ export function redactorFor(settings: object, env: Environment): (text: string) 
     if (variables.length === 0) return isSecretName(key) ? [text] : [];
     return variables
       .filter(({ name }) => isSecretName(name) || isSecretName(key) || parent === 'headers')
-      .map(({ name }) => env[name] ?? '');
+      .map(({ name }) => variableOf(env, name) ?? '');
   });
   // A server that echoes a request shows the secret as it was sent, in a URL or in JSON.
   return createRedactor(
-    secrets.flatMap((secret) => [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)]),
+    secrets.flatMap((secret) => [secret, encodeForUrl(secret), JSON.stringify(secret).slice(1, -1)]),
   );
 }
 

@@ -1,6 +1,6 @@
 // A template holds `${VARIABLE}`, which the user sets, and `{parameter}`, which the model fills.
 import { asText, isObject, type JsonObject, type JsonSchema } from '../core/json.ts';
-import { expandVariables, type Environment } from '../core/variables.ts';
+import { expandVariables, splitAtLastBrace, type Environment } from '../core/variables.ts';
 
 export interface Filling {
   env: Environment;
@@ -20,8 +20,10 @@ export function parametersOf(schema: JsonSchema | undefined): Record<string, Jso
 
 /** One pass, so that neither a variable's value nor a model's is ever read as a template. */
 export function partsOf(template: string, { env, parameters, args }: Filling): Part[] {
-  return template
-    .split(TOKEN)
+  const [closed, rest] = splitAtLastBrace(template);
+  const tokens = closed.split(TOKEN);
+  return tokens
+    .with(-1, `${tokens.at(-1)}${rest}`)
     .filter(Boolean)
     .map((token) => {
       const parameter = /^\{(.+)\}$/.exec(token)?.[1];

@@ -2,6 +2,7 @@ import { isPair, isScalar, LineCounter, visit, type Document, type Pair } from '
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { MusterError } from '../../core/errors.ts';
 import { createRedactor, isSecretName } from '../../core/secrets.ts';
+import { variablesIn } from '../../core/variables.ts';
 import { composeYaml, MAX_NESTING } from '../../core/yaml-documents.ts';
 import { decodeText, looksBinary } from '../../system/text-file.ts';
 
@@ -22,7 +23,7 @@ function isLiteral(value: string): boolean {
   // A variable is no secret, in any format's spelling, but its default may be.
   const usesVariable = /\$(\{|[A-Z_][A-Z\d_]*\b)/.test(value);
   const written = usesVariable
-    ? (/\$\{\w+:-([^}]*)\}/.exec(value)?.[1] ?? '')
+    ? (variablesIn(value).find(({ fallback }) => fallback !== undefined)?.fallback ?? '')
     : value.replace(/^(bearer|basic|token) +/i, '');
   return written.trim() !== '' && !PLACEHOLDER.test(written);
 }

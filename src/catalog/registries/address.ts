@@ -16,12 +16,23 @@ function isBareRepository(folder: string): boolean {
   return isFile(resolve(folder, 'HEAD')) && isFolder(resolve(folder, 'objects'));
 }
 
-function normalUrl(address: string): string {
-  if (!URL.canParse(address) || (kindOf(address) === 'folder' && !address.startsWith('file:'))) {
-    throw new MusterError('usage', 'That is not the address of a registry.', {
-      hint: 'Give a folder, an http(s):// address, or a git address such as git+https://example.com/team/agents.',
-    });
+function notAnAddress(): MusterError {
+  return new MusterError('usage', 'That is not the address of a registry.', {
+    hint: 'Give a folder, an http(s):// address, or a git address such as git+https://example.com/team/agents.',
+  });
+}
+
+function pathOfUrl(address: string): string {
+  try {
+    return fileURLToPath(address);
+  } catch {
+    throw notAnAddress();
   }
+}
+
+function normalUrl(address: string): string {
+  if (!URL.canParse(address) || (kindOf(address) === 'folder' && !address.startsWith('file:')))
+    throw notAnAddress();
   const { username, password, search, protocol } = new URL(address);
   if (password || search || (username && /https?:$/.test(protocol))) {
     throw new MusterError(
@@ -40,7 +51,7 @@ export function normalAddress({ cwd }: Workspace, address: string): string {
   const isLocalUrl = address.startsWith('file://') && kindOf(address) === 'folder';
   if (/^[\w+]+:\/\//.test(address) && !isLocalUrl) return normalUrl(address);
   if (/^[\w.-]+@[\w.-]+:/.test(address)) return address;
-  const path = isLocalUrl ? fileURLToPath(address) : resolve(cwd, address);
+  const path = isLocalUrl ? pathOfUrl(address) : resolve(cwd, address);
   if (!statIfPresent(kindOf(path) === 'git' ? path.replace(/#[^#]*$/, '') : path)) {
     throw new MusterError('usage', `There is no folder ${path}.`, {
       hint: 'Check the path. `muster publish <agent> --to <folder>` starts a new registry.',

@@ -1,7 +1,7 @@
 // Dexto's `agent-registry.json` has plain files and folders, with no hashes and one version for the whole index.
 import { basename, posix } from 'node:path';
 import { coerce } from 'semver';
-import type { JsonObject } from '../../core/json.ts';
+import { asText, type JsonObject } from '../../core/json.ts';
 import { decodeText } from '../../system/text-file.ts';
 import { isFolder } from '../folders.ts';
 import { mainFileOf } from '../main-file.ts';
@@ -36,8 +36,8 @@ export function dextoReleases(source: Source, entry: JsonObject, indexVersion: u
     typeof entry.source === 'string' ? posix.normalize(entry.source).replace(/\/$/, '') : undefined;
   if (!isPortablePath(path)) return [];
   const version =
-    [entry.version, indexVersion].map((text) => coerce(String(text))?.version).find(Boolean) ?? '1.0.0';
-  if (!String(entry.source).endsWith('/')) {
+    [entry.version, indexVersion].map((text) => coerce(asText(text))?.version).find(Boolean) ?? '1.0.0';
+  if (!asText(entry.source).endsWith('/')) {
     const main = posix.basename(path);
     return [{ version, main, download: () => followMentions(source, posix.dirname(path), main) }];
   }

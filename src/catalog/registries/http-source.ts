@@ -1,4 +1,6 @@
+import { unescape } from 'node:querystring';
 import { messageOf } from '../../core/errors.ts';
+import { encodeForUrl } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { httpFollow, readBody, safeUrl } from '../../system/http.ts';
 import type { Registry } from './added.ts';
@@ -23,9 +25,9 @@ export function httpSource(
     : `Put its token in a variable: \`muster registry add ${registry.name} ${registry.address} --token-env VARIABLE\`.`;
 
   return {
-    index: index && decodeURIComponent(index),
+    index: index && unescape(index),
     async read(path, maxBytes) {
-      const url = `${folder}/${path.split('/').map(encodeURIComponent).join('/')}`;
+      const url = `${folder}/${path.split('/').map(encodeForUrl).join('/')}`;
       const response = await httpFollow(url, { env, headers, signal, idleSeconds: IDLE_SECONDS }).catch(
         failed,
       );

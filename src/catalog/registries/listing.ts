@@ -1,5 +1,5 @@
 import { MusterError } from '../../core/errors.ts';
-import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
+import { asText, isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { decodeText } from '../../system/text-file.ts';
 import { DEXTO_INDEX } from '../main-file.ts';
@@ -58,7 +58,7 @@ function listingOf(registry: Registry, source: Source, { agents, version }: Inde
       if (!isObject(entry)) return undefined;
       return {
         description: typeof entry.description === 'string' ? entry.description : '',
-        tags: Array.isArray(entry.tags) ? entry.tags.map(String) : [],
+        tags: Array.isArray(entry.tags) ? entry.tags.map(asText) : [],
         releases: () =>
           'source' in entry ? dextoReleases(source, entry, version) : musterReleases(source, name, entry),
       };

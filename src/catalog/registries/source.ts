@@ -2,6 +2,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { MusterError, messageOf } from '../../core/errors.ts';
+import { variableOf } from '../../core/variables.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { isInside } from '../../system/files.ts';
 import { formatBytes } from '../../system/text-file.ts';
@@ -27,7 +28,8 @@ export function unreachable(registry: Registry, cause: string, hint?: string): M
 }
 
 function tokenOf({ env }: Workspace, { name, token_env }: Registry): string | undefined {
-  if (!token_env || env[token_env]) return token_env && env[token_env]?.trim();
+  const token = token_env && variableOf(env, token_env);
+  if (!token_env || token) return token?.trim();
   throw new MusterError(
     'missing_variable',
     `The variable ${token_env} is not set, and the registry '${name}' needs it.`,

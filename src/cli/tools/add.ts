@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { TOOL_LIBRARY_NAME } from '../../config/tool-library.ts';
 import { plural } from '../../core/text.ts';
 import type { ToolDefinition } from '../../core/tool.ts';
-import { variablesIn } from '../../core/variables.ts';
+import { variableOf, variablesIn } from '../../core/variables.ts';
 import { displayPath } from '../../system/files.ts';
 import { settingsOf } from '../../tools/settings.ts';
 import { applyAdditions, planAdditions } from '../../tools/sources/add.ts';
@@ -34,7 +34,7 @@ function section(title: string, lines: string[]): string[] {
 
 function requiredVariables(definitions: ToolDefinition[]): string[] {
   const variables = variablesIn(JSON.stringify(definitions.map(settingsOf)));
-  return [...new Set(variables.filter(({ hasDefault }) => !hasDefault).map(({ name }) => name))];
+  return [...new Set(variables.filter(({ fallback }) => fallback === undefined).map(({ name }) => name))];
 }
 
 export function add(cli: Cli, options: AddOptions): Promise<Outcome> {
@@ -69,7 +69,7 @@ export function add(cli: Cli, options: AddOptions): Promise<Outcome> {
       ),
       ...section(
         'Set these variables before a run:',
-        variables.filter((name) => !workspace.env[name]),
+        variables.filter((name) => !variableOf(workspace.env, name)),
       ),
       ...(needsReview
         ? [asInvoked('A tool that needs review does not run. Next: `muster tools review`.')]

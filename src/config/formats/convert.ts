@@ -69,7 +69,7 @@ export function convertYaml({ file }: Source, format: YamlFormat, document: Yaml
     .filter(({ kind }) => kind !== 'quotes')
     .map(({ kind, diagnostic }): Diagnostic => ({
       ...diagnostic,
-      severity: kind === 'duplicate' && format !== 'adk' ? 'error' : 'warning',
+      severity: kind === 'reserved' || (kind === 'duplicate' && format !== 'adk') ? 'error' : 'warning',
     }));
   return convert(file, format, { ...document, diagnostics }, READERS[format]);
 }

@@ -1,5 +1,5 @@
 import type * as z from 'zod/mini';
-import { isObject } from '../../core/json.ts';
+import { asText, isObject } from '../../core/json.ts';
 import type { Problem } from '../source.ts';
 import type { YamlDocument } from '../yaml/document.ts';
 import { explainIssues, valueAt, type SchemaProblem } from './issues.ts';
@@ -44,7 +44,7 @@ export function checkShape(schema: z.ZodMiniType, document: Checked): Problem[] 
 
 /** A newer file may be sound by rules that this release does not know, so nothing else is said of it. */
 export function newerFormat(value: unknown): Problem | undefined {
-  const format = isObject(value) ? Number(value.format) : Number.NaN;
+  const format = isObject(value) ? Number(asText(value.format)) : Number.NaN;
   if (!(format > FORMAT_VERSION)) return undefined;
   return {
     path: ['format'],

@@ -27,7 +27,7 @@ const TYPE_NAMES: Record<string, string> = {
 
 export function valueAt(root: unknown, path: KeyPath): unknown {
   return path.reduce<unknown>(
-    (value, key) => (typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined),
+    (value, key) => (typeof value === 'object' && value !== null && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined),
     root,
   );
 }

@@ -6,7 +6,7 @@ import { formatPath, type KeyPath, type Problem } from '../source.ts';
 import { valueAt } from './issues.ts';
 
 const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
-const TYPE_HABITS: Record<string, string> = { int: 'integer', float: 'number', bool: 'boolean', str: 'string', text: 'string', list: 'array', dict: 'object', map: 'object' };
+const TYPE_HABITS = new Map(Object.entries({ int: 'integer', float: 'number', bool: 'boolean', str: 'string', text: 'string', list: 'array', dict: 'object', map: 'object' }));
 
 const ONE_SCHEMA = ['items', 'additionalProperties', 'propertyNames', 'contains', 'not', 'if', 'then', 'else'];
 const SCHEMA_LISTS = ['anyOf', 'oneOf', 'allOf', 'prefixItems'];
@@ -34,7 +34,7 @@ function typeProblems(type: unknown, path: KeyPath): Problem[] {
   const wrong = [type].flat().find((name) => typeof name !== 'string' || !TYPES.includes(name));
   if (wrong === undefined) return [];
   if (wrong === null) return invalid(path, 'is empty', 'For the null type, write "null" in quotes.');
-  const meant = typeof wrong === 'string' ? (suggest(wrong, TYPES) ?? TYPE_HABITS[wrong]) : undefined;
+  const meant = typeof wrong === 'string' ? (suggest(wrong, TYPES) ?? TYPE_HABITS.get(wrong)) : undefined;
   return invalid(path, 'is not a type', meant ? `Did you mean \`${meant}\`?` : `Use ${TYPES.join(', ')}.`);
 }
 

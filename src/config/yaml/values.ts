@@ -48,6 +48,8 @@ const SLIPS = {
     hint: 'If these brackets are part of a text, put the whole text in quotes.',
   },
   duplicate: { message: 'Duplicate key', hint: 'Keep one, or merge the two.' },
+  // The schema's checks pass over this key, so its value could be anything.
+  reserved: { message: 'JavaScript reserves the key', hint: 'Give it another name.' },
 };
 /** A curly quote that opens a value and closes, if at all, only at its end. */
 const CURLY_QUOTED = /^(?:[“”„][^“”]*[“”]?|‘[^‘]*’)$/;
@@ -138,6 +140,7 @@ export class ValueReader {
         merged.push(this.#readEntry(name, value));
       } else {
         if (entries.has(name)) this.#slip('duplicate', key, name);
+        if (name === '__proto__') this.#slip('reserved', key, name);
         entries.set(name, this.#readEntry(name, value));
         spots.set(name, spotOf(key, value));
       }

@@ -1,7 +1,7 @@
 import { MusterError } from '../../core/errors.ts';
 import type { Extraction, SignalDraft } from '../../core/findings.ts';
 import type { RunInput } from '../../core/input.ts';
-import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
+import { asText, isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
 import type { PanelAgent } from '../../core/plan.ts';
 import { childScope, type Scope } from '../scope.ts';
 import { useDeclaredTool } from '../use-tool.ts';
@@ -32,7 +32,7 @@ export function readExtraction(value: unknown, extractor: string): Extraction {
         source: { ...source, file: typeof source.file === 'string' ? source.file : extractor },
       };
     }),
-    notes: Array.isArray(notes) ? notes.map(String) : [],
+    notes: Array.isArray(notes) ? notes.map(asText) : [],
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Finding, MemberReport, Severity } from '../../core/findings.ts';
-import { isObject, type JsonObject } from '../../core/json.ts';
+import { asText, isObject, type JsonObject } from '../../core/json.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { StructuredMemory } from './memory.ts';
 
@@ -28,7 +28,7 @@ function examine(claim: JsonObject, memory: StructuredMemory): Finding | string 
   if (!severity) return 'its severity is not low, medium or high';
   if (!Array.isArray(signals) || signals.length === 0) return 'it cites no signal';
 
-  const ids = [...new Set(Array.from(signals, String))];
+  const ids = [...new Set(signals.map(asText))];
   const unknown = ids.filter((id) => memory.textOf(id) === undefined);
   if (unknown.length > 0) return `it cites a signal that does not exist: ${clip(unknown.join(', '), 80)}`;
   if (quote && typeof quote !== 'string') return 'its quote is not text';

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../core/json.ts';
-import { listAt, type Locator } from './json.ts';
+import { listAt, textOf, type Locator } from './json.ts';
 import { parseNumber } from './numbers.ts';
 import type { Reading } from './reading.ts';
 import { labelledSeries } from './series-names.ts';
@@ -13,7 +13,7 @@ export function readPrometheus(reading: Reading, document: JsonObject, locate: L
     const name = labelledSeries(reading, isObject(result.metric) ? result.metric : {});
     const line = locate('values');
     for (const [stamp, cell] of (result.values as unknown[]).filter((pair) => Array.isArray(pair))) {
-      const [time, value] = [clock.read(String(stamp)), parseNumber(String(cell))];
+      const [time, value] = [clock.read(textOf(stamp)), parseNumber(textOf(cell))];
       if (time === undefined || value === undefined) continue;
       telemetry.series.add(name, { time, value, isBaseline: source.isBaseline, file: source.name, line });
     }

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/json.ts';
+import { asText, type JsonObject } from '../../core/json.ts';
 import { shareOf } from '../collections.ts';
 import type { SeriesName } from '../store/series.ts';
 import { fieldsOf, serviceOf } from './fields.ts';
@@ -27,7 +27,7 @@ export function labelledSeries(reading: Reading, { __name__: name, ...labels }: 
   return {
     service,
     metric: typeof name === 'string' && name ? name : fileMetric(reading),
-    labels: rest.map(([key, value]) => `${key}=${String(value)}`).join(' '),
+    labels: rest.map(([key, value]) => `${key}=${asText(value)}`).join(' '),
   };
 }
 

@@ -19,6 +19,9 @@ const GLOG = new RegExp(String.raw`^[IWEF](\d\d)(\d\d) ${CLOCK}`);
 const CLOCK_ONLY = new RegExp(String.raw`^(?=\d\d?:\d\d(?::\d\d|$))${CLOCK}`, 'i');
 const EPOCH = /^(?:\d{9,19}(?:[.,]\d+)?|\d(?:[.,]\d+)?e\+?\d\d?)$/i;
 
+/** The year 10000. A later time is no measurement, and may be more than a `Date` can hold. */
+export const LATEST_TIME: number = Date.UTC(10_000, 0);
+
 export interface Stamp {
   time: number;
   /** How many characters it took. */

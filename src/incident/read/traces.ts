@@ -7,6 +7,7 @@ import { listAt, textOf, type Locator } from './json.ts';
 import { decimalMarkOf, parseNumber, TIME_UNITS } from './numbers.ts';
 import type { Reading } from './reading.ts';
 import { fallbackOwner } from './sources.ts';
+import { LATEST_TIME } from './time.ts';
 
 const DURATION = /^(?:span )?(?:duration|elapsed|latency|dur)(?: time)?(?: in)? ?(\S*)$/;
 const UNIT_WORDS = { ns: /^n/, us: /^([uµμ]|micro)/, ms: /^(ms|milli)/, s: /^s/ };
@@ -79,8 +80,8 @@ function readJaeger(reading: Reading, trace: JsonObject, locate: Locator): void 
     addSpan(
       reading,
       fields,
-      Number(span.startTime) / 1000,
-      Number(span.duration) / 1000,
+      Number(textOf(span.startTime) || NaN) / 1000,
+      Number(textOf(span.duration) || NaN) / 1000,
       locate('operationName'),
     );
   }
@@ -94,7 +95,7 @@ function addSpan(
   line: number,
 ): void {
   const { services, spans } = telemetry;
-  if (!fields.trace || !fields.span || !(start > 0 && duration >= 0)) {
+  if (!fields.trace || !fields.span || !(start > 0 && duration >= 0 && start + duration < LATEST_TIME)) {
     return skipped.add('span', 'without ids, a start or a length', line);
   }
   spans.add(hexId(fields.trace), {

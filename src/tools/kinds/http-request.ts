@@ -1,6 +1,7 @@
 // Builds the request of an HTTP tool. Wherever a model's value goes, it is encoded for that place.
 import { MusterError } from '../../core/errors.ts';
 import { asText, isObject } from '../../core/json.ts';
+import { encodeForUrl } from '../../core/text.ts';
 import type { HttpCall } from '../../core/tool.ts';
 import { fillEntries, joinParts, missingIn, partsOf, type Filling, type Part } from '../template.ts';
 
@@ -38,9 +39,7 @@ function fillValue(template: unknown, filling: Filling): unknown {
 function encodePairs(values: unknown): string {
   return Object.entries(isObject(values) ? values : {})
     .flatMap(([key, value]) =>
-      [value ?? []]
-        .flat()
-        .map((item: unknown) => `${encodeURIComponent(key)}=${encodeURIComponent(asText(item))}`),
+      [value ?? []].flat().map((item: unknown) => `${encodeForUrl(key)}=${encodeForUrl(asText(item))}`),
     )
     .join('&');
 }
@@ -52,7 +51,7 @@ function fillUrl(call: HttpCall, filling: Filling): URL {
   if (missing) refuse(`The URL needs a value for ${missing}.`);
 
   const pathOf = (address: string): string[] => address.replace(/[?#].*/s, '').split('/');
-  const address = joinParts(parts, encodeURIComponent);
+  const address = joinParts(parts, encodeForUrl);
   // Encoding cannot protect "..", and an empty segment names the whole collection in place of one item.
   const neutral = pathOf(joinParts(parts, () => 'x'));
   const stray = pathOf(address).find(
@@ -91,7 +90,7 @@ function joinAsJson(parts: Part[]): string {
 }
 
 function encoderFor(type: string): (value: string) => string {
-  if (type.includes(FORM)) return encodeURIComponent;
+  if (type.includes(FORM)) return encodeForUrl;
   if (/xml|html/.test(type))
     return (value) => value.replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
   return String;

@@ -27,8 +27,15 @@ const BODY_TYPES = [
 /** OpenAPI says that parameters of these names are to be ignored. */
 const RESERVED_HEADERS = /^(accept|content-type|authorization)$/i;
 
+/** With no prototype, so that `constructor` is a name like any other. */
+const noPlaceholders = (): Placeholders => Object.create(null) as Placeholders;
+
 class InputsBuilder {
-  readonly inputs: Omit<Inputs, 'parameters'> = { path: {}, query: {}, headers: {} };
+  readonly inputs: Omit<Inputs, 'parameters'> = {
+    path: noPlaceholders(),
+    query: noPlaceholders(),
+    headers: noPlaceholders(),
+  };
   private readonly properties = new Map<string, JsonSchema>();
   private readonly required: string[] = [];
 

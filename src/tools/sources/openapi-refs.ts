@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import { unescape } from 'node:querystring';
 import { MusterError } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { readDocument } from './document.ts';
@@ -23,7 +24,7 @@ function broken(reference: string, why: string): MusterError {
 function pointAt(document: unknown, pointer: string): unknown {
   let value = document;
   for (const token of pointer.split('/').slice(1)) {
-    const key = decodeURIComponent(token).replaceAll('~1', '/').replaceAll('~0', '~');
+    const key = unescape(token).replaceAll('~1', '/').replaceAll('~0', '~');
     if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
     value = Reflect.get(value, key);
   }
@@ -43,7 +44,7 @@ export function createFollow(root: JsonObject, rootOrigin: string): Follow {
     const [path = '', pointer = ''] = reference.split('#');
     if (path && (isUrl(path) || isUrl(origin)))
       throw broken(reference, 'is remote; bundle the document first');
-    const file = path ? resolve(dirname(origin), decodeURIComponent(path)) : origin;
+    const file = path ? resolve(dirname(origin), unescape(path)) : origin;
     if (!documents.has(file)) documents.set(file, readDocument(file));
     const target = pointAt(documents.get(file), pointer);
     if (target === undefined) throw broken(reference, 'points at nothing');

@@ -1,6 +1,6 @@
 // node-llama-cpp builds a grammar from a dialect of JSON Schema: `anyOf` and an untyped value become
 // `null`, every property is required, and bounds on numbers are ignored. This translates into it.
-import { isObject, type JsonObject, type JsonSchema } from '../../../core/json.ts';
+import { asText, isObject, type JsonObject, type JsonSchema } from '../../../core/json.ts';
 
 export interface GrammarLimits {
   /** For a model that would never close a string or a list by itself. */
@@ -90,7 +90,7 @@ function translateArray(schema: JsonSchema, scope: Scope): GrammarSchema {
 
 /** An optional property may be `null`, which stands for leaving it out. */
 function translateObject(schema: JsonSchema, scope: Scope): GrammarSchema {
-  const required = listOf(schema.required).map(String);
+  const required = listOf(schema.required).map(asText);
   const declared = objectOf(schema.properties);
   const names = new Set([...Object.keys(declared), ...required]);
   const fields = new Map([...names].map((name) => [name, translate(declared[name], scope)]));
@@ -182,7 +182,7 @@ function translateShape(schema: JsonSchema, scope: Scope): GrammarSchema {
   if (type === 'integer' || type === 'number') return plain(translateNumber(schema, type, scope.limits));
   if (type === 'boolean' || type === 'null') return plain({ type });
   if (type !== 'string') return plain(anyValue(scope.limits));
-  if (FORMATS.has(String(schema.format))) return plain({ type, format: schema.format });
+  if (FORMATS.has(asText(schema.format))) return plain({ type, format: schema.format });
   const [minLength, maxLength] = counts(schema.minLength, schema.maxLength, scope.limits.maxLength);
   return plain({ type, minLength, maxLength });
 }
