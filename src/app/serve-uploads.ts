@@ -13,7 +13,7 @@ import { attach } from './attachments.ts';
 /** The files of finished runs stay for the next turn of a conversation, until there are this many. */
 const MAX_KEPT_BYTES = 512 * 1024 ** 2;
 const MAX_KEPT_RUNS = 200;
-const BASE64 = /^[\w+/\s-]*={0,2}\s*$/;
+const BASE64 = /^[\w+/\s-]*(?:={1,2}\s*)?$/;
 const NAME_CLASHES = new Set(['EEXIST', 'EISDIR', 'ENOTDIR', 'ENAMETOOLONG']);
 
 function refused(name: string, problem: string, hint: string): MusterError {

@@ -37,8 +37,9 @@ function emptyRow(file: string, line: number, column: string): MusterError {
 
 /** A column with no name, or with a name already used, gets its number, so that no cell is lost. */
 function distinctNames(columns: string[]): string[] {
+  const firstPlaces = new Map(columns.map((name, index) => [name, index] as const).reverse());
   return columns.map((name, index) =>
-    name && columns.indexOf(name) === index ? name : `${name || 'column'}_${index + 1}`,
+    name && firstPlaces.get(name) === index ? name : `${name || 'column'}_${index + 1}`,
   );
 }
 

@@ -56,7 +56,7 @@ class Planner {
     const diagnostics = file.diagnostics.map((found) =>
       isError(found) ? { ...found, message: found.message + route } : found,
     );
-    this.diagnostics.push(...diagnostics);
+    for (const diagnostic of diagnostics) this.diagnostics.push(diagnostic);
     if (file.config) await this.#addAgent(file, file.config, [], [...chain, path]);
     else this.failure ??= invalidFile(path, diagnostics);
     return file;
@@ -84,7 +84,8 @@ class Planner {
   #fail(error: MusterError, place: Place, severity: Diagnostic['severity'], suffix = ''): void {
     const [first = '', ...rest] = error.message.split('\n');
     const message = [first + suffix, ...rest].join('\n');
-    this.diagnostics.push({ ...place, severity, message, hint: error.hint }, ...(error.diagnostics ?? []));
+    this.diagnostics.push({ ...place, severity, message, hint: error.hint });
+    for (const diagnostic of error.diagnostics ?? []) this.diagnostics.push(diagnostic);
     this.failure ??= new MusterError(error.code, message, { ...error.toJSON(), place });
   }
 
@@ -147,7 +148,8 @@ class Planner {
 
   #add(agent: PlannedAgent, locate: (path: KeyPath) => Place): AgentId {
     this.agents[agent.id] = agent;
-    this.diagnostics.push(...unsetVariables(agent, this.#services.workspace.env, locate));
+    for (const warning of unsetVariables(agent, this.#services.workspace.env, locate))
+      this.diagnostics.push(warning);
     return agent.id;
   }
 

@@ -45,8 +45,8 @@ function stemOf(file: string): string {
 }
 
 function declaredName(file: string): string | undefined {
-  const frontMatter = /^\s*---.*\n([\s\S]*?)^---/m.exec(peek(file))?.[1] ?? '';
-  return /^name:[ \t]*(["']?)([^\n"'#]+?)\1[ \t]*(#.*)?$/m.exec(frontMatter)?.[2];
+  const frontMatter = /^[^\S\n]*---.*\n([\s\S]*?)^---/m.exec(peek(file))?.[1] ?? '';
+  return /^name:[ \t]{0,99}(["']?)([^\n"'#]{1,200}?)\1[ \t]*(#.*)?$/m.exec(frontMatter)?.[2];
 }
 
 function* projectAgents({ project, home }: Workspace, wanted: Wanted): Generator<ProjectAgent> {

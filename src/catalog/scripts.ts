@@ -9,7 +9,8 @@ import { filesUnder, isLeftOut } from './package.ts';
 
 const CODE = /\.([cm]?[jt]sx?|py|sh|bash|zsh|ps1|bat|cmd|rb|pl|php|lua|wasm|node|jar|exe)$/i;
 /** Quoted text, `./path` in a shell script, and a Python import. */
-const MENTION = /["'`]([^"'`\n]{1,200})["'`]|(?:^|\s)(\.{1,2}\/[\w./-]+)|^\s*(?:from|import) +\.?([\w.]+)/gm;
+const MENTION =
+  /["'`]([^"'`\n]{1,200})["'`]|(?:^|\s)(\.{1,2}\/[\w./-]+)|^[ \t]*(?:from|import) +\.?([\w.]+)/gm;
 const IMPLIED_ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.json', '/index.js'];
 
 export function isCode(path: string): boolean {

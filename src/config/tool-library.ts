@@ -79,7 +79,9 @@ function toLibrary(source: Source | Diagnostic): ToolLibraryFile {
   for (const { path, diagnostic } of found) {
     const [section, name] = path;
     if (section !== 'tools' || typeof name !== 'string' || !isError(diagnostic)) continue;
-    library.brokenTools.set(name, [...(library.brokenTools.get(name) ?? []), diagnostic]);
+    const errors = library.brokenTools.get(name) ?? [];
+    errors.push(diagnostic);
+    library.brokenTools.set(name, errors);
   }
   for (const [name, entry] of entries) {
     if (!library.brokenTools.has(name)) library.tools[name] = entry as ToolDefinition;

@@ -1,20 +1,5 @@
 import { asText, type JsonObject } from '../core/json.ts';
-
-/** `*` stands for anything. Searches piece by piece, so that no pattern can make it backtrack. */
-export function matchesPattern(pattern: string, text: string): boolean {
-  const [first = '', ...rest] = pattern.toLowerCase().split('*');
-  const subject = text.toLowerCase();
-  const last = rest.pop();
-  if (last === undefined) return subject === first;
-  if (!subject.startsWith(first)) return false;
-  let position = first.length;
-  for (const piece of rest) {
-    const found = subject.indexOf(piece, position);
-    if (found < 0) return false;
-    position = found + piece.length;
-  }
-  return subject.length - last.length >= position && subject.endsWith(last);
-}
+import { matchesPattern } from '../core/pattern.ts';
 
 /** Whether a rule forbids this call. With no arguments: whether one forbids every call of the tool. */
 export function isDenied(rules: string[], tool: string, args: JsonObject = {}): boolean {

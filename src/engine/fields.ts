@@ -2,7 +2,7 @@
 import type { RunInput } from '../core/input.ts';
 import { asText, isObject, parseModelJson } from '../core/json.ts';
 
-const HEADER = /^[ \t]*([a-z][\w -]{0,60}?)[ \t]*:[ \t]*(.*)$/i;
+const HEADER = /^[ \t]*([a-z][\w -]{0,60}?)[ \t]*:[ \t]*(.*)$/is;
 const MAIL_HEADERS = new Set(['from', 'to', 'subject', 'received']);
 const ALIASES = new Map([
   ['sender', 'from'],
@@ -31,7 +31,10 @@ function headersOf(paragraph: string): Map<string, string> {
   const headers = new Map<string, string>();
   // A pasted mail may be indented as a whole; only a deeper indent continues a header.
   const margin = /^[ \t]*/.exec(paragraph)?.[0] ?? '';
-  for (const line of paragraph.replace(new RegExp(`\\n${margin}[ \\t]+`, 'g'), ' ').split('\n')) {
+  const unfolded = paragraph.replace(/\n([ \t]+)/g, (start, indent: string) =>
+    indent.length > margin.length && indent.startsWith(margin) ? ' ' : start,
+  );
+  for (const line of unfolded.split('\n')) {
     const [, name, value = ''] = HEADER.exec(line) ?? [];
     if (name && !headers.has(name.toLowerCase())) headers.set(name.toLowerCase(), value);
   }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { matchesPattern } from './deny.ts';
+import { matchesPattern } from '../core/pattern.ts';
 import { fieldValues } from './fields.ts';
 import { chooseRoute } from './routes.ts';
 

@@ -2,9 +2,10 @@ import { createRedactor, isSecretName, REDACTED, secretsIn } from '../core/secre
 import type { Environment } from '../core/variables.ts';
 import { wordsOf } from './words.ts';
 
-/** A name, what joins it to its value, and the value: `password=x`, `"apiKey": "x"`, `Authorization: Basic x`. */
-const NAMED_VALUE =
-  /(?<![\w.-])([\w.-]{1,80})(\\?["']?\s{0,3}[=:]\s{0,3})(?=((?:Bearer |Basic |Token )?(?:"[^"]*"|'[^']*'|[^\s,;&]+)))/g;
+/** A name and what joins it to its value: `password=x`, `"apiKey": "x"`, `Authorization: Basic x`. */
+const NAMING = /(?<![\w.-])([\w.-]{1,80})\\?["']?\s{0,3}[=:]\s{0,3}/g;
+/** Read only after a secret's name, because in `a:b:c:…` each value runs to the end. */
+const VALUE = /^(?:Bearer |Basic |Token )?(?:"[^"]*"|'[^']*'|[^\s,;&]+)/;
 const BEARER = /(?<=\bBearer )[\w.~+/=-]{8,}|\beyJ[\w-]{8,}\.[\w.-]{8,}/g;
 
 export function namesSecret(name: string): boolean {
@@ -16,10 +17,13 @@ export function createTelemetryRedactor(env: Environment): (text: string) => str
   const redact = createRedactor(secretsIn(env));
   return (text) => {
     let [hidden, copied] = ['', 0];
-    for (const { 0: start, 1: name = '', 3: value = '', index } of text.matchAll(NAMED_VALUE)) {
-      if (index < copied || !namesSecret(name) || value.startsWith(REDACTED)) continue;
-      hidden += text.slice(copied, index + start.length) + REDACTED;
-      copied = index + start.length + value.length;
+    for (const { 0: naming, 1: name = '', index } of text.matchAll(NAMING)) {
+      const start = index + naming.length;
+      if (index < copied || !namesSecret(name) || text.startsWith(REDACTED, start)) continue;
+      const value = VALUE.exec(text.slice(start))?.[0];
+      if (!value) continue;
+      hidden += text.slice(copied, start) + REDACTED;
+      copied = start + value.length;
     }
     return redact(hidden + text.slice(copied)).replace(BEARER, REDACTED);
   };

@@ -27,7 +27,7 @@ interface Query {
 const MAX_CHARACTERS = 10_000;
 const MAX_CLAUSES = 40;
 const CLAUSE_END = /[.;:!?,](?:\s|$)|\n|\b(?:and|then|else|otherwise)\b/i;
-const VERSION = /\d+(?:[._]\d+){2,}/g;
+const VERSION = /(?<!\d)\d+(?:[._]\d+){2,}/g;
 /** How much the whole request counts beside a clause, which may lean on it for its subject. */
 const CONTEXT_SHARE = 0.6;
 const MEANING_SHARE = 0.5;

@@ -8,7 +8,7 @@ import { isFile, isFolder } from '../folders.ts';
 export type RegistryKind = 'folder' | 'http' | 'git';
 
 export function kindOf(address: string): RegistryKind {
-  if (/^(git\+\w+|git|ssh):\/\/|^[\w.-]+@[\w.-]+:|\.git\/?(#.+)?$/.test(address)) return 'git';
+  if (/^(git\+\w+|git|ssh):\/\/|^[\w.-]+@[\w.-]+:|\.git\/?(#|$)/.test(address)) return 'git';
   return /^https?:\/\//i.test(address) ? 'http' : 'folder';
 }
 

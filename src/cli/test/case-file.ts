@@ -35,7 +35,7 @@ async function* jsonEntries(file: string): AsyncGenerator<Entry> {
 }
 
 function cellValue(key: string, cell: string): unknown {
-  if (LIST_KEYS.includes(key) || key === 'files') return cell.split(/\s*[,;]\s*/);
+  if (LIST_KEYS.includes(key) || key === 'files') return cell.split(/[,;]/).map((item) => item.trim());
   return key === 'schema' || key === 'stubs' ? (tryParseJson(cell) ?? cell) : cell;
 }
 

@@ -1,6 +1,7 @@
 // What an agent may do, gathered while its file is read. A restriction that Muster cannot enforce
 // costs the tool that it restricts: the result is never wider than the file.
 import type { McpServer, ModelAgentConfig, SubAgentConfig } from '../../core/agent-config.ts';
+import { matchesPattern } from '../../core/pattern.ts';
 import type { Field } from './field.ts';
 import { freeName, toName } from './names.ts';
 
@@ -54,9 +55,9 @@ export function filterTools(tools: string[], filter: Field, vocabulary: Vocabula
 
 /** Our tools that a name or a glob stands for in the other tool. */
 export function toolsMatching(glob: string, vocabulary: Vocabulary): string[] {
-  const pieces = glob.split(/\*+/).map((piece) => piece.replace(/\W/g, '\\$&'));
-  const pattern = new RegExp(`^${pieces.join('.*')}$`, 'i');
-  return [...new Set([...vocabulary].flatMap(([theirs, ours]) => (pattern.test(theirs) ? ours : [])))];
+  return [
+    ...new Set([...vocabulary].flatMap(([theirs, ours]) => (matchesPattern(glob, theirs) ? ours : []))),
+  ];
 }
 
 /** Our patterns know only `*`, which matches all that `?` and `[a-z]` do. */

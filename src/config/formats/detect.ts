@@ -71,7 +71,7 @@ export function detectYamlFormat(top: unknown, source: Source): YamlFormat | und
 /** For a file with syntax errors, which are reported under the right format's name. */
 export function guessYamlFormat({ text }: Source): YamlFormat | undefined {
   if (/^(llm|systemPrompt):/m.test(text)) return 'dexto';
-  if (/^agent_class:|^\s*- config_path:/m.test(text)) return 'adk';
+  if (/^agent_class:|^ *- config_path:/m.test(text)) return 'adk';
   return /^agents:/m.test(text) && !/^name:/m.test(text) ? 'cagent' : undefined;
 }
 

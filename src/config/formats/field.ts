@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { isObject } from '../../core/json.ts';
+import { MAX_FOREIGN_ENTRIES } from '../limits.ts';
 import { formatPath, type KeyPath, type Problem } from '../source.ts';
 
 /** What one conversion has found so far. */
@@ -48,12 +49,15 @@ export class Field {
   /** A lone value counts as a list of one. */
   items(): Field[] {
     if (!Array.isArray(this.value)) return this.isSet ? [this] : [];
-    return this.value.map((item: unknown, index) => this.#child(index, item));
+    return this.#withinLimit(this.value).map((item: unknown, index) => this.#child(index, item));
   }
 
   entries(): [string, Field][] {
     if (!isObject(this.value)) return this.#mismatch('a map') ?? [];
-    return Object.entries(this.value).map(([key, value]) => [key, this.#child(key, value)]);
+    return this.#withinLimit(Object.entries(this.value)).map(([key, value]) => [
+      key,
+      this.#child(key, value),
+    ]);
   }
 
   text(): string | undefined {
@@ -170,6 +174,17 @@ export class Field {
     const wasTakenForAMap = [...this.#children.keys()].some((key) => typeof key === 'string');
     if (wasTakenForAMap && !isObject(this.value)) this.#mismatch('a map');
     for (const child of this.#children.values()) child.reportUnread();
+  }
+
+  #withinLimit<T>(entries: T[]): T[] {
+    if (entries.length <= MAX_FOREIGN_ENTRIES) return entries;
+    const limit = MAX_FOREIGN_ENTRIES.toLocaleString('en');
+    return (
+      this.fail(
+        `${this.label} has more than ${limit} entries.`,
+        'Remove those that the agent does not need.',
+      ) ?? []
+    );
   }
 
   #unreadKeys(): string[] {

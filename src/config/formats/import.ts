@@ -75,7 +75,7 @@ export async function importAgent(mainFile: string, folder: string): Promise<Imp
   for (const [file, name] of agents) {
     const { config, format, diagnostics } = await readAgentFile(file);
     if (!config) throw invalidFile(file, diagnostics);
-    result.diagnostics.push(...diagnostics);
+    result.diagnostics = result.diagnostics.concat(diagnostics);
     const from = dirname(realpathSync(file));
     const tell = (message: string): void =>
       void result.diagnostics.push({ severity: 'warning', file, message });

@@ -8,12 +8,13 @@ import type { Reading, Source } from './reading.ts';
 import { ownerInPath } from './sources.ts';
 
 const MAX_LENGTH = 1024 ** 2;
+const MAX_PATH_LENGTH = 300;
 const CONFIG_NAME =
   /\.(ya?ml|env|properties|ini|toml|conf|cfg)(\.|$)|(?<![a-z])(config\w*|settings|values)(?![a-z]).*\.json/i;
 const EARLIER = /(?<![a-z])(before|old|prev(ious)?|baseline|orig(inal)?|bak)(?![a-z])/gi;
 const LATER = /(?<![a-z])(after|new|current|now)(?![a-z])/gi;
-const ASSIGNMENT = /^\s*(?:export\s+)?([\w.-]+)\s*=\s*(.*?)\s*$/;
-const DIRECTIVE = /^\s*([\w.-]+)(?::\s*|\s+)([^{]*?);?\s*$/;
+const ASSIGNMENT = /^(?:export\s+)?([\w.-]+)\s*=\s*(.*)/s;
+const DIRECTIVE = /^([\w.-]+)(?::|\s)\s*(?!\s)([^{]*?);?$/;
 const COMMENT = /^\s*([#;]|\/\/|$)/;
 
 export function isNamedLikeConfiguration({ parts }: Source): boolean {
@@ -51,22 +52,27 @@ export async function readConfiguration({ source, telemetry }: Reading): Promise
   });
 }
 
+/** A dotted path. Of a very long one the end is kept, since that tells whether the value is a secret. */
+export function keyUnder(path: string, key: string): string {
+  return path ? `${path.slice(-MAX_PATH_LENGTH)}.${key}` : key;
+}
+
 /** The settings of YAML or JSON, each under its dotted path. */
 function treeSettings(text: string): Map<string, Setting> {
   const settings = new Map<string, Setting>();
   const lineCounter = new LineCounter();
-  const visit = (node: unknown, path: string[]): void => {
+  const visit = (node: unknown, path: string): void => {
     if (isScalar(node)) {
-      settings.set(path.join('.'), {
+      settings.set(path, {
         value: textOf(node.value),
         line: lineCounter.linePos(node.range?.[0] ?? 0).line,
       });
     } else if (isMap(node)) {
-      for (const { key, value } of node.items) visit(value, [...path, String(key)]);
+      for (const { key, value } of node.items) visit(value, keyUnder(path, String(key)));
     } else if (isSeq(node)) {
       // Kubernetes lists containers and variables by name, and their order means nothing.
       node.items.forEach((item, index) =>
-        visit(item, [...path, (isMap(item) && textOf(item.get('name'))) || String(index)]),
+        visit(item, keyUnder(path, (isMap(item) && textOf(item.get('name'))) || String(index))),
       );
     }
   };
@@ -81,7 +87,7 @@ function treeSettings(text: string): Map<string, Setting> {
         `it is not valid YAML or JSON on line ${lineCounter.linePos(error.pos[0]).line}.`,
       );
     const name = documents.length > 1 ? textOf(document.getIn(['metadata', 'name'])) : '';
-    if (!isScalar(document.contents)) visit(document.contents, name ? [name] : []);
+    if (!isScalar(document.contents)) visit(document.contents, name);
   }
   return settings;
 }
@@ -91,18 +97,18 @@ function flatSettings(text: string): Map<string, Setting> {
   const settings = new Map<string, Setting>();
   let section = '';
   text.split('\n').forEach((line, index) => {
-    const heading = /^\s*\[+([^\]]+)\]/.exec(line)?.[1];
-    if (heading) section = `${heading}.`;
+    const heading = /^\s*\[{1,2}([^\]]+)\]/.exec(line)?.[1];
+    if (heading) section = heading;
     const setting = parseSetting(line);
-    if (setting) settings.set(section + setting.key, { value: setting.value, line: index + 1 });
+    if (setting) settings.set(keyUnder(section, setting.key), { value: setting.value, line: index + 1 });
   });
   return settings;
 }
 
 function parseSetting(line: string): { key: string; value: string } | undefined {
-  const short = line.slice(0, 1000);
+  const short = line.slice(0, 1000).trim();
   const [, key, value] =
     (COMMENT.test(short) ? null : (ASSIGNMENT.exec(short) ?? DIRECTIVE.exec(short))) ?? [];
   if (key === undefined || value === undefined) return undefined;
-  return { key, value: value.replace(/\s+#.*/, '').replace(/^(["'])(.*)\1$/, '$2') };
+  return { key, value: value.replace(/(?<!\s)\s+#.*/, '').replace(/^(["'])(.*)\1$/, '$2') };
 }

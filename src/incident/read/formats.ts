@@ -121,9 +121,12 @@ function tableFormat(columns: string[]): Format {
 }
 
 async function sampleOf(table: Table): Promise<Row[]> {
-  const sample: Row[] = [];
+  let sample: Row[] = [];
   try {
-    for await (const rows of table.rows) if (sample.push(...rows) >= SAMPLE_ROWS) break;
+    for await (const rows of table.rows) {
+      sample = sample.concat(rows);
+      if (sample.length >= SAMPLE_ROWS) break;
+    }
   } catch (error) {
     // The reader meets the same fault, after it has kept the rows before it.
     if (sample.length === 0) throw error;

@@ -5,6 +5,8 @@ import { formatBytes } from '../../system/text-file.ts';
 import type { Reading } from './reading.ts';
 
 const MAX_DOCUMENT_LENGTH = 128 * 1024 ** 2;
+/** Each string that a locator does not find costs a search to the document's end. */
+const MAX_MISSING = 100;
 
 /** The line on which a string next stands in a document, as a key or a value. Ask in the document's order. */
 export type Locator = (text: string) => number;
@@ -80,11 +82,17 @@ export async function readWhole(content: TextSource, maxLength: number): Promise
 export function createLocator(document: string): Locator {
   let [position, line] = [0, 1];
   let nextBreak = document.indexOf('\n');
+  const missing = new Set<string>();
   return (text) => {
     // Writers differ in what they escape, so only the plain start of a string is looked for.
     const plain = /^[ !#-%(-.0-;=?-[\]-~]*/.exec(text)?.[0] ?? '';
-    const found = nextBreak < 0 ? -1 : document.indexOf(`"${plain}${plain === text ? '"' : ''}`, position);
-    if (found < 0) return line;
+    const wanted = `"${plain}${plain === text ? '"' : ''}`;
+    if (nextBreak < 0 || missing.has(wanted) || missing.size === MAX_MISSING) return line;
+    const found = document.indexOf(wanted, position);
+    if (found < 0) {
+      missing.add(wanted);
+      return line;
+    }
     position = found + plain.length + 2;
     for (; nextBreak >= 0 && nextBreak < found; line++) nextBreak = document.indexOf('\n', nextBreak + 1);
     return line;

@@ -12,7 +12,7 @@ const EXCEPTION =
   /^(?:Caused by: |Exception in thread "[^"]*" |Unhandled exception\. )?((?:[\w$.]*(?:Exception|Error|Throwable)|[a-z][\w.]*\.[A-Z]\w+(?=: ))\b.*)/;
 const STACK_START = /^(?:Traceback \(|goroutine \d)/;
 const STACK_LINE =
-  /^(?:\s|Caused by|During handling|The above exception|created by |\.\.\. \d|[\w./*()]+\(.*\)$)/;
+  /^(?:\s|Caused by|During handling|The above exception|created by |\.\.\. \d|(?=.*\)$)[\w./*()]+\()/;
 const TROUBLE =
   /(?<!\b(?:0|no|without) )(?:\b(?:errors?|fail(?:ed|ure)|refused|timed out|denied|unavailable)|exception)\b(?![=:] ?(?:0|nil|null|none)\b)/i;
 const CRASH = /\bout of memory\b|OutOfMemory|OOMKilled|\bsegmentation fault\b|^panic: /i;

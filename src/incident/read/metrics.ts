@@ -7,6 +7,7 @@ import type { Reading } from './reading.ts';
 import { fileMetric, seriesNamer } from './series-names.ts';
 
 const IDENTITY_FIELDS = new Set(['time', 'service', 'instance', 'source', 'metric']);
+const MAX_NAME_LENGTH = 1000;
 const ROW_NUMBER = /^(|id|index|row|unnamed: \d+)$/i;
 
 /** What each column of a table is for, by its index. */
@@ -31,7 +32,7 @@ export async function readMetricTable(reading: Reading, table: Table, sample: Ro
   const namesServices = timed.some(({ cells }) => serviceIn(cells));
   const headings = columns.map((column) => (fieldOf(column) === 'value' ? fileMetric(reading) : column));
   const metricIn = (cells: string[], index: number): string =>
-    (name === undefined ? headings[index] : cells[name]) ?? '';
+    ((name === undefined ? headings[index] : cells[name]) ?? '').slice(0, MAX_NAME_LENGTH);
   const metrics = new Set(timed.flatMap(({ cells }) => values.map((index) => metricIn(cells, index))));
   const nameOf = seriesNamer(reading, namesServices ? [] : [...metrics]);
 
@@ -74,11 +75,11 @@ function layoutOf(reading: Reading, table: Table, rows: Row[]): Layout {
       ? fieldOf(columns[index] ?? '') !== 'status' && shareOf(cellsOf(index), isText) < 0.5
       : index === at.value;
   const values = others.filter(isValue);
+  const [valueSet, timeIn] = [new Set(values), timeReader(columns)];
+  const texts = others.filter((index) => !valueSet.has(index));
   // A text that differs in most rows is a comment, and would make a series of each row.
-  const labels = others.filter(
-    (index) => !values.includes(index) && tellsApart(rows, timeReader(columns), index),
-  );
-  for (const index of others.filter((other) => !values.includes(other) && !labels.includes(other))) {
+  const labels = texts.filter((index) => tellsApart(rows, timeIn, index));
+  for (const index of texts.filter((other) => !labels.includes(other))) {
     reading.telemetry.notes.add(
       `${reading.source.name}: the column ${columns[index]} was not read as numbers.`,
     );

@@ -2,6 +2,7 @@ import { asText, isObject, type JsonObject } from '../../core/json.ts';
 import { UNNAMED } from '../store/services.ts';
 import type { Setting } from '../store/telemetry.ts';
 import { wordsOf } from '../words.ts';
+import { keyUnder } from './configuration.ts';
 import { createLocator, listAt, textOf, type Locator } from './json.ts';
 import { LogCollector } from './logs.ts';
 import { parseNumber } from './numbers.ts';
@@ -62,8 +63,8 @@ function flatten(object: JsonObject, locate: Locator, path = ''): Map<string, Se
     Object.entries(object).flatMap(([key, value]): [string, Setting][] => {
       const line = locate(key);
       return isObject(value)
-        ? [...flatten(value, locate, `${path}${key}.`)]
-        : [[path + key, { value: asText(value), line }]];
+        ? [...flatten(value, locate, keyUnder(path, key))]
+        : [[keyUnder(path, key), { value: asText(value), line }]];
     }),
   );
 }

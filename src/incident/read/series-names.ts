@@ -53,7 +53,7 @@ export function seriesNamer(
   const parse = (metric: string): SeriesName => {
     const [, name, selector] = SELECTOR.exec(metric) ?? [];
     if (selector !== undefined) {
-      const pairs = [...selector.matchAll(/(\w+)="?([^",]*)/g)].map(([, key, value]) => [key, value]);
+      const pairs = [...selector.matchAll(/\b(\w+)="?([^",]*)/g)].map(([, key, value]) => [key, value]);
       return labelledSeries(reading, { __name__: name, ...Object.fromEntries(pairs) });
     }
     if (areServices)

@@ -72,10 +72,22 @@ export const writeFile: ToolRunner = async (args, context) => {
 
 /** The model read the file with `\n`, so its text is matched with any line ends, and the file keeps its own. */
 function piecesAround(content: string, oldText: string): string[] {
-  const escaped = oldText.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return content.includes('\r')
-    ? content.split(new RegExp(escaped.replace(/\r?\n/g, '(?:\\r\\n?|\\n)')))
-    : content.split(oldText);
+  if (!content.includes('\r')) return content.split(oldText);
+  const unified = (text: string): string => text.replace(/\r\n?/g, '\n');
+  const wanted = unified(oldText);
+  let at = 0;
+  /** The next part of the content, which reads as this text. */
+  const take = (text: string): string => {
+    const start = at;
+    for (let left = text.length; left > 0; left--) at += content.startsWith('\r\n', at) ? 2 : 1;
+    return content.slice(start, at);
+  };
+  return unified(content)
+    .split(wanted)
+    .map((piece, index) => {
+      if (index > 0) take(wanted);
+      return take(piece);
+    });
 }
 
 export const editFile: ToolRunner = async (args, context) => {

@@ -59,7 +59,7 @@ export const queryDatabase: ToolRunner = async (args, context) => {
   const database = await openDatabase(args, context);
   const sql = String(args.sql)
     .trim()
-    .replace(/;(\s*--[^\n']*)?$/, '');
+    .replace(/;(\s*--[^\n']{0,1000})?$/, '');
   const { columns, rows } = await database.select(sql, MAX_ROWS + 1).catch((error: unknown) => {
     if (!(error instanceof MusterError) || !/syntax error|multiple commands|read-only/.test(error.message))
       throw error;

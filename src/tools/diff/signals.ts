@@ -78,13 +78,12 @@ function parseLeniently(text: string, name: string): { patches: StructuredPatch[
 
 function readDiff(text: string, name: string): Extraction {
   const { patches, notes } = parseLeniently(text, name);
-  const signals: SignalDraft[] = [];
-  for (const patch of patches) {
+  const signals = patches.flatMap((patch) => {
     const { hunks } = patch;
     const file = fileOf(patch);
     if (hunks.length === 0 && file) notes.push(`${file} was not reviewed: its change has no lines of text.`);
-    for (const hunk of hunks) signals.push(...signalsOf(file ?? name, hunk));
-  }
+    return hunks.flatMap((hunk) => signalsOf(file ?? name, hunk));
+  });
   return { signals, notes };
 }
 

@@ -21,11 +21,12 @@ function refuseOption(parts: Part[], { parameters }: Filling): void {
 /** Each template gives at most one argument, whatever the values hold. */
 export function commandLine(templates: string[], filling: Filling): string[] {
   const line: string[] = [];
+  const endOfOptions = templates.indexOf('--');
   for (const [index, template] of templates.entries()) {
     const parts = partsOf(template, filling);
     const missing = missingIn(parts);
     if (missing === undefined) {
-      if (!templates.slice(0, index).includes('--')) refuseOption(parts, filling);
+      if (endOfOptions < 0 || index < endOfOptions) refuseOption(parts, filling);
       line.push(joinParts(parts));
     } else if (index === 0) {
       throw new MusterError('invalid_input', `The command needs a value for ${missing}.`);

@@ -18,6 +18,7 @@ export interface Inputs {
 }
 
 const FORM = 'application/x-www-form-urlencoded';
+const MAX_PARAMETERS = 500;
 /** In order of preference. */
 const BODY_TYPES = [
   /^application\/([\w.-]+\+)?json\b/,
@@ -43,6 +44,8 @@ class InputsBuilder {
 
   /** Declares a parameter, and gives its placeholder. */
   declare(wanted: string, place: string, schema: JsonSchema, isRequired: boolean): string {
+    if (this.properties.size === MAX_PARAMETERS)
+      throw new MusterError('invalid_file', `it has more than ${MAX_PARAMETERS} parameters`);
     const plain = wanted.replace(/[^\w-]+/g, '_').replace(/^_|_$/g, '');
     const name = safeName(this.properties.has(plain) ? `${place}_${plain}` : plain, this.properties);
     this.properties.set(name, schema);

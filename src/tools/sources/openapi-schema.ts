@@ -37,7 +37,7 @@ function plainKeywords(node: JsonObject): JsonSchema {
 }
 
 function merged(parts: JsonSchema[]): JsonSchema {
-  const schema: JsonSchema = Object.assign({}, ...parts);
+  const schema: JsonSchema = Object.fromEntries(parts.flatMap((part) => Object.entries(part)));
   const properties = Object.fromEntries(parts.flatMap((part) => Object.entries(parametersOf(part))));
   const required = new Set(parts.flatMap((part) => listOf(part.required)));
   return {
@@ -60,10 +60,11 @@ export function toJsonSchema(root: unknown, rootOrigin: string, follow: Follow):
     const below = (child: unknown): JsonSchema => convert(child, origin, [...above, identity]);
 
     const all = Object.entries(mapOf(node.properties));
-    const sent = all.filter(([, property]) => follow(property, origin).node.readOnly !== true);
-    const isSent = (name: unknown): boolean =>
-      sent.some(([key]) => key === name) || !all.some(([key]) => key === name);
-    const required = listOf(node.required).filter(isSent);
+    const readOnly = new Set<unknown>(
+      all.filter(([, property]) => follow(property, origin).node.readOnly === true).map(([name]) => name),
+    );
+    const sent = all.filter(([name]) => !readOnly.has(name));
+    const required = listOf(node.required).filter((name) => !readOnly.has(name));
     if (sent.length > 0)
       schema.properties = Object.fromEntries(sent.map(([name, property]) => [name, below(property)]));
     if (required.length > 0) schema.required = required;

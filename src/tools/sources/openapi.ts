@@ -44,7 +44,7 @@ function documentedAddress({ document, origin }: Api, servers: unknown): string 
 }
 
 function baseOf(api: Api, servers: unknown): string {
-  const address = inert(api.baseUrl ?? documentedAddress(api, servers)).replace(/\/+$/, '');
+  const address = inert(api.baseUrl ?? documentedAddress(api, servers)).replace(/(?<!\/)\/+$/, '');
   const variable = `${api.prefix}_URL`;
   return isUrl(address)
     ? `\${${variable}:-${address}}`

@@ -5,14 +5,15 @@ import type { Workspace } from '../../core/workspace.ts';
 import { isInside, statIfPresent } from '../../system/files.ts';
 import { holdsSecret } from '../settings.ts';
 
-const WORD = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^\s"'])+|["']/gs;
+const WORD = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^\s"'])+|(["']).*/gs;
 const QUOTED = /"((?:[^"\\]|\\.)*)"|'([^']*)'/gs;
 const SHELL_OPERATOR = /^(\|\|?|&&?|;|\d?>>?|<)$/;
 
 /** Splits at spaces, except within quotes. A backslash escapes only a double quote, so Windows paths are safe. */
 export function splitCommandLine(line: string): string[] {
-  const words = line.match(WORD) ?? [];
-  if (words.length === 0 || words.some((word) => word === '"' || word === "'")) {
+  const matches = [...line.matchAll(WORD)];
+  const words = matches.map(([word]) => word);
+  if (words.length === 0 || matches.some(([, unclosed]) => unclosed)) {
     throw new MusterError('usage', 'The command line is empty, or has a quote that is not closed.', {
       hint: 'Write a program and its arguments, such as: node ./server.js',
     });
@@ -42,7 +43,7 @@ export function forLibrary(word: string, { cwd }: Workspace, library: string): s
 /** From `Name: value`. */
 export function parseHeaders(lines: string[] | undefined): Record<string, string> | undefined {
   const entries = lines?.map((line) => {
-    const [, name, value = ''] = /^\s*([\w-]+)\s*:\s*(.*)$/.exec(line) ?? [];
+    const [, name, value = ''] = /^\s*([\w-]+)\s*:\s*(?!\s)(.*)$/.exec(line) ?? [];
     if (name) return [name, value] as const;
     throw new MusterError('usage', 'A header has no name.', {
       hint: "Write it as 'Authorization: Bearer ${TOKEN}'.",

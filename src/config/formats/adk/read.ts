@@ -36,11 +36,12 @@ function readModel(top: Field): ModelChoice | undefined {
 }
 
 function stateKeysIn(field: Field): string[] | undefined {
-  const keys = [...new Set(Array.from((field.text() ?? '').matchAll(STATE_KEY), ([, key = '']) => key))];
+  const found = new Set(Array.from((field.text() ?? '').matchAll(STATE_KEY), ([, key = '']) => key));
+  const keys = [...found];
   if (keys.length === 0) return undefined;
   field.mapped(`The instruction reads what earlier agents stored under: ${keys.join(', ')}.`);
   // Where both `{key}` and `{key?}` stand, the key is required.
-  return keys.filter((key) => !(key.endsWith('?') && keys.includes(key.slice(0, -1))));
+  return keys.filter((key) => !(key.endsWith('?') && found.has(key.slice(0, -1))));
 }
 
 function readLlmAgent(top: Field, file: string, identity: Identity): ModelAgentConfig {

@@ -67,7 +67,7 @@ function addMcp(access: Access, toolset: Field, top: Field, isReadOnly: boolean)
   const filter = [toolset, definition]
     .map((field) => field.get('tools').rules())
     .find((rules) => rules.length > 0);
-  const tools = filter?.flatMap((rule) => rule.word()?.split(/\s*,\s*/) ?? []);
+  const tools = filter?.flatMap((rule) => rule.word()?.split(',') ?? []).map((tool) => tool.trim());
   const name = toolset.get('name').word() ?? (reference || nameServer(server));
   addServer(access, toolset, name, { ...server, tools, optional: true });
 }
