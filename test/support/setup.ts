@@ -2,7 +2,7 @@
 import { isSecretName } from '../../src/core/secrets.ts';
 
 for (const name of Object.keys(process.env)) {
-  if (isSecretName(name) || /^MUSTER_(?!TEST_)|^OTEL_|_PROXY$|_BASE_URL$|^OLLAMA_/i.test(name))
+  if (isSecretName(name) || /^MUSTER_(?!TEST_|FUZZ_)|^OTEL_|_PROXY$|_BASE_URL$|^OLLAMA_/i.test(name))
     delete process.env[name];
 }
 process.env.HF_HUB_OFFLINE = '1';
