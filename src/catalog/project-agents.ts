@@ -45,8 +45,9 @@ function stemOf(file: string): string {
 }
 
 function declaredName(file: string): string | undefined {
-  const frontMatter = /^[^\S\n]*---.*\n([\s\S]*?)^---/m.exec(peek(file))?.[1] ?? '';
-  return /^name:[ \t]{0,99}(["']?)([^\n"'#]{1,200}?)\1[ \t]*(#.*)?$/m.exec(frontMatter)?.[2];
+  const [, frontMatter = ''] = peek(file).trimStart().split(/^---/m, 2);
+  const written = /^name:([^#\n]*)/m.exec(frontMatter)?.[1]?.trim() ?? '';
+  return /^(["']?)([^"']+)\1$/.exec(written)?.[2];
 }
 
 function* projectAgents({ project, home }: Workspace, wanted: Wanted): Generator<ProjectAgent> {

@@ -8,6 +8,7 @@ import { expandVariables } from '../../src/core/variables.ts';
 import { fieldValues } from '../../src/engine/fields.ts';
 import { createTelemetryRedactor } from '../../src/incident/redact.ts';
 import { editFile } from '../../src/tools/builtin/files.ts';
+import { givenFiles } from '../../src/tools/builtin/given-files.ts';
 import { diffSignals } from '../../src/tools/diff/signals.ts';
 import { commandLine } from '../../src/tools/kinds/command.ts';
 import { toolsOfOpenApi } from '../../src/tools/sources/openapi.ts';
@@ -45,6 +46,11 @@ test('a long text is replaced in a file with mixed line ends', async () => {
   const box = sandbox({ 'a.txt': `first\rsecond\n${'line\r\n'.repeat(20_000)}last\r\n` });
   await editFile({ path: 'a.txt', old_text: 'line\n'.repeat(20_000), new_text: 'new\n' }, contextOf(box));
   expect(box.read('a.txt')).toBe('first\rsecond\nnew\r\nlast\r\n');
+});
+
+test('a file is found in a prompt after a long row of dots', () => {
+  const context = contextOf(sandbox({ 'a.pdf': '%PDF-' }));
+  expect(givenFiles('%PDF-', `${'.'.repeat(9900)} see (a.pdf).`, context)).toMatchObject([{ name: 'a.pdf' }]);
 });
 
 test('one hunk may have any number of changes', async () => {

@@ -72,6 +72,15 @@ describe("JavaScript's own keys", () => {
     ]);
   });
 
+  test("another tool's file cannot bring __proto__ in as a name", async () => {
+    const withServer = (keys: string) =>
+      parseAgentFile(`agents: { root: { toolsets: [{ type: mcp, command: a, ${keys} }] } }`, 'team.yaml');
+    expect((await withServer('name: __proto__')).config).toHaveProperty('mcp_servers.proto.command', 'a');
+    expect((await withServer('env: [__proto__=1]')).diagnostics).toContainEqual(
+      expect.objectContaining({ severity: 'error', message: expect.stringContaining('JavaScript reserves') }),
+    );
+  });
+
   test('a library has no tool under __proto__', () => {
     expect(Object.keys(parseToolLibrary('tools: { __proto__: 5 }', 'tools.yaml').tools)).toEqual([]);
   });

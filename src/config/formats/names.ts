@@ -12,7 +12,9 @@ export function toName(text: string, fallback = 'agent'): string {
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')
     .replace(/[^\w-]+/g, '-');
-  return plain.slice(0, MAX_NAME_LENGTH).replace(/^-+|-+$/g, '') || fallback;
+  const name = plain.slice(0, MAX_NAME_LENGTH).replace(/^-+|-+$/g, '');
+  // A server's name becomes a key, and our files may not have this one.
+  return name === '__proto__' ? 'proto' : name || fallback;
 }
 
 export function stemOf(file: string): string {

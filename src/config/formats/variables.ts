@@ -32,6 +32,11 @@ export function readSettingMap(field: Field, respell: Respell): Record<string, s
   const pairs = Array.isArray(field.value)
     ? field.words().map((pair) => pair.split(/=(.*)/s, 2))
     : field.entries().map(([key, value]) => [key, value.text()]);
+  if (pairs.some(([key]) => key === '__proto__'))
+    return field.fail(
+      `${field.label} has the name __proto__, which JavaScript reserves.`,
+      'Give it another name.',
+    );
   if (pairs.length === 0) return undefined;
   return Object.fromEntries(pairs.map(([key = '', value = '']) => [key, respell(value)]));
 }

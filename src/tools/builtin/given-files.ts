@@ -9,7 +9,8 @@ import { mayRead, readablePath } from './paths.ts';
 const HEAD_BYTES = 1024;
 const MAX_WORDS = 200;
 /** A word with a dot or a slash in it, or anything in quotes. */
-const PATH_LIKE = /"([^"\n]{1,300})"|'([^'\n]{1,300})'|([^\s"'`(),;?!]*[./\\][^\s"'`(),;?!]*\w)/g;
+const PATH_LIKE =
+  /"([^"\n]{1,300})"|'([^'\n]{1,300})'|(?<![^\s"'`(),;?!])([^\s"'`(),;?!./\\]*[./\\][^\s"'`(),;?!]*\w)/g;
 
 /** Whether a file says, in its first bytes, that it is of a format. */
 export function hasSignature(path: string, signature: string): boolean {
