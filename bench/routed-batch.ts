@@ -49,7 +49,11 @@ const desks = routers.slice(0, 2).flatMap(({ routes }) => routes);
 const router = {
   name: 'router',
   instruction: 'Route each message.',
-  sub_agents: desks.map(({ about }, index) => ({ agent: `./desk-${index}.json`, when: { about } })),
+  sub_agents: desks.map(({ about }, index) => ({
+    name: `desk-${index}`,
+    agent: `./desk-${index}.json`,
+    when: { about },
+  })),
 };
 const EMBED_ALONE = `
 import { readFileSync } from 'node:fs';

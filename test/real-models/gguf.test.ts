@@ -1,7 +1,7 @@
 // A 135M model proves the plumbing of a GGUF file. Nothing here is a measure of quality.
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { schemaProblems } from '../../src/core/json-schema.ts';
-import type { JsonSchema } from '../../src/core/json.ts';
+import { tryParseJson, type JsonSchema } from '../../src/core/json.ts';
 import type { Message } from '../../src/core/message.ts';
 import type { Model, ModelRequest } from '../../src/core/model.ts';
 import { LIGHT_WRITER } from '../../src/models/local/known-models.ts';
@@ -86,8 +86,18 @@ it("ends local/light's reply by itself, after a few sentences", async () => {
   expect(deltas.join('')).toBe(message.text);
 });
 
+// No grammar bounds a key's length, so whether this model ever closes one hangs on rounding.
+it('gives an object with free keys whole, or says that it was cut', async () => {
+  const brief = await models.open(file, { max_output_tokens: 100 }, signal);
+  const { message, finish } = await ask(
+    { messages: [user('Describe Ada Lovelace.')], schema: { type: 'object' } },
+    brief,
+  );
+  expect(message.text).toMatch(/^\{\s*"/);
+  expect(finish).toBe(tryParseJson(message.text) === undefined ? 'length' : 'stop');
+});
+
 it.each<JsonSchema>([
-  { type: 'object' },
   { type: 'array', items: { enum: ['red', 'blue'] }, minItems: 2 },
   {
     type: 'object',

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import type { LlamaModel } from '../runtime/llama-types.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { createContexts, readPrompt } from './contexts.ts';
+import { createContexts } from './contexts.ts';
 
 const run = (token: number, length: number) => Array.from({ length }, () => token);
 
@@ -34,7 +34,9 @@ async function countingContexts(room = Infinity) {
   );
   const cost = async (prompt: number[], signal = new AbortController().signal) => {
     const before = counts.evaluated;
-    await readPrompt(await contexts.choose(prompt), prompt, signal);
+    const sequence = await contexts.prepare(prompt, signal);
+    // As the chat library does before it answers.
+    await sequence.evaluateWithoutGeneratingNewTokens(prompt.slice(sequence.nextTokenIndex));
     return counts.evaluated - before;
   };
   return { counts, cost };

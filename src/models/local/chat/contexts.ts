@@ -11,14 +11,17 @@ const WORTH_KEEPING = 128;
 /** The chat library may write the end of a prompt in its own way, so that is left to it. */
 const TAIL_TOKENS = 8;
 /** Native code cannot be interrupted, so a prompt is read in slices of about this long. */
-const SLICE_MS = 400;
+const SLICE_MS = 1000;
 const SLICE_TOKENS = { least: 16, most: 512 };
 
 export interface Contexts {
   /** Tokens in each. */
   size: number;
-  /** The context that has most of the prompt already, unless that would wipe another conversation. */
-  choose(prompt: number[]): Promise<Sequence>;
+  /**
+   * The context that has most of the prompt already, unless that would wipe another conversation. It has then
+   * evaluated all but the prompt's last slice, and can be cancelled meanwhile.
+   */
+  prepare(prompt: number[], signal: AbortSignal): Promise<Sequence>;
 }
 
 export async function createContexts(
@@ -42,6 +45,7 @@ export async function createContexts(
   /** The one used longest ago comes first. */
   const sequences = [first.getSequence()];
   let room = MAX_CONTEXTS - 1;
+  let sliceTokens = SLICE_TOKENS.least;
 
   async function another(): Promise<Sequence | undefined> {
     if (room-- <= 0) return undefined;
@@ -60,29 +64,32 @@ export async function createContexts(
     return best ?? (await another()) ?? sequences.reduce((oldest) => oldest);
   }
 
+  /** Each call into native code has a fixed cost, so what fits in one slice is left for the answer's first. */
+  async function readAhead(sequence: Sequence, prompt: number[], signal: AbortSignal): Promise<void> {
+    const head = prompt.slice(0, -TAIL_TOKENS);
+    if (sequence.compareContextTokens(head).firstDifferentIndex >= head.length) return;
+    await sequence.adaptStateToTokens(head, false);
+    while (sequence.nextTokenIndex < head.length) {
+      signal.throwIfAborted();
+      const unread = head.slice(sequence.nextTokenIndex);
+      if (unread.length <= sliceTokens && !sequence.needsCheckpoints) return;
+      const slice = unread.slice(0, sliceTokens);
+      const started = performance.now();
+      await sequence.evaluateWithoutGeneratingNewTokens(slice);
+      const fitting = Math.floor((slice.length * SLICE_MS) / (performance.now() - started));
+      sliceTokens = Math.max(SLICE_TOKENS.least, Math.min(SLICE_TOKENS.most, fitting));
+    }
+    if (sequence.needsCheckpoints) await sequence.takeCheckpoint();
+  }
+
   return {
     size,
-    async choose(prompt) {
+    async prepare(prompt, signal) {
       const sequence = await pick(prompt);
       if (sequences.includes(sequence)) sequences.splice(sequences.indexOf(sequence), 1);
       sequences.push(sequence);
+      await readAhead(sequence, prompt, signal);
       return sequence;
     },
   };
-}
-
-/** Evaluates the part of a prompt that the context has not seen, and can be cancelled meanwhile. */
-export async function readPrompt(sequence: Sequence, prompt: number[], signal: AbortSignal): Promise<void> {
-  const head = prompt.slice(0, -TAIL_TOKENS);
-  if (sequence.compareContextTokens(head).firstDifferentIndex >= head.length) return;
-  await sequence.adaptStateToTokens(head, false);
-  let count = SLICE_TOKENS.least;
-  while (sequence.nextTokenIndex < head.length) {
-    signal.throwIfAborted();
-    const started = performance.now();
-    await sequence.evaluateWithoutGeneratingNewTokens(head.slice(sequence.nextTokenIndex).slice(0, count));
-    const fitting = Math.floor((count * SLICE_MS) / (performance.now() - started));
-    count = Math.max(SLICE_TOKENS.least, Math.min(SLICE_TOKENS.most, fitting));
-  }
-  if (sequence.needsCheckpoints) await sequence.takeCheckpoint();
 }

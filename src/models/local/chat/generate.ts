@@ -7,7 +7,7 @@ import { plural } from '../../../core/text.ts';
 import type { ChatFunctions, ChatOptions, ChatWrapper, LlamaModel } from '../runtime/llama-types.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { endOfBriefReply } from './brevity.ts';
-import { readPrompt, type Contexts } from './contexts.ts';
+import type { Contexts } from './contexts.ts';
 import { toGrammarSchema } from './grammar-schema.ts';
 import { toChatHistory } from './history.ts';
 
@@ -91,8 +91,7 @@ export async function generate(
     .contextText.tokenize(model.tokenizer);
   const wanted = turn.settings.max_output_tokens ?? OUTPUT_TOKENS[isTiny ? 'tiny' : 'usual'];
   const maxTokens = Math.min(wanted, answerRoom(turn, prompt.length, contexts.size));
-  const sequence = await contexts.choose(prompt);
-  await readPrompt(sequence, prompt, signal);
+  const sequence = await contexts.prepare(prompt, signal);
 
   const enough = new AbortController();
   let text = '';
