@@ -3,11 +3,10 @@ import type { ErrorCode, ErrorData } from '../core/errors.ts';
 import type { RunEvent, Span } from '../core/events.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { ModelReply } from '../core/model.ts';
-import { isAboutSetup } from './recorder.ts';
+import type { ToolResult } from '../core/tool.ts';
+import { isAboutSetup, PAUSES } from './recorder.ts';
 import { lineageOf, parentOf, type Entry, type StoredAnswer } from './records.ts';
 
-/** These end a run without anything having gone wrong. */
-const PAUSES = new Set<ErrorCode>(['cancelled', 'needs_approval']);
 const DEADLINES = new Set<ErrorCode>(['timed_out', 'limit_reached']);
 const UNUSABLE_REPLIES = new Set<ErrorCode>([
   'empty_answer',
@@ -57,6 +56,12 @@ function isUnusableReply({ method, span, value }: StoredAnswer, { stopped }: Pas
   return finish !== 'stop' || message.toolCalls.length === 0;
 }
 
+/** A tool's failure that ended its own agent, since no model had made the call and could be told. */
+function isUnusableResult({ method, span, value }: StoredAnswer, { stopped }: Past): boolean {
+  const endedIt = stopped.get(parentOf(span))?.error.code === 'tool_failed';
+  return method === 'callTool' && endedIt && (value as ToolResult).isError === true;
+}
+
 /**
  * Forgets the failures that brought the run down, so that they are tried again: those after which no
  * agent above went on. `wentOn` has each agent's last sign of that.
@@ -65,7 +70,8 @@ function forgetFatal(past: Past, wentOn: Map<Span, number>): void {
   const isFatal = (span: Span, seq: number): boolean =>
     lineageOf(span).every((above) => (wentOn.get(above) ?? 0) <= seq);
   for (const [key, answer] of past.answers) {
-    const hasFailed = answer.error !== undefined || isUnusableReply(answer, past);
+    const hasFailed =
+      answer.error !== undefined || isUnusableReply(answer, past) || isUnusableResult(answer, past);
     if (hasFailed && isFatal(answer.span, answer.seq)) past.answers.delete(key);
   }
   for (const [span, { seq, error }] of past.stopped) {

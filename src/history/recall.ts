@@ -89,20 +89,20 @@ export function createResumption(past: Past, questionOf: QuestionOf, doubt: Doub
   let hasDiverged = false;
   const reused = new Set<Span>();
   const hidden = new Set<Span>();
+  const weighed = new Set<Span>();
   const standIns = new Map<Span, ToolResult>();
   const started = startedEffects(past, questionOf);
   const hasResult = (span: Span, question: string): boolean =>
     past.answers.get(`callTool ${span}`)?.question === question;
 
-  /** An earlier start of the same call counts wherever it was, unless this attempt has accounted for it. */
-  async function approve(
-    span: Span,
-    use: ToolUse,
-    question: string,
-    proceed: () => Promise<unknown>,
-  ): Promise<unknown> {
+  /**
+   * Gives whether the user had to decide. An earlier start of the same call counts wherever it was, unless
+   * this attempt has accounted for it.
+   */
+  async function askIfInDoubt(span: Span, use: ToolUse, question: string): Promise<boolean> {
+    weighed.add(span);
     const earlier = started.get(question);
-    if (!earlier?.size) return standIns.has(span) || proceed();
+    if (!earlier?.size) return false;
     earlier.delete(span);
     if ((await doubt(span, use)) === 'skip') standIns.set(span, SKIPPED);
     return true;
@@ -113,9 +113,9 @@ export function createResumption(past: Past, questionOf: QuestionOf, doubt: Doub
     if (isAboutSetup(call)) return proceed();
     const { span } = call;
     const question = questionOf(call);
-    if (call.method === 'approve' && hasResult(span, question)) {
+    if (hasResult(span, question)) {
       started.get(question)?.delete(span);
-      return true;
+      if (call.method === 'approve') return true;
     }
     const outcome = recall(past, call, question);
     if (outcome === 'changed') {
@@ -130,9 +130,11 @@ export function createResumption(past: Past, questionOf: QuestionOf, doubt: Doub
     const [use] = call.args;
     if (reused.has(parentOf(span)) && JSON.stringify(use.args).includes(REDACTED))
       standIns.set(span, HELD_A_SECRET);
-    return call.method === 'approve'
-      ? approve(span, use, question, proceed)
-      : (standIns.get(span) ?? proceed());
+    if (call.method === 'approve')
+      return (await askIfInDoubt(span, use, question)) || standIns.has(span) || proceed();
+    // A remote agent's call has effects, and no approval before it.
+    if (!use.readOnly && !weighed.has(span)) await askIfInDoubt(span, use, question);
+    return standIns.get(span) ?? proceed();
   }
 
   return {

@@ -1,9 +1,12 @@
-import { toMusterError } from '../core/errors.ts';
+import { toMusterError, type ErrorCode } from '../core/errors.ts';
 import type { RunEvent, Span } from '../core/events.ts';
 import type { Host } from '../core/host.ts';
 import { interceptHost, type HostCall } from '../core/intercept.ts';
 import type { ToolResult } from '../core/tool.ts';
 import type { Journal } from './journal.ts';
+
+/** These end a run without anything having gone wrong. */
+export const PAUSES: ReadonlySet<ErrorCode> = new Set<ErrorCode>(['cancelled', 'needs_approval']);
 
 export interface Recorder {
   wrap: (host: Host) => Host;
@@ -50,8 +53,8 @@ export function createRecorder(
     try {
       value = await proceed();
     } catch (error) {
-      // A call that was cut off has no answer, and neither has a request for approval that nobody heard.
-      const wasCutOff = host.signal?.aborted ?? toMusterError(error).code === 'cancelled';
+      // A call that was cut off has no answer, and neither has one that waits for a person.
+      const wasCutOff = host.signal?.aborted || PAUSES.has(toMusterError(error).code);
       if (!wasCutOff && call.method !== 'approve') keep(call, { error });
       throw error;
     }

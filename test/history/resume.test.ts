@@ -141,6 +141,24 @@ test('a changed instruction is a new question, and still no effect is repeated u
   expect(box.read('paid.txt')).toBe('{"sum":1}\n');
 });
 
+test('a tool that the file runs by itself, and whose failure ended the run, is called again', async () => {
+  const box = sandbox({
+    'a.yaml': 'name: a\ninstruction: Help.\nprefetch: [notes]',
+    'tool_library.yaml':
+      'tools: { notes: { description: Reads., module: ./notes.mjs, read_only: true, parameters: { type: object } } }',
+    'notes.mjs': `import { readFileSync } from 'node:fs';
+      export default () => readFileSync(new URL('notes.txt', import.meta.url), 'utf8');`,
+  });
+  await box.model([({ last }) => last]);
+  const { app, first } = await firstAttempt(box, './a.yaml');
+  expect(first.error?.code).toBe('tool_failed');
+
+  box.write({ 'notes.txt': 'Blue.' });
+  const resumed = await app.resume('r');
+  expect(resumed.output).toContain('Blue.');
+  expect(await app.replay('r')).toEqual(resumed);
+});
+
 test('a run whose file is gone goes on from its stored plan', async () => {
   const box = sandbox(PROJECT);
   await box.model([look('sky'), DOWN, 'Blue.']);

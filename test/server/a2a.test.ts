@@ -105,6 +105,27 @@ sub_agents:
   await remote.model.requests[2]!.closed;
 });
 
+test('a resumed run asks before it sends a remote agent its task again', async () => {
+  const remote = await served([{ hang: true }, { status: 400 }, 'Done.']);
+  const box = sandbox({
+    'front.yaml': `name: front
+instruction: Delegate.
+sub_agents: [{ name: far, agent: "${remote.url}/a2a/echo", description: Lives elsewhere., when: { contains: Go } }]`,
+  });
+  const first = box.muster(['run', 'front.yaml', 'Go']);
+  await vi.waitFor(() => expect(remote.model.requests).toHaveLength(1), 5000);
+  first.child.kill('SIGINT');
+  await first;
+  const resume = async (flag: string) => (await box.muster(['runs', 'resume', 'last', '--json', flag])).json;
+
+  expect((await resume('--yes')).error.code).toBe('needs_approval');
+  expect((await resume('--skip')).error.message).toContain('chose not to repeat it');
+  expect(remote.model.requests).toHaveLength(1);
+  expect((await resume('--redo')).error.code).toBe('tool_failed');
+  expect((await resume('--yes')).error.code).toBe('needs_approval');
+  expect((await resume('--redo')).output).toBe('Done.');
+});
+
 test('a task outlives its stream, is subscribed to as it stands, and may be cancelled twice', async () => {
   const { url, model } = await served([{ hang: true }]);
   const client = await new ClientFactory().createFromUrl(`${url}/a2a/`);
