@@ -78,7 +78,8 @@ export function createReplay(
 }
 
 export interface Resumption {
-  wrap(host: Host): Host;
+  /** `record` stands where it hears only the answers that are new, such as that of a skipped call. */
+  wrap(host: Host, record?: (host: Host) => Host): Host;
   /** Whether an event tells only of what an earlier attempt already did. */
   isOld: (event: RunEvent) => boolean;
 }
@@ -134,11 +135,17 @@ export function createResumption(past: Past, questionOf: QuestionOf, doubt: Doub
       return (await askIfInDoubt(span, use, question)) || standIns.has(span) || proceed();
     // A remote agent's call has effects, and no approval before it.
     if (!use.readOnly && !weighed.has(span)) await askIfInDoubt(span, use, question);
-    return standIns.get(span) ?? proceed();
+    return proceed();
   }
 
+  const withStandIns = (host: Host): Host =>
+    interceptHost(
+      host,
+      async ({ method, span }, proceed) => (method === 'callTool' && standIns.get(span)) || proceed(),
+    );
+
   return {
-    wrap: (host) => interceptHost(host, answer),
+    wrap: (host, record = (inner) => inner) => interceptHost(record(withStandIns(host)), answer),
     isOld(event) {
       const { type, span } = event;
       if (type === 'model_finished' || type === 'tool_finished') return hidden.has(span) && reused.has(span);

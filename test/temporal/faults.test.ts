@@ -183,6 +183,7 @@ describe.runIf(SERVER)('on Temporal', { timeout: 180_000 }, () => {
       { calls: [['charge', { who: 'A' }]] },
       { status: 400 },
       { calls: [['charge', { who: 'B' }]] },
+      { status: 400 },
       ({ last }) => last,
     ]);
     const queue = newQueue();
@@ -214,10 +215,11 @@ describe.runIf(SERVER)('on Temporal', { timeout: 180_000 }, () => {
     });
     const [, id] = /muster attach (\S+)/.exec(error.hint) ?? [];
     expect((await box.muster(['attach', id, '--yes', ...queue])).code).toBe(4);
-    expect((await box.muster(['attach', id, '--skip', ...queue])).code).toBe(0);
+    expect((await box.muster(['attach', id, '--skip', ...queue])).code).toBe(1);
+    // The row has failed once more, and what was decided stays decided.
     expect((await batch()).json.completed).toBe(1);
     expect(JSON.parse(box.read('out.jsonl')).output).toContain('chose not to repeat it');
-    expect([box.read('log'), model.requests.length]).toEqual(['AB', 4]);
+    expect([box.read('log'), model.requests.length]).toEqual(['AB', 5]);
   });
 
   test('a run ends with a reason before its history is full', async () => {

@@ -65,6 +65,6 @@ export function openMemory(
     emit(event) {
       if (!resumption.isOld(event) && !told.has(identityOf(event))) recorder.onEvent(event);
     },
-    wrap: (host) => resumption.wrap(recorder.wrap(host)),
+    wrap: (host) => resumption.wrap(host, recorder.wrap),
   };
 }
