@@ -3,8 +3,8 @@ import {
   ApplicationFailure,
   CancellationScope,
   CancelledFailure,
-  continueAsNew,
   defineQuery,
+  makeContinueAsNewFunc,
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
@@ -64,10 +64,13 @@ async function execute(job: Job): Promise<FinishedRun> {
     return root.run(() => runAgent(scope, plan.root, { input, history }, 'root'));
   }
 
-  const { workflowId: id, runId } = workflowInfo();
+  const { workflowId: id, runId, memo } = workflowInfo();
   const running = runPlan(plan, host, { id, input, history, start });
   const finished = await Promise.race([running, turnstile.emptied(clock).catch(() => running)]);
-  return finished ?? continueAsNew<typeof musterRun>({ ...job, earlier: runId, carried: carry() });
+  if (finished) return finished;
+  // If the next execution is terminated before a worker takes it, only its memo leads a client to this journal.
+  const continueAsNew = makeContinueAsNewFunc<typeof musterRun>({ memo: { ...memo, earlier: runId } });
+  return continueAsNew({ ...job, earlier: runId, carried: carry() });
 }
 
 /** One run. It ends as failed or cancelled when the run does, so that Temporal's own tools show it truly. */
