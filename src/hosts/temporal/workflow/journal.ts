@@ -1,5 +1,6 @@
 import { defineQuery, proxyActivities, setHandler } from '@temporalio/workflow';
 import { MusterError } from '../../../core/errors.ts';
+import { isAboutSetup } from '../../../history/recorder.ts';
 import type { Entry } from '../../../history/records.ts';
 import {
   byteLength,
@@ -28,6 +29,8 @@ function unreadable(error: unknown): never {
 
 /** A run's events and answers. They are kept in memory and not in the history: a replay makes them again. */
 export class WorkflowJournal {
+  /** Whether this execution has finished a call that the next need not make again. */
+  hasNewAnswer = false;
   #text = '';
   /** The execution whose journal this one goes on from, until that has been read. */
   #earlier: string | undefined;
@@ -56,6 +59,8 @@ export class WorkflowJournal {
   }
 
   add(entry: Entry): void {
+    this.hasNewAnswer ||=
+      'answer' in entry ? !isAboutSetup(entry.answer) : 'event' in entry && entry.question !== undefined;
     this.#text += `${JSON.stringify(entry)}\n`;
   }
 

@@ -44,8 +44,9 @@ async function execute(job: Job): Promise<FinishedRun> {
   const clock = new Clock(job.carried?.clock);
   const root = new StopScope(clock);
   const approvals = createApprovals(clock);
-  const turnstile = new Turnstile(historyIsLong);
   const journal = new WorkflowJournal(job.earlier);
+  // The timers of a vast panel make a history long before its first call, and would do so in the next one too.
+  const turnstile = new Turnstile(() => historyIsLong() && journal.hasNewAnswer);
 
   if (job.format > FORMAT) root.stop(NEWER_FORMAT);
   // Whatever goes wrong here becomes the run's result, as the engine then starts in a scope that is stopped.
