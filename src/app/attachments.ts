@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { MusterError } from '../core/errors.ts';
 import { MAX_INLINE_BYTES, type Attachment } from '../core/input.ts';
-import type { Plan } from '../core/plan.ts';
+import { hasTools, type Plan } from '../core/plan.ts';
 import { compareText } from '../core/text.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { readHead, statIfPresent } from '../system/files.ts';
@@ -56,10 +56,7 @@ function filesUnder(folder: Attachment): Attachment[] {
 
 /** Agents with tools open what they are given. For those with none, it must all fit in the prompt. */
 export function fitToPlan(plan: Plan, attachments: Attachment[], { reporter }: Workspace): Attachment[] {
-  const hasTools = Object.values(plan.agents).some(
-    (agent) => agent.tools.length > 0 || (agent.kind === 'agent' && Object.keys(agent.mcpServers).length > 0),
-  );
-  if (hasTools) return attachments;
+  if (Object.values(plan.agents).some(hasTools)) return attachments;
   const unreadable = (name: string): string =>
     `${name} is not text of at most ${formatBytes(MAX_INLINE_BYTES)}`;
   return attachments.flatMap((given) => {

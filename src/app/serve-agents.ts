@@ -2,7 +2,7 @@
 import { listAgents, type ListedAgent } from '../catalog/list.ts';
 import { findProjectAgent } from '../catalog/project-agents.ts';
 import { MusterError } from '../core/errors.ts';
-import { agentOf, type Plan } from '../core/plan.ts';
+import { agentOf, filesOf, type Plan } from '../core/plan.ts';
 import { suggest } from '../core/suggest.ts';
 import { clip } from '../core/text.ts';
 import { statIfPresent } from '../system/files.ts';
@@ -24,14 +24,6 @@ interface Cached {
   files: string[];
   stamp: string;
   at: number;
-}
-
-function filesOf(plan: Plan): string[] {
-  const files = Object.values(plan.agents).flatMap(({ file, tools }) => [
-    file,
-    ...tools.flatMap(({ library }) => library?.file ?? []),
-  ]);
-  return [...new Set(files)];
 }
 
 function stampOf(files: string[]): string {

@@ -1,7 +1,7 @@
 // Runs on Temporal's workers instead of in this process.
 import type { ErrorData } from '../core/errors.ts';
 import type { RunInput } from '../core/input.ts';
-import { agentOf, type Plan } from '../core/plan.ts';
+import { agentOf, hasMcpServers, type Plan } from '../core/plan.ts';
 import type { FinishedRun } from '../engine/run-plan.ts';
 import { clusterOf, type Cluster, type ClusterFlags } from '../hosts/temporal/cluster.ts';
 import { requirePackages } from '../hosts/temporal/packages.ts';
@@ -38,9 +38,7 @@ export interface Temporal {
 
 function mayNeedApproval({ agents }: Plan): boolean {
   return Object.values(agents).some(
-    (agent) =>
-      agent.tools.some(({ readOnly }) => !readOnly) ||
-      (agent.kind === 'agent' && Object.keys(agent.mcpServers).length > 0),
+    (agent) => agent.tools.some(({ readOnly }) => !readOnly) || hasMcpServers(agent),
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Plan } from '../core/plan.ts';
+import { filesOf, type Plan } from '../core/plan.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { hasDamagedRecord, installAround, type Install } from './installs/installed.ts';
 
@@ -15,11 +15,8 @@ function needsConsent(install: Install | undefined): install is Install {
  */
 export async function ensureConsent(workspace: Workspace, plan: Plan, agree: Agree): Promise<void> {
   const agents = Object.values(plan.agents);
-  const files = new Set(
-    agents.flatMap(({ file, tools }) => [file, ...tools.flatMap(({ library }) => library?.file ?? [])]),
-  );
   const byFolder = new Map<string, { install: Install; files: Set<string> }>();
-  for (const file of files) {
+  for (const file of filesOf(plan)) {
     const install = installAround(workspace, file);
     if (!needsConsent(install)) continue;
     const group = byFolder.get(install.folder) ?? { install, files: new Set<string>() };

@@ -108,6 +108,23 @@ export function referencesOf(agent: PlannedAgent): AgentId[] {
   return agent.synthesiser ? [...members, agent.synthesiser] : members;
 }
 
+/** The agent files and tool libraries that a plan was made from. */
+export function filesOf({ agents }: Plan): string[] {
+  const files = Object.values(agents).flatMap(({ file, tools }) => [
+    file,
+    ...tools.flatMap(({ library }) => library?.file ?? []),
+  ]);
+  return [...new Set(files)];
+}
+
+export function hasMcpServers(agent: PlannedAgent): boolean {
+  return agent.kind === 'agent' && Object.keys(agent.mcpServers).length > 0;
+}
+
+export function hasTools(agent: PlannedAgent): boolean {
+  return agent.tools.length > 0 || hasMcpServers(agent);
+}
+
 /** An agent that code makes and no file describes. It has nothing but what it is given. */
 export function bareAgent(given: Pick<ModelAgent, 'id' | 'name' | 'file'> & Partial<ModelAgent>): ModelAgent {
   const lists = { tools: [], offered: [], prefetch: [], reads: [], deny: [], subAgents: [] };

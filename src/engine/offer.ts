@@ -1,4 +1,4 @@
-import type { ModelAgent, SubAgent } from '../core/plan.ts';
+import { hasTools, type ModelAgent, type SubAgent } from '../core/plan.ts';
 import type { ToolInfo } from '../core/tool.ts';
 import { isDenied } from './deny.ts';
 import type { Scope } from './scope.ts';
@@ -32,8 +32,7 @@ function describeSubAgent({ name, description, expectedBehavior, handoff }: SubA
 }
 
 export async function offerTools(scope: Scope, agent: ModelAgent): Promise<Offer> {
-  const usesTools = agent.tools.length > 0 || Object.keys(agent.mcpServers).length > 0;
-  const served = usesTools ? await scope.host.listTools(`${scope.span}/tools`, agent.id) : [];
+  const served = hasTools(agent) ? await scope.host.listTools(`${scope.span}/tools`, agent.id) : [];
   const declared = agent.tools.filter(({ name, ready }) => ready && agent.offered.includes(name));
 
   const offer: Offer = new Map();
