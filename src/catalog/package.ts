@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MusterError } from '../core/errors.ts';
 import { compareText, plural } from '../core/text.ts';
+import { sha256 } from '../system/digest.ts';
 import { formatBytes } from '../system/text-file.ts';
 import type { Manifest, Origin } from './manifest.ts';
 
@@ -25,10 +25,6 @@ export interface AgentPackage extends Manifest {
   files: Files;
   /** Absent for a bundled agent. */
   origin?: Origin;
-}
-
-export function sha256(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex');
 }
 
 export function inPathOrder(files: Files): [string, PackageFile][] {

@@ -5,7 +5,7 @@ import type { ModelChoice } from '../core/agent-config.ts';
 import type { HostCall } from '../core/intercept.ts';
 import type { Message } from '../core/message.ts';
 import type { ModelRequest } from '../core/model.ts';
-import { sha256 } from './digest.ts';
+import { sha256 } from '../system/digest.ts';
 import type { Redaction } from './redaction.ts';
 
 /** What `add_date` puts in a prompt. A run that is resumed the next day has not changed its question. */

@@ -4,7 +4,7 @@ import type { Plan, PlannedAgent } from '../core/plan.ts';
 import { isSecretName, REDACTED, secretsIn } from '../core/secrets.ts';
 import type { Tool } from '../core/tool.ts';
 import { variableOf, variablesIn, type Environment } from '../core/variables.ts';
-import { sha256 } from './digest.ts';
+import { sha256 } from '../system/digest.ts';
 import { createRedaction, type Redaction } from './redaction.ts';
 
 const PLAIN_HEADER = /^(accept(-\w+)?|content-\w+|user-agent|cache-control|[\w-]*version)$/i;
