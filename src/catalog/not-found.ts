@@ -34,10 +34,15 @@ export function agentCorrupted(name: string, detail: string): MusterError {
   );
 }
 
-export function notInstalled(name: string, why = ''): MusterError {
-  return new MusterError('agent_not_found', `Agent '${name}' is not installed${why}.`, {
-    hint: `Run \`muster install ${name}\`.`,
-  });
+export function autoInstallIsOff(name: string, pinnedVersion?: string): MusterError {
+  const pinned = pinnedVersion ? ` at ${pinnedVersion}, which muster.lock pins` : '';
+  return new MusterError(
+    'agent_not_found',
+    `Agent '${name}' is not installed${pinned}, and installing on first use is turned off.`,
+    {
+      hint: `Run \`muster install ${name}\`.`,
+    },
+  );
 }
 
 export function notAmongInstalled(name: string, installed: string[]): MusterError {

@@ -18,7 +18,7 @@ import {
 import { settle } from './installs/settle.ts';
 import { readPin } from './lockfile.ts';
 import { mainFileOf, peek, peekKey } from './main-file.ts';
-import { agentCorrupted, fileNotFound, notInstalled } from './not-found.ts';
+import { agentCorrupted, autoInstallIsOff, fileNotFound } from './not-found.ts';
 import { findProjectAgent } from './project-agents.ts';
 import { isPath } from './reference.ts';
 
@@ -82,7 +82,7 @@ function resolveInstall(install: Install, source: ResolvedAgent['source']): Reso
 
 async function bundledInstall(workspace: Workspace, name: string, autoInstall: boolean): Promise<Install> {
   const install = findInstall(workspace, name);
-  if (!install && !autoInstall) throw notInstalled(name, ', and installing on first use is turned off');
+  if (!install && !autoInstall) throw autoInstallIsOff(name);
   const next = (await import('./bundled-package.ts')).bundledPackage(name);
   const { hash, rejected, origin } = install?.record ?? {};
   if (install && (hash === next.hash || (rejected === next.hash && !origin))) return install;

@@ -2,7 +2,7 @@
 import { MusterError } from '../../core/errors.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { originOfPin, type Pin } from '../lockfile.ts';
-import { notInstalled } from '../not-found.ts';
+import { autoInstallIsOff } from '../not-found.ts';
 import type { AgentPackage } from '../package.ts';
 import { addedRegistryOf } from '../registries/added.ts';
 import { chooseRelease, fetchPackage, findListing } from '../registries/fetch.ts';
@@ -17,8 +17,6 @@ export interface FirstUseOptions {
   signal?: AbortSignal;
 }
 
-const TURNED_OFF = ', and installing on first use is turned off';
-
 async function packageFor(
   workspace: Workspace,
   open: OpenListing,
@@ -28,10 +26,10 @@ async function packageFor(
 ): Promise<AgentPackage> {
   if (!pin) {
     const listing = await findListing(workspace, open, name);
-    if (!autoInstall) throw notInstalled(name, TURNED_OFF);
+    if (!autoInstall) throw autoInstallIsOff(name);
     return fetchPackage(listing, name, chooseRelease(workspace, listing, name, '*'));
   }
-  if (!autoInstall) throw notInstalled(name, ` at ${pin.version}, which muster.lock pins${TURNED_OFF}`);
+  if (!autoInstall) throw autoInstallIsOff(name, pin.version);
   // A cloned project must not make a mere `which` fetch from an address that the user never chose.
   const openIfAdded: OpenListing = async (registry) => {
     if (addedRegistryOf(workspace, originOfPin(workspace, pin))) return open(registry);
