@@ -16,9 +16,12 @@ const RESULT_COLUMNS = ['status', 'output', 'delegated_to', 'error', 'run_id'];
 const STARTS_A_FORMULA = /^[\t\r]|^\s*[=+\-@＝＋－＠]/;
 const PLAIN_NUMBER = /^-\d+([.,]\d+)?$/;
 
-/** An input column keeps its name unless a result needs it. */
-function ownName(name: string): string {
-  return RESULT_COLUMNS.includes(name) || name === 'usage' ? `input_${name}` : name;
+/** An input column keeps its name unless a result needs it. Its new name is never that of another column. */
+function ownName(name: string, all: string[]): string {
+  if (!RESULT_COLUMNS.includes(name) && name !== 'usage') return name;
+  let free = `input_${name}`;
+  while (all.includes(free)) free = `input_${free}`;
+  return free;
 }
 
 /** Quotes alone do not stop a spreadsheet from running a formula; a leading apostrophe does. */
@@ -31,7 +34,7 @@ export function csvCell(value: unknown): string {
 function csvFormat(columns: string[]): OutputFormat {
   const row = (cells: unknown[]): string => `${cells.map(csvCell).join(',')}\n`;
   return {
-    header: row([...columns.map(ownName), ...RESULT_COLUMNS]),
+    header: row([...columns.map((name) => ownName(name, columns)), ...RESULT_COLUMNS]),
     line: (fields, { status, output, delegated_to, error, run_id }) =>
       row([
         ...columns.map((name) => fields[name]),
@@ -47,7 +50,8 @@ function csvFormat(columns: string[]): OutputFormat {
 const JSON_LINES: OutputFormat = {
   header: '',
   line(fields, result) {
-    const own = Object.fromEntries(Object.entries(fields).map(([name, value]) => [ownName(name), value]));
+    const names = Object.keys(fields);
+    const own = Object.fromEntries(names.map((name) => [ownName(name, names), fields[name]]));
     return `${JSON.stringify({ ...own, ...result })}\n`;
   },
 };

@@ -120,3 +120,17 @@ test('an empty file is called empty', async () => {
   const { code, stderr } = await box.muster(['batch', 'a.yaml', 'in.csv', '--out', 'out.csv']);
   expect([code, stderr]).toEqual([2, expect.stringContaining('in.csv is empty.')]);
 });
+
+test("the output of one batch can be another's input, and loses no column", async () => {
+  const box = sandbox({
+    'a.yaml': 'name: a\ninstruction: Answer.',
+    'in.csv': 'input,input_status,status\nHello,open,completed\n',
+  });
+  await box.model(() => 'Hi.');
+  for (const out of ['out.jsonl', 'out.csv']) await box.muster(['batch', 'a.yaml', 'in.csv', '--out', out]);
+  expect(JSON.parse(box.read('out.jsonl'))).toMatchObject({
+    input_status: 'open',
+    input_input_status: 'completed',
+  });
+  expect(box.read('out.csv')).toMatch(/^input,input_status,input_input_status,status,/);
+});
