@@ -3,7 +3,6 @@ import { clip } from '../core/text.ts';
 /** Control characters, except tab, line feed and the sequences that only set a colour. */
 // oxlint-disable-next-line no-control-regex
 const CONTROLS = /\x1b(?!\[[\d;]*m)|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]/g;
-const MIN_LAST_COLUMN = 8;
 
 /** Text from a model, a tool or a file must not move the cursor or reach the clipboard. */
 export function harmless(text: string): string {
@@ -65,11 +64,9 @@ export function table(rows: string[][]): string {
     .join('\n');
 }
 
-/** A table whose last column is cut to fit a terminal, but in the rows that must be read whole. */
+/** A table whose rows are cut to fit a terminal, except those that must be read whole. */
 export function listing(rows: string[][], isWhole: (row: number) => boolean = () => false): string {
   const lines = table(rows).split('\n');
   const width = (process.stdout.isTTY && process.stdout.columns) || Infinity;
-  const lastColumn = lines[0]?.lastIndexOf(' ') ?? 0;
-  const room = Math.max(width, lastColumn + MIN_LAST_COLUMN);
-  return lines.map((line, row) => (isWhole(row) ? line : clip(line, room))).join('\n');
+  return lines.map((line, row) => (isWhole(row) ? line : clip(line, width))).join('\n');
 }
