@@ -196,3 +196,16 @@ test('a Dexto file keeps a name and a description that it has at the top', async
   );
   expect(agent).toMatchObject({ name: 'desk', description: 'Helps.' });
 });
+
+test("a cagent file's deny rules hold for each agent, on that agent's own servers", async () => {
+  const { agent } = await load(`agents:
+  root: { instruction: Help. }
+  clerk: { instruction: Help., toolsets: [{ type: mcp, name: crm, command: crm }] }
+  guest: { instruction: Help. }
+permissions: { deny: [shell, crm_delete] }`);
+  expect([agent, ...(agent.agents as ModelAgentConfig[])].map(({ deny }) => deny)).toEqual([
+    ['shell'],
+    ['shell', '*__shell', '*__crm_delete', 'crm__delete'],
+    ['shell'],
+  ]);
+});

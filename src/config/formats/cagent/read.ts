@@ -7,13 +7,14 @@ import { readTurnLimit } from '../models.ts';
 import { freeName, instructionOr, nameOfFile, toName } from '../names.ts';
 import { promptFile } from '../nearby.ts';
 import { readModel } from './model.ts';
-import { addToolset, applyPermissions, saysReadOnly } from './toolsets.ts';
+import { addToolset, readPermissions, saysReadOnly } from './toolsets.ts';
 
 interface Team {
   top: Field;
   file: string;
   /** Our name for each key of `agents`. */
   names: Map<string, string>;
+  applyPermissions: (access: Access) => void;
 }
 
 function addTeammates(access: Access, list: Field, { names }: Team, handoff?: true): void {
@@ -49,7 +50,7 @@ function readAgent(key: string, agent: Field, team: Team): ModelAgentConfig {
   const advice = toolsetsOf(agent, top).flatMap((toolset) => addToolset(access, toolset, top, isReadOnly));
   addTeammates(access, agent.get('sub_agents'), team);
   addTeammates(access, agent.get('handoffs'), team, true);
-  applyPermissions(access, top.get('permissions').policy());
+  team.applyPermissions(access);
   agent.ignore('name', 'welcome_message', 'commands', 'use_commands');
 
   const description = agent.get('description').word();
@@ -86,9 +87,10 @@ export function readCagent(top: Field, file: string): AgentConfig | undefined {
   // Every team's entry is called `root`, so the file's name tells one from another.
   if (top.get('agents').has('root')) names.set('root', freeName(nameOfFile(file), names.values()));
 
+  const team = { top, file, names, applyPermissions: readPermissions(top.get('permissions').policy()) };
   const [entry, ...others] = entries
     .toSorted(([a], [b]) => Number(b === 'root') - Number(a === 'root'))
-    .map(([key, agent]) => readAgent(key, agent, { top, file, names }));
+    .map(([key, agent]) => readAgent(key, agent, team));
   if (!entry) return top.get('agents').fail('`agents` is empty.', 'Define an agent named `root`.');
 
   top.get('version').skip();

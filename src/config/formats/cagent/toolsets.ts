@@ -6,6 +6,7 @@ import {
   filterTools,
   forbid,
   grant,
+  noAccess,
   READ_ONLY_TOOLS,
   refuseSelfApproval,
   toolsMatching,
@@ -149,7 +150,8 @@ function denyRules(written: string, servers: string[]): string[] {
   return [...names.map((name) => [name, ...ours].join(':')), ...onServers];
 }
 
-export function applyPermissions(access: Access, permissions: Field): void {
+/** Gives what adds the file's deny rules to an agent. Agents with the same servers share one translation. */
+export function readPermissions(permissions: Field): (access: Access) => void {
   refuseSelfApproval(permissions.get('allow'));
   permissions
     .get('ask')
@@ -157,7 +159,17 @@ export function applyPermissions(access: Access, permissions: Field): void {
       'Muster asks before each call that writes or executes, and never before a read.',
       'To stop a read, move its pattern to `deny`.',
     );
-  for (const rule of permissions.get('deny').rules()) {
-    forbid(access, rule, denyRules(rule.word() ?? '', [...access.servers.keys()]));
-  }
+  const rules = permissions.get('deny').rules();
+  const translate = (servers: string[]): Set<string> => {
+    const shared = noAccess();
+    for (const rule of rules) forbid(shared, rule, denyRules(rule.word() ?? '', servers));
+    return shared.deny;
+  };
+  const byServers = new Map<string, Set<string>>();
+  return (access) => {
+    const servers = [...access.servers.keys()];
+    const denied = byServers.get(servers.join()) ?? translate(servers);
+    byServers.set(servers.join(), denied);
+    for (const rule of denied) access.deny.add(rule);
+  };
 }
