@@ -1,5 +1,6 @@
 import type { Model } from '../core/model.ts';
 import { MAX_QUESTIONS, type Question, type Reading } from './analysis.ts';
+import { admitWords } from './brief.ts';
 import { withFirstCase } from './cases.ts';
 import type { Brief, PlastesContext } from './context.ts';
 
@@ -39,9 +40,9 @@ export async function untilClear<T extends object>(
     const answers: Brief['answers'] = [];
     for (const question of questions) {
       const answer = (await context.ask(question)).trim();
-      if (answer !== '') answers.push({ question: question.question, answer: context.redact(answer) });
+      if (answer !== '') answers.push({ question: question.question, answer });
     }
     if (answers.length === 0) return { questions };
-    brief = { ...brief, answers: [...brief.answers, ...answers] };
+    brief = admitWords(context, { ...brief, answers: [...brief.answers, ...answers] });
   }
 }

@@ -112,6 +112,20 @@ test('a question is answered on the spot, and the model hears both', async () =>
   expect(model.requests[1].last).toContain('Which job? notes');
 });
 
+test('an answer given on the spot is held to the same rules as the request', async () => {
+  const box = sandbox();
+  const asks = { json: { questions: ['Which job?'] } };
+  await box.model([asks, single(), asks]);
+  box.env.SHOP_TOKEN = 'hunter2-hunter2';
+  const { warnings } = await generateIn(box, 'Make me an agent', {
+    ask: async () => 'notes, using hunter2-hunter2',
+  });
+  expect(warnings).toEqual([expect.stringContaining('secret')]);
+  await expect(
+    generateIn(box, 'Make me another', { ask: async () => 'word '.repeat(5000) }),
+  ).rejects.toMatchObject({ code: 'too_large' });
+});
+
 test('a secret in the request reaches neither the model nor a file', async () => {
   const box = sandbox();
   const model = await box.model([single()]);

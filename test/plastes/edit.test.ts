@@ -119,3 +119,16 @@ test('what the user saves while the model works is not overwritten', async () =>
   expect(json.error.code).toBe('merge_conflict');
   expect(box.read(MAIN)).toBe(`${DESK}# Just now\n`);
 });
+
+test("a new sub-agent's instruction names a tool as the library does", async () => {
+  const box = desk();
+  const person = {
+    name: 'Person',
+    description: 'Large refunds.',
+    expected_behavior: 'Uses readFile on the receipt.',
+  };
+  const required_tools = [{ name: 'readFile', description: 'Reads a file.' }];
+  await box.model([{ json: { ...CHANGE, required_sub_agents: [person], required_tools } }]);
+  await box.muster(['edit', 'desk', REQUEST, '--no-test']);
+  expect(box.read('agents/desk/person_agent.yaml')).toContain('Uses read_file on the receipt.');
+});

@@ -88,6 +88,7 @@ export function revise(context: PlastesContext, agent: AgentConfig, file: string
   const others: Design['others'] = {};
   const claimed = new Set<string>();
   for (const role of added) {
+    role.expected_behavior = withRealNames(tools, role.expected_behavior);
     if (!role.file) continue;
     const theirs = shape === 'router' ? realNames(tools, role.tools ?? []) : tools.map(({ name }) => name);
     for (const name of theirs) claimed.add(name);

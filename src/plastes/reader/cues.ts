@@ -85,7 +85,7 @@ export const TOPIC_CUES: { weight: number; patterns: Pattern[] }[] = [
       '^/BREAK/JOIN/SEND DET? _ to DET? CAPITAL',
       '^/BREAK/JOIN _ BE for DET? CAPITAL',
       'about/regarding DET? _',
-      '_ HANDLE/SEND MODAL/is/are/go/goes', // its last word only looks like a verb: `blood work goes…`
+      '_ HANDLE/SEND MODAL/is/are/go/goes', // its last word only looks like a verb: `road work goes…`
     ],
   },
   {
