@@ -64,3 +64,9 @@ test('adds the model members and the synthesiser when a model is set', async () 
 test('passes its own tests', async () => {
   expect(await sandbox().muster(['test', 'incident-agent'])).toMatchObject({ code: 0 });
 });
+
+test('compares two folders of configuration that are given apart', async () => {
+  const box = sandbox({ 'before/app.yaml': 'pool_size: 50\n', 'after/app.yaml': 'pool_size: 2\n' });
+  const { stdout } = await box.muster(['run', 'incident-agent', '-f', 'before', '-f', 'after', '--json']);
+  expect(stdout).toContain('pool_size went from 50 to 2');
+});

@@ -46,7 +46,8 @@ export async function readConfiguration({ source, telemetry }: Reading): Promise
       .replace(LATER, '')
       .replace(/[^\p{L}\p{N}]/gu, '')
       .toLowerCase(),
-    isEarlier: source.isBaseline || path.search(EARLIER) >= 0,
+    // The folder that was given may name the incident, so it counts only when it is that word alone.
+    isEarlier: source.isBaseline || path.search(EARLIER) >= 0 || source.parts[0]?.replace(EARLIER, '') === '',
     service: ownerInPath(source),
     settings,
   });
