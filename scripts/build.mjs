@@ -88,8 +88,9 @@ export async function build(root) {
     logLevel: 'warning',
   });
   await writeChunks(root, outputFiles);
-  await Promise.all(ENTRIES.map((entry) => writeEntry(root, metafile, entry)));
   await buildWorkflow(root);
   const inputs = Object.keys({ ...metafile.inputs, ...(await buildPage(root)) });
   writeFileSync(join(root, 'dist', 'THIRD-PARTY-LICENSES.txt'), licenceNotices(root, inputs));
+  // Last, since `ready.mjs` takes the CLI's entry as the sign of a whole build.
+  await Promise.all(ENTRIES.map((entry) => writeEntry(root, metafile, entry)));
 }
