@@ -209,3 +209,8 @@ permissions: { deny: [shell, crm_delete] }`);
     ['shell'],
   ]);
 });
+
+test('to deny `edit` in a Copilot file takes away all that `edit` gives there', async () => {
+  const { agent } = await markdown('tools: [read, edit]\ndisallowedTools: [edit]', '/nowhere/a.agent.md');
+  expect(agent.tools).toEqual(['read_file']);
+});

@@ -101,12 +101,17 @@ function grantListed(
     field.warn(`These tools have no counterpart in Muster, and are dropped: ${unknown.join(', ')}.`);
 }
 
-function denyEntry(access: Access, { at, name, scope }: ToolEntry, servers: Declared[]): void {
+function denyEntry(
+  access: Access,
+  { at, name, scope }: ToolEntry,
+  servers: Declared[],
+  format: MarkdownFormat,
+): void {
   const served = serverToolOf(
     name,
     servers.map((declared) => declared.name),
   );
-  const builtins = builtinsFor(name, 'claude');
+  const builtins = builtinsFor(name, format);
   if (served) return forbid(access, at, [`${toName(served.server)}__${served.tool}`]);
   if (name === 'mcp__*') return forbid(access, at, ['*__*']);
   if (name === EVERYTHING) return forbid(access, at, [EVERYTHING]);
@@ -174,7 +179,7 @@ export function readAccess(top: Field, file: string, format: MarkdownFormat, isD
   addDelegates(access, top, entries, file);
 
   const denied = top.get(keySpeltLike(top, DENIAL_KEYS) ?? 'disallowedTools');
-  for (const entry of denied.rules().flatMap(readToolEntries)) denyEntry(access, entry, servers);
+  for (const entry of denied.rules().flatMap(readToolEntries)) denyEntry(access, entry, servers, format);
   applyPermissionMode(access, top.get('permissionMode'));
   return access;
 }
