@@ -2,7 +2,7 @@ import { MusterError } from '../core/errors.ts';
 
 /** The most of one result that a model is shown. */
 export const MAX_RESULT_CHARACTERS = 50_000;
-/** The most that is read of a process's output, a response or a file. */
+/** The most that is read of a process's output or a response. */
 export const MAX_READ_BYTES: number = 10 * 1024 * 1024;
 export const DEFAULT_SECONDS = 120;
 /** A timer set for longer fires at once. */

@@ -18,7 +18,7 @@ export function strictMap<T extends z.core.$ZodLooseShape>(shape: T): z.ZodMiniO
   return z.strictObject(shape, { error: () => Object.keys(shape).join(' ') });
 }
 
-/** The description is shown by editors, and when the key is missing. */
+/** The description is shown by editors. */
 export function required<T extends z.ZodMiniType>(schema: T, description: string): T {
   return schema.check(z.describe(description));
 }

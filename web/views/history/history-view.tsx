@@ -12,7 +12,7 @@ import { Page } from '../../parts/page.tsx';
 import { Empty, Loaded, ProblemNote } from '../../parts/states.tsx';
 import { addressOf, queryAddress } from '../../state/address.ts';
 import { formatMoment } from '../../state/format.ts';
-import { costOf, StatusBadge } from './run-facts.tsx';
+import { timeAndTokensOf, StatusBadge } from './run-facts.tsx';
 
 const PAGE_SIZE = 30;
 
@@ -28,7 +28,7 @@ function RunRow({ run, takesFocus }: { run: RunListing; takesFocus: boolean }): 
         <strong>{run.agent}</strong>
         <StatusBadge status={run.status} />
         <span class="soft preview">{run.input_preview}</span>
-        <span class="soft small">{costOf(run)}</span>
+        <span class="soft small">{timeAndTokensOf(run)}</span>
         <time class="soft small" dateTime={run.started_at}>
           {formatMoment(run.started_at)}
         </time>

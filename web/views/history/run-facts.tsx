@@ -16,8 +16,7 @@ export function StatusBadge({ status }: { status: RunStatus }): JSX.Element {
   return <Badge tone={TONES[status]}>{status}</Badge>;
 }
 
-/** The time and the tokens that a run took. */
-export function costOf({ started_at, ended_at, usage }: RunListing): string {
+export function timeAndTokensOf({ started_at, ended_at, usage }: RunListing): string {
   const elapsed = ended_at && formatElapsed(Date.parse(ended_at) - Date.parse(started_at));
   return facts(elapsed, usage && formatTokens(usage));
 }

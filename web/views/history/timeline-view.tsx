@@ -10,7 +10,7 @@ import { StepList, type Period } from '../../parts/step-list.tsx';
 import { addressOf } from '../../state/address.ts';
 import { facts, formatMoment } from '../../state/format.ts';
 import { foldStep, stopAll, type Step } from '../../state/steps.ts';
-import { costOf, StatusBadge } from './run-facts.tsx';
+import { timeAndTokensOf, StatusBadge } from './run-facts.tsx';
 
 const REFRESH_MS = 2000;
 
@@ -31,7 +31,7 @@ function RunRecord({ timeline }: { timeline: Timeline }): JSX.Element {
       <Section title="Input">
         <RunInput {...input} />
       </Section>
-      <Section title="Timeline" aside={costOf(timeline)}>
+      <Section title="Timeline" aside={timeAndTokensOf(timeline)}>
         {steps.length > 0 ? (
           <StepList steps={steps} period={period} />
         ) : (
