@@ -68,7 +68,7 @@ export function databaseScenarios(
     const { box, ask } = await start();
     box.env.MUSTER_SQL_SECONDS = '3';
     const { results } = await ask('query_database', [`${COUNT_TO('WHERE i > 0')} SELECT count(*) FROM n`]);
-    expect(results[0]).toMatch(/time limit|timeout/);
+    expect(results[0]).toMatch(/was stopped at its time limit|timeout/);
   });
 
   test('a change needs approval, and lands whole or not at all', async () => {

@@ -30,7 +30,10 @@ export function openSqlite({ name, path }: Attachment, env: Environment, limits:
       options,
     );
     if (code === 0 && !stopped) return JSON.parse(stdout);
-    throw new MusterError('tool_failed', stopped ? `The statement ${stopped}.` : `SQLite: ${stderr.trim()}.`);
+    throw new MusterError(
+      'tool_failed',
+      stopped ? `The statement was stopped ${stopped}.` : `SQLite: ${stderr.trim()}.`,
+    );
   }
 
   return {
