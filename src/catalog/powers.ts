@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import type { McpServer, ModelChoice, ModelSettings } from '../core/agent-config.ts';
 import type { PlannedAgent } from '../core/plan.ts';
+import { revealInvisible } from '../core/text.ts';
 import type { Tool } from '../core/tool.ts';
 import { variablesIn } from '../core/variables.ts';
 import { commandOfServer, commandOfTool } from './scripts.ts';
@@ -17,7 +18,7 @@ export interface Power {
 
 /** On one line and unambiguous, so that no argument can pass for a part of the question. */
 function shown(...words: string[]): string {
-  const visible = (word: string): string => JSON.stringify(word).replace(/[\p{Cf}\p{Zl}\p{Zp}]/gu, '\uFFFD');
+  const visible = (word: string): string => revealInvisible(JSON.stringify(word));
   return words.map((word) => (/^[\w@%+=:,./{}$-]+$/.test(word) ? word : visible(word))).join(' ');
 }
 

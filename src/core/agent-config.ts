@@ -1,5 +1,8 @@
 import type { JsonObject, JsonSchema } from './json.ts';
 
+/** The longest time limit. Timers overflow beyond 24.8 days, and then fire at once. */
+export const MAX_SECONDS = 2_000_000;
+
 /** One validated agent file. Keys are spelled as in the file, and paths and variables are as written. */
 export type AgentConfig = ModelAgentConfig | PanelConfig | SequenceConfig;
 

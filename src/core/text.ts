@@ -14,6 +14,14 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
+/** Spells out characters that hide, break or reorder text, so that what is approved is what was seen. */
+export function revealInvisible(text: string): string {
+  return text.replace(
+    /[\p{Cf}\p{Zl}\p{Zp}\x7f-\x9f]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+}
+
 export function plural(count: number, noun: string): string {
   // The first `toLocaleString` of a process loads the locale data, which takes longer than a short command.
   const shown = Number.isInteger(count) && Math.abs(count) < 1000 ? count : count.toLocaleString('en');

@@ -22,6 +22,11 @@ export function nameOf(source: TextSource): string {
   return typeof source === 'string' ? source : source.name;
 }
 
+/** A `.json` file counts too, since people save rows under that name. */
+export function isNamedJsonLines(file: string): boolean {
+  return /\.(jsonl|ndjson|json)(\.gz)?$/i.test(file);
+}
+
 /** Streams lines as `readText` streams text. A line of over 16 MiB is refused. */
 export async function* readLines(source: TextSource): AsyncGenerator<Lines> {
   let first = 1;

@@ -1,3 +1,4 @@
+import { MAX_SECONDS } from '../core/agent-config.ts';
 import { MusterError } from '../core/errors.ts';
 
 /** The most of one result that a model is shown. */
@@ -5,8 +6,6 @@ export const MAX_RESULT_CHARACTERS = 50_000;
 /** The most that is read of a process's output or a response. */
 export const MAX_READ_BYTES: number = 10 * 1024 * 1024;
 export const DEFAULT_SECONDS = 120;
-/** A timer set for longer fires at once. */
-const MAX_SECONDS = 2_000_000;
 
 export function secondsOf(settings: { timeout_seconds?: number }): number {
   return Math.min(settings.timeout_seconds ?? DEFAULT_SECONDS, MAX_SECONDS);

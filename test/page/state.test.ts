@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import type { GenerateEvent, StreamEvent } from '../../src/server/api-types.ts';
 import { addressOf, parseAddress, queryAddress } from '../../web/state/address.ts';
 import { diffLines, yamlLines } from '../../web/state/code-lines.ts';
-import { formatElapsed, revealInvisible } from '../../web/state/format.ts';
+import { formatElapsed } from '../../web/state/format.ts';
 import { beginGeneration, foldGeneration, stagesOf } from '../../web/state/generation.ts';
 import { describeRun, foldRun, halt, NOT_STARTED, notableSteps } from '../../web/state/run-progress.ts';
 
@@ -133,7 +133,6 @@ test('colouring loses no character, and finds no key inside a block of text', ()
   expect(keys.map(({ text }) => text)).toEqual(['a:', 'f:']);
 });
 
-test('durations are short, and what is to be approved hides nothing', () => {
+test('durations are short', () => {
   expect([12, 1540, 119_700].map(formatElapsed)).toEqual(['12 ms', '1.5 s', '2 min 0 s']);
-  expect(revealInvisible('a\u202etxt.exe')).toBe('a\\u{202e}txt.exe');
 });

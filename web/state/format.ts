@@ -29,8 +29,3 @@ export function asText(value: unknown): string {
 export function facts(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join(' · ');
 }
-
-/** Spells out characters that hide or reorder text, so that what is approved is what was seen. */
-export function revealInvisible(text: string): string {
-  return text.replace(/\p{Cf}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
-}

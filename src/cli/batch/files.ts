@@ -5,6 +5,7 @@ import { Progress } from '../../batch/progress.ts';
 import { csvSource, jsonLinesSource } from '../../batch/rows.ts';
 import { MusterError } from '../../core/errors.ts';
 import { statIfPresent } from '../../system/files.ts';
+import { isNamedJsonLines } from '../../system/lines.ts';
 
 export async function openSource(
   input: string,
@@ -24,9 +25,7 @@ export async function openSource(
   if (watch) throw usage('--watch takes a folder.', 'Give the folder that the files arrive in.');
   if (!stats.isFile())
     throw usage(`${input} can be read only once, and a batch reads it twice.`, 'Save it to a file first.');
-  return /\.(jsonl|ndjson|json)(\.gz)?$/i.test(input)
-    ? jsonLinesSource(input, column)
-    : csvSource(input, column);
+  return isNamedJsonLines(input) ? jsonLinesSource(input, column) : csvSource(input, column);
 }
 
 interface Continuing {

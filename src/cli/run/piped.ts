@@ -37,7 +37,11 @@ async function spool(head: Buffer[], rest: AsyncIterable<Buffer>): Promise<Attac
  * Reads standard input to its end. A shell's pipe is always waited for. A program that starts us
  * often leaves a socket there that it never writes to, so that is given up when there is other input.
  */
-export async function readPiped({ workspace, signal }: Cli, hasOtherInput: boolean): Promise<Piped> {
+export async function readPiped(
+  { workspace, signal, interactive }: Cli,
+  hasOtherInput: boolean,
+): Promise<Piped> {
+  if (interactive) return { text: '' };
   const source = fstatSync(0);
   if (source.isCharacterDevice()) return { text: '' };
   const { stdin } = process;

@@ -78,7 +78,8 @@ export async function converse(
 
   // A PDF or a database is something to talk about, while a text file is itself the input.
   const isOnlyTopic = agentOf(plan).kind === 'agent' && attachments.every((file) => file.text === undefined);
-  if (text.trim() === '' && (attachments.length === 0 || isOnlyTopic) && cli.interactive && !cli.json) {
+  const mayChat = cli.interactive && !cli.json && !report;
+  if (text.trim() === '' && (attachments.length === 0 || isOnlyTopic) && mayChat) {
     return (await import('./chat.ts')).chat(cli, app, plan, flags, { earlier, attachments });
   }
   if (text.trim() === '' && attachments.length === 0) {

@@ -3,7 +3,7 @@ import type { TestCase } from '../../core/agent-config.ts';
 import { isError } from '../../core/diagnostic.ts';
 import { MusterError } from '../../core/errors.ts';
 import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
-import { readLines } from '../../system/lines.ts';
+import { isNamedJsonLines, readLines } from '../../system/lines.ts';
 import { openTable } from '../../system/table.ts';
 
 const LIST_KEYS = ['delegates_to', 'calls', 'never_calls'];
@@ -89,9 +89,7 @@ async function toCase({ line, fields }: Entry, file: string): Promise<TestCase> 
 export async function readCaseFile(file: string, warn: (message: string) => void): Promise<TestCase[]> {
   const cases: TestCase[] = [];
   const unknown = new Set<string>();
-  for await (const entry of /\.(jsonl|ndjson|json)(\.gz)?$/i.test(file)
-    ? jsonEntries(file)
-    : tableEntries(file)) {
+  for await (const entry of isNamedJsonLines(file) ? jsonEntries(file) : tableEntries(file)) {
     for (const key of Object.keys(entry.fields))
       if (![...CASE_KEYS, ...EXPECTATION_KEYS].includes(key)) unknown.add(key);
     cases.push(await toCase(entry, file));

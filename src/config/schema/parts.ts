@@ -1,11 +1,9 @@
 // The pieces that agent files, tool libraries and settings share.
 import * as z from 'zod/mini';
-import type { ModelSettings } from '../../core/agent-config.ts';
+import { MAX_SECONDS, type ModelSettings } from '../../core/agent-config.ts';
 
 export const FORMAT_VERSION = 1;
 export const NAME_PATTERN = /^[A-Za-z0-9_][\w-]{0,63}$/;
-/** Timers overflow beyond 24.8 days, and then fire at once. */
-export const MAX_SECONDS = 2_000_000;
 
 /** With `satisfies`, the compiler demands a fitting schema for each key of the type, and no other key. */
 export type Shape<T> = { [Key in keyof Required<T>]: z.ZodMiniType<T[Key]> };

@@ -1,11 +1,12 @@
 import type { JSX } from 'preact';
+import { revealInvisible } from '../../../src/core/text.ts';
 import type { Approval } from '../../../src/server/api-types.ts';
 import { api } from '../../api/routes.ts';
 import { useAction } from '../../hooks/use-action.ts';
 import { useFocus } from '../../hooks/use-focus.ts';
 import { Button } from '../../parts/controls.tsx';
 import { ProblemNote } from '../../parts/states.tsx';
-import { asText, revealInvisible } from '../../state/format.ts';
+import { asText } from '../../state/format.ts';
 
 interface ApprovalProps {
   runId: string;

@@ -1,7 +1,12 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { AgentConfig, McpServer, ModelAgentConfig, ModelChoice } from '../../../core/agent-config.ts';
+import {
+  MAX_SECONDS,
+  type AgentConfig,
+  type McpServer,
+  type ModelAgentConfig,
+  type ModelChoice,
+} from '../../../core/agent-config.ts';
 import { isObject } from '../../../core/json.ts';
-import { MAX_SECONDS } from '../../schema/parts.ts';
 import { accessKeys, addServer, addSubAgent, noAccess, type Access } from '../access.ts';
 import type { Field } from '../field.ts';
 import { readTemperature, readTurnLimit, toModel } from '../models.ts';
