@@ -4,7 +4,6 @@
 //
 // Each is a whole process. The batch also scores the routes, records each run, has a scripted model answer for the
 // chosen sub-agent, and writes the output. That model's server takes its processor time from the same cores.
-import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -18,6 +17,7 @@ import { packageRoot } from '../src/system/package.ts';
 import { openWorkspace } from '../src/system/workspace.ts';
 import { CLI } from '../test/support/cli.ts';
 import { startScriptedModel } from '../test/support/scripted-model.ts';
+import { readRows } from './support/generating.ts';
 import { inTurns, measureNode, scratchFolder } from './support/measure.ts';
 
 interface Router {
@@ -35,10 +35,7 @@ const workspace = openWorkspace({ reporter: createReporter() });
 const file = await prepareModel(workspace, EMBEDDER, new AbortController().signal);
 const library = pathToFileURL(join(runtimeFolder(workspace), 'node_modules/node-llama-cpp/dist/index.js'));
 
-const routers = readFileSync(join(packageRoot(), 'bench', 'data', 'topics.jsonl'), 'utf8')
-  .trim()
-  .split('\n')
-  .map((line) => JSON.parse(line) as Router);
+const routers = readRows<Router>(join(packageRoot(), 'bench', 'data'), 'topics.jsonl');
 const messages = routers.flatMap(({ routes }) => routes.flatMap((route) => route.messages));
 const rowsOf = (sentences: number): string[] =>
   Array.from({ length: count }, (_, row) =>

@@ -16,8 +16,6 @@ import { AppHistory } from './history.ts';
 import type { AppOptions } from './options.ts';
 import { runLocally, type RunOptions } from './run.ts';
 
-export type { AppOptions };
-
 /** The parts, wired together. Its runs share loaded models and MCP servers until it is closed. */
 export interface App {
   workspace: Workspace;

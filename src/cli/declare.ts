@@ -26,3 +26,7 @@ export function examples(...lines: string[]): string {
 export function callOf(command: Command): string {
   return command.parent ? `${callOf(command.parent)} ${command.name()}` : command.name();
 }
+
+export function subcommandOf(parent: Command, name: string | undefined = ''): Command | undefined {
+  return parent.commands.find((command) => [command.name(), ...command.aliases()].includes(name));
+}

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { subcommandOf } from './declare.ts';
 
 /** `muster -a x "…"` means `muster run -a x "…"`. */
 export function withImpliedRun(args: string[], program: Command): string[] {
   const flagAt = args.findIndex((arg) => /^(-a|--agent)(=|$)/.test(arg));
   if (flagAt < 0) return args;
-  const names = new Set(program.commands.flatMap((command) => [command.name(), ...command.aliases()]));
-  return args.slice(0, flagAt).some((arg) => names.has(arg)) ? args : ['run', ...args];
+  return args.slice(0, flagAt).some((arg) => subcommandOf(program, arg)) ? args : ['run', ...args];
 }

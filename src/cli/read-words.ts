@@ -1,4 +1,5 @@
 import type { Command, Option } from 'commander';
+import { subcommandOf } from './declare.ts';
 
 /** How far some words get, when they need not be a whole or a right command line. */
 export interface Reading {
@@ -13,10 +14,6 @@ export interface Reading {
 
 /** Commander keeps these to itself. */
 type WithPrivates = Command & { _defaultCommandName?: string };
-
-export function subcommandOf(parent: Command, name: string | undefined = ''): Command | undefined {
-  return parent.commands.find((command) => [command.name(), ...command.aliases()].includes(name));
-}
 
 /** Its own, its default sub-command's, and its parents'. */
 export function optionsOf(command: WithPrivates): Option[] {

@@ -1,11 +1,11 @@
 // Parsing the YAML of thousands of tools takes seconds, and reading them back as JSON takes milliseconds.
-import { createHash } from 'node:crypto';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MAX_TOOL_LIBRARY_BYTES } from '../config/limits.ts';
 import { parseToolLibrary, readToolLibrary, type ToolLibraryFile } from '../config/tool-library.ts';
 import { isError } from '../core/diagnostic.ts';
 import { isObject, tryParseJson } from '../core/json.ts';
+import { sha256 } from '../system/digest.ts';
 import { makeFolder } from '../system/files.ts';
 import { packageVersion } from '../system/package.ts';
 import { readTextFile } from '../system/text-file.ts';
@@ -16,8 +16,6 @@ export type Library = Omit<ToolLibraryFile, 'locate'>;
 const CACHE_FORMAT = 1;
 /** A smaller file is parsed as quickly as its copy is found. */
 const MIN_CACHED_BYTES = 16 * 1024;
-
-const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 function readCopy(path: string, key: string): Library['tools'] | undefined {
   try {
@@ -44,8 +42,8 @@ function writeCopy(path: string, key: string, tools: Library['tools']): void {
 export function loadLibrary(file: string, size: number, home: string): Library {
   if (size < MIN_CACHED_BYTES || size > MAX_TOOL_LIBRARY_BYTES) return readToolLibrary(file);
   const text = readTextFile(file, MAX_TOOL_LIBRARY_BYTES);
-  const path = join(home, 'cache', 'tool-libraries', `${digest(file).slice(0, 32)}.json`);
-  const key = `${CACHE_FORMAT} ${packageVersion()} ${digest(text)}`;
+  const path = join(home, 'cache', 'tool-libraries', `${sha256(file).slice(0, 32)}.json`);
+  const key = `${CACHE_FORMAT} ${packageVersion()} ${sha256(text)}`;
   const tools = readCopy(path, key);
   if (tools) return { file, tools, brokenTools: new Map(), diagnostics: [] };
 

@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { AppOptions } from '../../app/app.ts';
+import type { AppOptions } from '../../app/options.ts';
 import { admit, newRunId, type RunOptions } from '../../app/run.ts';
 import type { TemporalFlags } from '../../app/temporal.ts';
 import { agentHash } from '../../batch/agent-hash.ts';

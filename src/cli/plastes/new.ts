@@ -1,4 +1,5 @@
-import type { App, AppOptions } from '../../app/app.ts';
+import type { App } from '../../app/app.ts';
+import type { AppOptions } from '../../app/options.ts';
 import { generateWith } from '../../app/plastes.ts';
 import { MusterError, toMusterError } from '../../core/errors.ts';
 import { CAPABLE_MODEL_HINT } from '../../core/model.ts';

@@ -1,5 +1,6 @@
-import { planOrThrow, type App, type AppOptions } from '../../app/app.ts';
+import { planOrThrow, type App } from '../../app/app.ts';
 import { attachAll, fitToPlan } from '../../app/attachments.ts';
+import type { AppOptions } from '../../app/options.ts';
 import type { TemporalFlags } from '../../app/temporal.ts';
 import { joiningNamedPanel } from '../../catalog/plan-join.ts';
 import type { Planned } from '../../catalog/plan.ts';

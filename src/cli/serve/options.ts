@@ -1,4 +1,4 @@
-import type { AppOptions } from '../../app/app.ts';
+import type { AppOptions } from '../../app/options.ts';
 import type { ServeOptions } from '../../app/serve.ts';
 import type { Cli } from '../command.ts';
 import { approvals } from '../run/approvals.ts';

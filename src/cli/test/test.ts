@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
-import { planOrThrow, type AppOptions } from '../../app/app.ts';
+import { planOrThrow } from '../../app/app.ts';
 import { caseRunner } from '../../app/cases.ts';
+import type { AppOptions } from '../../app/options.ts';
 import { MusterError } from '../../core/errors.ts';
 import { agentOf } from '../../core/plan.ts';
 import { createRedactor, secretsIn } from '../../core/secrets.ts';

@@ -74,8 +74,7 @@ export function createHandler(exchange: Exchange): A2ARequestHandler {
     return state;
   }
 
-  async function unfinished(id: string, refusal: Error): Promise<Run> {
-    const { status } = await stateOf(id);
+  function unfinished(id: string, { status }: RunState, refusal: Error): Run {
     const run = runs.find(id);
     if (run && (status === 'queued' || status === 'running')) return run;
     throw refusal;
@@ -93,14 +92,14 @@ export function createHandler(exchange: Exchange): A2ARequestHandler {
       yield* updatesOf(run, contexts.contextOf(run.id), services, signal);
     },
     async *resubscribe({ id }) {
-      const run = await unfinished(id, new UnsupportedOperationError('The task has ended.'));
+      const run = unfinished(id, await stateOf(id), new UnsupportedOperationError('The task has ended.'));
       yield* updatesOf(run, contexts.contextOf(id), services, signal);
     },
     getTask: async ({ id }) => task(await stateOf(id)),
     async cancelTask({ id }) {
       const state = await stateOf(id);
       if (state.status === 'cancelled') return task(state);
-      const run = await unfinished(id, new TaskNotCancelableError());
+      const run = unfinished(id, state, new TaskNotCancelableError());
       run.cancel();
       return task(await run.finished);
     },

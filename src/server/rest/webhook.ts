@@ -1,5 +1,6 @@
-import { createHash, createHmac } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import * as z from 'zod/mini';
+import { sha256 } from '../../system/digest.ts';
 import type { RunState } from '../api-types.ts';
 import { errorResponse } from '../errors.ts';
 import { isSameSecret } from '../guard.ts';
@@ -17,7 +18,7 @@ interface Delivery {
 
 /** The key names the run, so the history tells a repeat even after a restart. */
 function runIdFor(agent: string, key: string): string {
-  return `hook-${createHash('sha256').update(`${agent}\n${key}`).digest('hex').slice(0, 24)}`;
+  return `hook-${sha256(`${agent}\n${key}`).slice(0, 24)}`;
 }
 
 export function webhookRoute(runs: Runs, secret: string | undefined): Route {

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import type { Workspace } from '../../../core/workspace.ts';
+import { sha256 } from '../../../system/digest.ts';
 import { installRuntime } from '../runtime/install.ts';
 import type { HubSource, ModelSource } from '../reference.ts';
 import { download } from './download.ts';
@@ -33,10 +33,7 @@ function fingerprint(folder: string): string {
       const { size, mtimeMs } = statSync(join(folder, name));
       return [name, size, mtimeMs];
     });
-  return createHash('sha256')
-    .update(JSON.stringify([folder, files]))
-    .digest('hex')
-    .slice(0, 12);
+  return sha256(JSON.stringify([folder, files])).slice(0, 12);
 }
 
 /** Where a model's GGUF file is, or will be once it has been fetched. */

@@ -1,7 +1,7 @@
 // An append-only file of records: 16 bytes of a text's SHA-256, then its vector. It holds no text.
-import { createHash } from 'node:crypto';
 import { appendFile, readFile, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { sha256 } from '../../../system/digest.ts';
 import { makeFolder } from '../../../system/files.ts';
 import { EMBEDDING_LENGTH } from '../known-models.ts';
 
@@ -19,7 +19,7 @@ export interface VectorCache {
 }
 
 function keyOf(text: string): string {
-  return createHash('sha256').update(text).digest().toString('hex', 0, KEY_BYTES);
+  return sha256(text).slice(0, 2 * KEY_BYTES);
 }
 
 async function readRecords(file: string): Promise<Map<string, Float32Array>> {
