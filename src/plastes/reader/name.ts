@@ -1,7 +1,7 @@
 import type { Shape } from '../analysis.ts';
 import { find, has, type Pattern, splitAt } from './pattern.ts';
 import { titleCase } from './phrases.ts';
-import { is, isSpecific, type Sentence, textOf, unquoted, type Word } from './words.ts';
+import { is, isSpecific, readSentences, type Sentence, textOf, unquoted, type Word } from './words.ts';
 
 /** Each ends with the name's first word. */
 const NAMING: Pattern[] = [
@@ -13,6 +13,11 @@ const NAMING: Pattern[] = [
   'create/build/building/make/together me? DET? new? agent? QUOTE',
   'set up DET? QUOTE',
 ];
+
+/** The name that the request itself gives the agent, if any. */
+export function givenName(text: string): string | undefined {
+  return takeName(readSentences(text)).name;
+}
 
 /** Finds the agent's own name, and blanks its labels so that it is never read as a destination or a job. */
 export function takeName(sentences: Sentence[]): { name?: string; sentences: Sentence[] } {
