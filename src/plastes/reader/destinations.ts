@@ -1,130 +1,93 @@
-import { DESTINATION_CUES, ENOUGH, TOPIC_CUES } from './cues.ts';
-import { wantsRouting } from './job.ts';
-import { has, type Pattern, splitAt } from './pattern.ts';
-import { couldBeAgent, findPhrases, fits, isProper, type Phrase } from './phrases.ts';
-import { asBareList, findListed, findOrdinals } from './rosters.ts';
+import { has, type Pattern } from './pattern.ts';
+import { findPhrases, fits, type Phrase } from './phrases.ts';
 import { findRowNames } from './rows.ts';
-import { is, type Sentence } from './words.ts';
+import type { Sentence } from './words.ts';
 
 export interface Destinations {
   /** Every mention of somebody that work seems to be handed to, in order. */
   mentions: Phrase[];
-  /** Those of them that a verb, an arrow or a repeated frame hands work to. */
-  handed: Phrase[];
   /** Those that only stand in a list of names, so that the words around them are not their conditions. */
   listed: Phrase[];
-  /** How many have a cue, and do not merely stand there with a capital. */
-  cued: number;
-  /** Names that fell just short. */
-  doubtful: Phrase[];
+  /** What looks like a name, and was not taken for one. */
+  leftOut: Phrase[];
 }
 
-const FRAMES: Pattern[] = ['( DET? _ )', '_ (', "BE DET? _ 's", 'OPEN/with in/at DET? _ ,/;/./and/$'];
-const NO_DUTY: Pattern[] = ['^ BE/MODAL/GERUND', '^ OPEN a/an', 'SEND … to/with', 'me/us', 'CAPITAL'];
+/** A phrase is a destination when its looks and its place add up to this. */
+const ENOUGH = 3;
+/** The recipient of a verb of sending, or the doer of a verb of handling. */
+export const HANDED: Pattern[] = [
+  'SEND PRONOUN/MESSAGE? FUNCTION/ADVERB? to/with DET? _',
+  'SEND … to DET? _ BREAK/JOIN/IF',
+  'HANDLE FUNCTION? by DET? _',
+  '^/BREAK/JOIN/DIVIDER DET? _ MODAL? handles/handle/deals/deal/covers/looks/gets/get/takes/take',
+];
+/** What a place in a sentence says for the phrase in it. The first that fits counts. */
+const PLACES: [weight: number, ...patterns: Pattern[]][] = [
+  [-3, '_ MODAL? BE SEND/HANDLE FUNCTION? to/by', '_ MODAL? go/goes/belong/belongs', 'about DET? _'],
+  [-3, '^/BREAK/JOIN/SEND DET? _ to DET? CAPITAL', 'want/wants/need/needs/like/how/agent/bot to _'],
+  [5, ...HANDED],
+  [0, 'in/on/at/from/of/as/into/my DET? _', '_ OPEN? MESSAGE', 'for/BE/LIGHT a/an _', 'ROUTING by _'],
+  [3, 'to/by DET? _ BREAK/JOIN/IF', 'otherwise/else BREAK? DET? _ BREAK', 'BE for DET? _ BREAK/JOIN'],
+  [3, '^/BREAK/JOIN/DIVIDER/between DET? _ (', 'IF … ,/then DET? _ $'],
+  [2, '_ MODAL/BE? to? HANDLE/does', '^/BREAK/JOIN/DIVIDER DET? _ for/if/when'],
+  [1, '_ BREAK/JOIN/IF/FUNCTION/BE/MODAL/VERB/PRONOUN/DET/DIVIDER', 'to/by/the _'],
+];
+/** What shows that a list is of names: `between Sales, Support and Legal`. */
+const LIST_OF_NAMES: Pattern[] = [
+  'between/among/either/have/has DET? _',
+  'SEND/ROUTING … to/into/of DET? _',
+  'TEAMS BE/:/(/,? DET? _',
+  '_ BE DET TEAMS',
+  '^ _ ,/and ANSWER',
+];
 
-/** Weighs each phrase by its looks and its place. `answers` are those of the sentences that answer a question. */
-export function findDestinations(sentences: Sentence[], answers: Sentence[]): Destinations {
-  const answered = wantsRouting(sentences) ? answers.flatMap(asBareList) : [];
-  const phrases = sentences
-    .filter((sentence) => !isIn(sentence, answered))
-    .flatMap(findPhrases)
-    .filter(couldBeAgent);
-  const usesCapitals = phrases.filter(isProper).length > 1;
-  const weights = new Map(phrases.map((phrase) => [phrase, weigh(phrase, usesCapitals)]));
-  const weightOf = (phrase: Phrase): number => weights.get(phrase) ?? 0;
-  const parallel = findParallel(phrases.filter((phrase) => weightOf(phrase) > 0));
-
-  const handed = phrases.filter(
-    (phrase) => parallel.includes(phrase) || (weightOf(phrase) >= ENOUGH && isHandedWork(phrase)),
-  );
-  const clear = phrases.filter((phrase) => phrase.looksNamed && weightOf(phrase) > ENOUGH);
-  const inLists = findListed(phrases);
+export function findDestinations(sentences: Sentence[]): Destinations {
+  const phrases = sentences.flatMap(findPhrases);
+  const proper = phrases.filter(({ looksNamed, words }) => looksNamed && has(words, 'CAPITAL'));
+  const weightOf = (phrase: Phrase): number => weigh(phrase, proper.length > 1);
+  const listed = findListed(phrases.filter(({ words }) => !has(words, 'QUOTE')));
   // In `Refunds: send them to Billing`, the name is shown by more than the colon.
-  const shown = [...handed, ...clear.filter((phrase) => fits(phrase, 'OPEN to DET? _')), ...inLists].filter(
-    (phrase) => phrase.looksNamed || weightOf(phrase) > ENOUGH,
-  );
-  const rows = findRowNames(
-    sentences.filter((sentence) => !isIn(sentence, shown)),
-    answers,
-  );
-  const overlapsRow = (phrase: Phrase): boolean =>
-    rows.some((row) => row.words.some((word) => phrase.words.includes(word)));
-  const inProse = phrases.filter(
-    (phrase) => !isIn(phrase.sentence, rows) || (clear.includes(phrase) && !overlapsRow(phrase)),
-  );
-  const listed = [...inLists.filter((phrase) => inProse.includes(phrase)), ...answered];
-  const found = [
-    ...rows,
-    ...listed,
-    ...findOrdinals(sentences, listed),
-    ...inProse.filter((phrase) => weightOf(phrase) >= ENOUGH || parallel.includes(phrase)),
-  ];
-
-  // A name that is known from elsewhere needs less of a cue.
-  const names = new Set(found.map((phrase) => phrase.name));
-  const repeats = inProse.filter(
-    (phrase) =>
-      names.has(phrase.name) &&
-      (fits(phrase, 'BE/for DET? _ BREAK', '^ DET? _ is') ||
-        (weightOf(phrase) > 0 && !isIn(phrase.sentence, found))),
-  );
-  // `Sales and Legal` is no name of its own where each half is one.
-  const isPair = ({ name }: Phrase): boolean =>
-    name.includes(' and ') && name.split(' and ').every((half) => names.has(half));
-  const mentions = [...new Set([...found, ...repeats])].filter((phrase) => !isPair(phrase));
-  return {
-    mentions: mentions.sort(
-      (a, b) => sentences.indexOf(a.sentence) - sentences.indexOf(b.sentence) || a.start - b.start,
-    ),
-    listed,
-    handed: [
-      ...handed,
-      ...rows.filter((row) => has(row.sentence, 'ARROW') || answers.includes(row.sentence)),
-    ],
-    cued: mentions.filter((phrase) => !phrase.looksNamed || [...rows, ...clear].includes(phrase)).length,
-    doubtful: inProse.filter(
-      (phrase) => phrase.looksNamed && !names.has(phrase.name) && weightOf(phrase) > 0,
-    ),
-  };
+  const shown = [...listed, ...phrases.filter((phrase) => weightOf(phrase) > ENOUGH + 2)];
+  const rows = findRowNames(sentences.filter((sentence) => !isIn(sentence, shown)));
+  const inProse = phrases.filter(({ sentence }) => !isIn(sentence, rows));
+  const found = [...new Set([...rows, ...listed, ...inProse.filter((phrase) => weightOf(phrase) >= ENOUGH)])];
+  // A heading over other names is an introduction.
+  const isIntroduction = (phrase: Phrase): boolean =>
+    fits(phrase, '^ _ : $') && isIn(sentences[sentences.indexOf(phrase.sentence) + 1], found);
+  const mentions = sentences
+    .flatMap((line) => found.filter(({ sentence }) => sentence === line).sort((a, b) => a.start - b.start))
+    .filter((phrase) => !isIntroduction(phrase));
+  const leftOut = inProse
+    .filter((phrase) => !found.some(({ name }) => name === phrase.name) && weightOf(phrase) > 0)
+    .filter((phrase) => phrase.looksNamed || fits(phrase, '^/BREAK/JOIN _ S/,', '^ _ . $', 'to _'));
+  return { mentions, listed, leftOut };
 }
 
-/** People word their branches alike, so names that stand in the same frame need no cue that we know. */
-function findParallel(phrases: Phrase[]): Phrase[] {
-  const named = phrases.filter(isProper);
-  const groups = FRAMES.map((frame) => named.filter((phrase) => fits(phrase, frame)));
-  return [phrases.filter(isSubject), ...groups].filter((group) => group.length > 1).flat();
-}
-
-/** `Stores orders parts`; but not `Parts go to Stores`, `Guests text us` or `Order parts`. */
-function isSubject(phrase: Phrase): boolean {
-  const [clause = []] = splitAt(phrase.sentence.slice(phrase.end), (word) => is(word, 'BREAK'));
-  const agrees = phrase.looksNamed || is(phrase.words[0], 'PLURAL') || clause[0]?.text.endsWith('s') === true;
-  const isPlaced = is(phrase.words[0], 'CAPITAL') && fits(phrase, '^/BREAK/JOIN/DIVIDER the? _ VERB/HANDLE');
-  return agrees && isPlaced && !has(clause, ...NO_DUTY);
-}
-
-function isIn(sentence: Sentence, phrases: Phrase[]): boolean {
+function isIn(sentence: Sentence | undefined, phrases: Phrase[]): boolean {
   return phrases.some((phrase) => phrase.sentence === sentence);
 }
 
 function weigh(phrase: Phrase, usesCapitals: boolean): number {
-  const best = (cues: { weight: number; patterns: Pattern[] }[]): number =>
-    cues.find(({ patterns }) => fits(phrase, ...patterns))?.weight ?? 0;
-  return weighLooks(phrase, usesCapitals) + best(DESTINATION_CUES) - best(TOPIC_CUES);
+  const [place = 0] = PLACES.find(([, ...patterns]) => fits(phrase, ...patterns)) ?? [];
+  // Quotation marks mostly hold a literal, and a sentence's first capital says little.
+  if (has(phrase.words, 'QUOTE')) return fits(phrase, 'to DET? _') ? place : 0;
+  if (phrase.looksNamed) return place + 2;
+  return place + (has(phrase.words, 'CAPITAL') ? 1 : usesCapitals ? -2 : 0);
 }
 
-function weighLooks(phrase: Phrase, usesCapitals: boolean): number {
-  const [first] = phrase.words;
-  // Languages have capitals too, and quotation marks mostly hold a literal.
-  if (is(first, 'QUOTE') || phrase.words.every((word) => is(word, 'DEMONYM')))
-    return fits(phrase, 'to DET? _') ? 0 : -2;
-  if (phrase.looksNamed) return 2;
-  if (fits(phrase, '^ _ if/whether') && is(first, 'VERB') && !/(?:s|ing)$/.test(phrase.name)) return 0;
-  if (is(first, 'CAPITAL')) return phrase.words.length > 1 && fits(phrase, '^ _ $') ? 0 : 1;
-  const bracket = phrase.sentence.slice(0, phrase.start).findLast((word) => is(word, '(', ')'));
-  return usesCapitals || is(bracket, '(') ? -2 : 0;
-}
-
-function isHandedWork(phrase: Phrase): boolean {
-  return DESTINATION_CUES.some(({ handsOver, patterns }) => handsOver && fits(phrase, ...patterns));
+function findListed(phrases: Phrase[]): Phrase[] {
+  const lists: Phrase[][] = [];
+  const isTitle = ({ words }: Phrase): boolean => has(words, '^ CAPITAL');
+  phrases.forEach((phrase, index) => {
+    const previous = phrases[index - 1];
+    const isAlike = previous?.sentence === phrase.sentence && isTitle(previous) === isTitle(phrase);
+    const isNext = isAlike && has(phrase.sentence.slice(previous.end, phrase.start), '^ ,? and/or/, DET? $');
+    if (isNext) lists.at(-1)?.push(phrase);
+    else lists.push([phrase]);
+  });
+  // Anything else after a list is said of its last item alone.
+  const isClosed = (last: Phrase): boolean => fits(last, '_ ,? ./$/)/DIVIDER/depending/based/by/are');
+  const isNamed = (item: Phrase): boolean => fits(item, ...LIST_OF_NAMES) || has(item.words, 'OPEN ROLE $');
+  const longLists = lists.filter((list) => list.length > 1);
+  return longLists.filter((list) => list.slice(-1).every(isClosed) && list.some(isNamed)).flat();
 }

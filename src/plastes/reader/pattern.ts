@@ -1,11 +1,9 @@
 import type { Word } from './words.ts';
 
 /**
- * Cues are patterns over words, such as `SEND … to DET? _`:
- *
- * - `to` is that word, `SEND` is any word with that label, and `to/with` is either;
- * - `DET?` may be absent, and `…` is a run of any words;
- * - `^` and `$` are the start and the end, and `_` is the phrase in question.
+ * A pattern over words, such as `SEND … to DET? _`. `to` is that word, `SEND` is any word with that label, and
+ * `to/with` is either. `DET?` may be absent, `…` is a run of any words, `^` and `$` are the start and the end,
+ * and `_` is the span in question.
  */
 export type Pattern = string;
 
@@ -15,33 +13,24 @@ export interface Span {
   end: number;
 }
 
-interface Step {
-  options: string[];
-  isOptional: boolean;
-  isGap: boolean;
-}
-
 /** The most words that `…` passes over. It keeps a long request from taking long. */
-const MAX_GAP = 60;
+const MAX_GAP = 40;
 const START = new Set(['^']);
 const END = new Set(['$', 'BREAK']);
-const parsed = new Map<Pattern, Step[]>();
 
-/** Whether the words around a phrase fit one of the patterns. */
-export function surrounds(words: Word[], span: Span, ...patterns: Pattern[]): boolean {
+/** Whether the words around a span, or around the word at a position, fit one of the patterns. */
+export function surrounds(words: Word[], at: Span | number, ...patterns: Pattern[]): boolean {
+  const { start, end } = typeof at === 'number' ? { start: at, end: at + 1 } : at;
   return patterns.some((pattern) => {
-    const steps = parse(pattern);
-    const slot = steps.findIndex(({ options }) => options[0] === '_');
-    return (
-      walk(words, span.end, 1, steps, slot + 1) !== undefined &&
-      walk(words, span.start - 1, -1, steps.slice(0, slot).reverse()) !== undefined
-    );
+    const [before = [], after = []] = pattern.split('_').map((side) => side.match(/\S+/g) ?? []);
+    const ends = [walk(words, end, 1, after), walk(words, start - 1, -1, before.reverse())];
+    return !ends.includes(undefined);
   });
 }
 
 /** The first place where one of the patterns fits. */
 export function find(words: Word[], ...patterns: Pattern[]): Span | undefined {
-  const alternatives = patterns.map(parse);
+  const alternatives = patterns.map((pattern) => pattern.split(' '));
   for (let start = -1; start < words.length; start++) {
     for (const steps of alternatives) {
       const end = walk(words, start, 1, steps);
@@ -55,10 +44,13 @@ export function has(words: Word[], ...patterns: Pattern[]): boolean {
   return find(words, ...patterns) !== undefined;
 }
 
-/** Cuts at each word that passes the test, and leaves that word out. */
-export function splitAt(words: Word[], isCut: (word: Word, index: number) => boolean): Word[][] {
+/** Cuts at each word with one of the labels, and leaves that word out. */
+export function splitAt(words: Word[], ...cuts: string[]): Word[][] {
   const parts: Word[][] = [[]];
-  words.forEach((word, index) => (isCut(word, index) ? parts.push([]) : parts.at(-1)?.push(word)));
+  for (const word of words) {
+    if (cuts.some((label) => word.labels.has(label))) parts.push([]);
+    else parts.at(-1)?.push(word);
+  }
   return parts.filter((part) => part.length > 0);
 }
 
@@ -68,30 +60,18 @@ export function trimTo(words: Word[], isKept: (word: Word) => boolean): Word[] {
 }
 
 /** Takes the steps in one direction, and returns the position after the last. */
-function walk(words: Word[], at: number, direction: 1 | -1, steps: Step[], index = 0): number | undefined {
-  const step = steps[index];
+function walk(words: Word[], at: number, direction: 1 | -1, [step, ...rest]: string[]): number | undefined {
   if (step === undefined) return at;
-  if (step.isGap) {
+  if (step === '…') {
     for (let skip = 0; skip <= MAX_GAP; skip++) {
-      const end = walk(words, at + skip * direction, direction, steps, index + 1);
+      const end = walk(words, at + skip * direction, direction, rest);
       if (end !== undefined || !words[at + skip * direction]) return end;
     }
     return undefined;
   }
+  const isOptional = /[^/]\?$/.test(step);
   const labels = words[at]?.labels ?? (at < 0 ? START : END);
-  const fits = step.options.some((option) => labels.has(option));
-  const taken = fits ? walk(words, at + direction, direction, steps, index + 1) : undefined;
-  return taken ?? (step.isOptional ? walk(words, at, direction, steps, index + 1) : undefined);
-}
-
-function parse(pattern: Pattern): Step[] {
-  let steps = parsed.get(pattern);
-  if (!steps) {
-    steps = (pattern.match(/\S+/g) ?? []).map((step) => {
-      const isOptional = /[^/]\?$/.test(step);
-      return { options: (isOptional ? step.slice(0, -1) : step).split('/'), isOptional, isGap: step === '…' };
-    });
-    parsed.set(pattern, steps);
-  }
-  return steps;
+  const fits = (isOptional ? step.slice(0, -1) : step).split('/').some((option) => labels.has(option));
+  const taken = fits ? walk(words, at + direction, direction, rest) : undefined;
+  return taken ?? (isOptional ? walk(words, at, direction, rest) : undefined);
 }

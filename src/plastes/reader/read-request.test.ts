@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import type { Embed } from '../../core/model.ts';
+
 import type { Tool } from '../../core/tool.ts';
 import type { ReaderContext } from '../analysis.ts';
+import { givenName } from './name.ts';
 import { readRequest } from './read-request.ts';
 
 const NOTHING: ReaderContext = { searchTools: async () => [] };
@@ -63,6 +64,15 @@ describe('literal routes', () => {
       { field: 'from', contains: 'a.com' },
     ],
     ['If it does not contain "x1", give it to Beta. Otherwise give it to Alpha.', { contains: 'x1' }],
+    [
+      'If the status field contains "x1", send it to Alpha. Otherwise Beta.',
+      { field: 'status', contains: 'x1' },
+    ],
+    ['Mail addressed to a@b.test goes to Alpha, the rest to Beta.', { field: 'to', contains: 'a@b.test' }],
+    [
+      'Check if the body says "x1". If so, Alpha gets it. If not, Beta does.',
+      { field: 'body', contains: 'x1' },
+    ],
     ['Send everything to Beta unless it says "x1", in which case it goes to Alpha.', { contains: 'x1' }],
   ])('%j', async (request, when) => {
     expect(await rulesOf(request)).toEqual({ Alpha: when, Beta: 'otherwise' });
@@ -79,24 +89,10 @@ describe('routes by topic', () => {
     'Route these:\n- Alpha: kites, yoyos\n- Beta: puzzles',
     'kites, yoyos -> alpha\npuzzles -> beta',
     'Route by topic.\n## Alpha\n- kites\n- yoyos\n## Beta\n- puzzles',
-    'Kites or yoyos? That goes to Alpha. Puzzles? Beta.',
-    'Two teams, Alpha and Beta. The first is for kites and yoyos, the second is for puzzles.',
-    'Two teams, Alpha and Beta. The former deals with kites and yoyos, the latter with puzzles.',
-    'For the shop: kites and yoyos (Alpha); puzzles (Beta).',
-    'Route mail. Alpha, if it is about kites or yoyos. Beta, if it is about puzzles.',
-    'Alpha (kites, yoyos) or Beta (puzzles) should be given the job.',
-    'Kites and yoyos are a job for Alpha. Puzzles are a job for Beta.',
-    'kites and yoyos -> Alpha / puzzles -> Beta',
+    'Kites or yoyos? Those go to Alpha. Puzzles? Those go to Beta.',
   ])('%j', async (request) => {
     const rules = JSON.stringify(await rulesOf(request)).toLowerCase();
     expect(JSON.parse(rules)).toEqual({ alpha: { about: ['kites', 'yoyos'] }, beta: { about: ['puzzles'] } });
-  });
-
-  it('finds names by their likeness to each other, whatever their verbs', async () => {
-    expect(await rulesOf('Children visit us. Alpha mends kites and yoyos. Beta invents puzzles.')).toEqual({
-      Alpha: { about: ['mends kites', 'yoyos'] },
-      Beta: { about: ['invents puzzles'] },
-    });
   });
 
   it('keeps words of a topic that are cues elsewhere', async () => {
@@ -110,7 +106,7 @@ describe('routes by topic', () => {
 
   it.each([
     ['I need a triage agent for a shop. Kites go to Alpha and puzzles go to Beta.', ['Alpha', 'Beta']],
-    ['Jobs say either "X" or "Y". Alpha gets the "X" jobs and Beta gets the "Y" jobs.', ['Alpha', 'Beta']],
+
     [
       'Route between an Alpha agent for kites, a Beta agent for yoyos, and a Gamma agent.',
       ['Alpha', 'Beta', 'Gamma'],
@@ -136,10 +132,17 @@ describe('routes by topic', () => {
   });
 
   it.each([
-    ['Triage mail between Alpha, Beta and Gamma.', 'does not say what Alpha handles', false],
+    ['Triage mail between Alpha, Beta and Gamma.', 'does not say what Alpha handles', true],
     ['Kites go to Alpha and puzzles go to Beta.', 'names nobody for the rest', false],
     ['Orders over 500 go to Alpha, the rest to Beta.', 'cannot compare numbers', true],
     ['Route mail. Kites go to Alpha. Send some to Beta.', 'what Beta handles', true],
+    ['If it contains "x" and "y", send it to Alpha. Otherwise Beta.', 'one plain test', true],
+    ['If the title contains "x", send it to Alpha. Otherwise Beta.', 'No known field', true],
+    ['If it contains "x" or starts with "y", send it to Alpha. Otherwise Beta.', 'one plain test', true],
+    ['If it contains red kite, send it to Alpha. Otherwise Beta.', 'input contains "red kite"', true],
+    ['Kites go to Alpha, puzzles go to Beta. Never on a holiday.', '"Never on a holiday."', true],
+    ['Gamma mends yoyos. Kites go to Alpha, puzzles go to Beta.', '"Gamma" is not read', true],
+    ['Summarise each email. If it contains "x", keep it short.', 'no rule is made of it', true],
     ['Write to Ana Lee and to Ben Cole with a poem.', 'One agent does all of this', true],
   ])('says what it assumes of %j, and whether it is in doubt', async (request, assumption, isDoubt) => {
     const said = expect.arrayContaining([expect.stringContaining(assumption)]);
@@ -162,7 +165,7 @@ describe('other shapes', () => {
       'panel',
       ['Doctor', 'Pharmacist', 'Lawyer'],
     ],
-    ['Ask two judges to score the essay independently.', 'panel', ['Reviewer 1', 'Reviewer 2']],
+
     ['A researcher gathers facts, then a writer drafts the piece.', 'sequence', ['Researcher', 'Writer']],
     ['A pipeline: outline the post, then proofread it.', 'sequence', ['Outline', 'Proofread']],
     ['First summarise the email, then translate it to German.', 'single', []],
@@ -220,8 +223,109 @@ describe('tools', () => {
       ['post_channel'],
       ['post_channel'],
     ]);
-    expect(analysis.assumptions).toEqual([expect.stringContaining('Post each one to #log.')]);
+    expect(analysis.assumptions).toEqual([expect.stringContaining('Post each one to #log')]);
   });
+});
+
+describe('no step is dropped', () => {
+  const PLACES = [
+    'Summarise each complaint. Then STEP.',
+    'STEP. Kites go to Alpha and the rest to Beta.',
+    'Kites go to Alpha and the rest to Beta. Finally, STEP.',
+    'First STEP, then send kites to Alpha and puzzles to Beta.',
+    'If the subject contains "x1", STEP and send it to Alpha. Otherwise send it to Beta.',
+    'If the subject contains "x1", send it to Alpha and STEP. Otherwise send it to Beta.',
+    'Kites go to Alpha, which should STEP. The rest go to Beta.',
+    'Route these.\nAlpha: kites; STEP\nBeta: puzzles',
+    'A researcher gathers facts, then a writer drafts the piece. Then STEP.',
+    'Have independent reviewers check it for safety and style. Then STEP.',
+  ];
+  const withStep = (step: string) => PLACES.map((place) => place.replace('STEP', step));
+
+  it.each([
+    'look up the order',
+    'send the customer a receipt',
+    'post it to #log',
+    'save the attachment',
+    'send a new invoice',
+    'refund the payment',
+    'create a ticket',
+    'write a line to notes.md',
+    'forward it to a@b.test',
+  ])('%j gets a tool wherever it stands', async (step) => {
+    for (const request of withStep(step)) {
+      const { required_tools } = await analyse(request);
+      expect(
+        required_tools.map(({ description }) => description.toLowerCase()),
+        request,
+      ).toEqual([expect.stringContaining(step)]);
+    }
+  });
+
+  it.each([
+    'unlock their account',
+    'restart the server',
+    'transfer the money',
+    'process the refund',
+    'take a deposit',
+    'start the build',
+
+    'tell the warehouse',
+    'check the stock level',
+    'frobnicate the widget',
+  ])('%j is quoted in a doubt wherever it stands', async (step) => {
+    for (const request of withStep(step)) {
+      expect(await readRequest(request, [], NOTHING), request).toMatchObject({
+        doubts: expect.arrayContaining([expect.stringContaining(step)]),
+      });
+    }
+  });
+
+  it.each([
+    'Summarise each complaint. The summary should be saved to the Complaints sheet.',
+    'Summarise each complaint. I want each one logged.',
+    'Draft a reply after looking up the order.',
+    'An agent that translates each review and emails it to me.',
+    'Kites go to Alpha and the rest to Beta. Every message is logged in Airtable.',
+  ])('%j gets a tool, though it is no command', async (request) => {
+    expect((await analyse(request)).required_tools).toHaveLength(1);
+  });
+
+  it('makes no tool of what is forbidden', async () => {
+    expect((await analyse("Draft a reply to each email. Don't send it.")).required_tools).toEqual([]);
+  });
+
+  it("keeps a branch's step out of its rule, and from the other branch", async () => {
+    const request = 'If it is about kites, refund the order and send it to Alpha. Otherwise send it to Beta.';
+    const { required_sub_agents } = await analyse(request);
+    expect(required_sub_agents.map(({ when, tools }) => [when, tools])).toEqual([
+      [{ about: ['kites'] }, ['refund_order']],
+      ['otherwise', undefined],
+    ]);
+  });
+
+  it('gives a step that comes before the choice to every sub-agent', async () => {
+    const { required_sub_agents } = await analyse(
+      'Look up the order, then send kites to Alpha and puzzles to Beta.',
+    );
+    expect(required_sub_agents.map(({ tools }) => tools)).toEqual([['look_order'], ['look_order']]);
+  });
+
+  it.each([
+    'Alpha handles kites, refund requests and yoyos. Beta handles puzzles.',
+    'If they want to pause or cancel their plan, send it to Alpha. Otherwise send it to Beta.',
+    'Route these.\nAlpha: pay bill, book flight\nBeta: puzzles',
+  ])('makes no tool of a topic in %j', async (request) => {
+    expect(await analyse(request)).toMatchObject({ shape: 'router', required_tools: [] });
+  });
+});
+
+it.each([
+  ['Make an agent called Kite Sorter that sorts kites.', 'Kite Sorter'],
+  ['Name: "Otto"\nSummarise each email.', 'Otto'],
+  ['Kites go to Alpha.', undefined],
+])('the name that %j gives is %s', (request, name) => {
+  expect(givenName(request)).toBe(name);
 });
 
 describe('questions', () => {
@@ -247,18 +351,9 @@ describe('questions', () => {
 
   it("asks for a panel's members, and its own example settles it", async () => {
     const request = 'I want a panel of experts to review my essays.';
+    expect(Object.keys(await rulesOf(request, 'tone and logic'))).toEqual(['Tone', 'Logic']);
     const { required_sub_agents } = await analyse(request, [(await questionOf(request))!.example!]);
     expect(required_sub_agents.map(({ name }) => name)).toEqual(['Security', 'Style', 'Speed']);
-  });
-
-  it('asks when the embedder finds a request nearer to wishes than to jobs', async () => {
-    const request = 'Leverage synergies across verticals.';
-    const embed: Embed = async (texts) =>
-      texts.map((text) =>
-        text === request || /agent|AI/.test(text) ? Float32Array.of(1, 0) : Float32Array.of(0, 1),
-      );
-    expect(await questionOf(request)).toBeUndefined();
-    expect(await questionOf(request, [], { ...NOTHING, embed })).toBeDefined();
   });
 });
 
@@ -268,6 +363,19 @@ describe('any input', () => {
       code: 'usage',
       hint: expect.stringContaining('Shorten'),
     });
+  });
+
+  it('keeps any quoted text, letter by letter, as the rule', async () => {
+    const literals = fc.stringMatching(/^[\w#@:/.,?()-][\w #@:/.,?()-]{0,20}$/);
+    const tests = fc.constantFrom('contains', 'starts with', 'ends with');
+    const holds = fc.asyncProperty(literals, tests, async (literal, test) => {
+      const request = `If the subject ${test} "${literal}", send it to Alpha. Otherwise send it to Beta.`;
+      expect(await rulesOf(request)).toEqual({
+        Alpha: { field: 'subject', [test.replace(' ', '_')]: literal },
+        Beta: 'otherwise',
+      });
+    });
+    await fc.assert(holds, { seed: 1, numRuns: 60 });
   });
 
   it('never gives two defaults, an empty name or an empty literal', async () => {

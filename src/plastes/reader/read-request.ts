@@ -1,24 +1,17 @@
 import { MusterError } from '../../core/errors.ts';
 import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
-import { clip } from '../../core/text.ts';
 import type { Question, ReaderContext, Reading } from '../analysis.ts';
 import { findActions } from './actions.ts';
-import { findJob, isMereTalk, type Job, wantsRouting } from './job.ts';
+import { findDestinations } from './destinations.ts';
+import { statesJob, suggestsJob, wantsRouting } from './job.ts';
+import { speaksOfText } from './literals.ts';
 import { inventName, takeName } from './name.ts';
 import { has } from './pattern.ts';
-import { couldBeAgent, findPhrases, isProper } from './phrases.ts';
 import { readRouter } from './router.ts';
-import { readPanel, readSequence, type Team } from './team.ts';
+import { readPanel, readSequence } from './team.ts';
 import { toReading } from './to-reading.ts';
-import { findNeeds } from './tools.ts';
-import { is, readSentences, type Sentence, textOf } from './words.ts';
-
-interface Request {
-  /** The name that it gives the agent, if any. */
-  name?: string;
-  /** With those of the answers. */
-  sentences: Sentence[];
-}
+import { equip, type Step } from './tools.ts';
+import { isSpecific, quote, readSentences, textOf } from './words.ts';
 
 const MAX_CHARACTERS = 10_000;
 
@@ -30,6 +23,7 @@ const WHICH_DESTINATIONS: Question = {
   question: 'Who should get the messages, and what does each of them handle?',
   example: 'Billing: invoices, refunds; Support: everything else',
 };
+const ONE_AGENT = `One agent does all of this. For sub-agents, name them: "${WHICH_DESTINATIONS.example}".`;
 const WHICH_MEMBERS: Question = {
   question: 'From which points of view should the panel judge?',
   example: 'Reviewers for security, style and speed',
@@ -39,93 +33,46 @@ const WHICH_MEMBERS: Question = {
 export async function readRequest(text: string, answers: string[], context: ReaderContext): Promise<Reading> {
   refuseTooLong([text, ...answers].join('\n'));
   const answered = answers.flatMap(readSentences);
-  const request = takeName([...readSentences(text), ...answered]);
-  const { sentences } = request;
-  const team = readPanel(sentences) ?? readSequence(sentences) ?? readRouter(sentences, answered);
-  const isMeant =
-    team && (team.isEvident || answers.length > 0 || !(await isMereTalk(sentences, context.embed)));
-  return isMeant ? readTeam(request, team, context) : readOneJob(request, answered, context);
-}
-
-async function readTeam({ name, sentences }: Request, team: Team, context: ReaderContext): Promise<Reading> {
-  if (team.members.length === 0) return { questions: [WHICH_MEMBERS] };
+  const { name, sentences } = takeName([...readSentences(text), ...answered]);
   const words = sentences.flat();
-  // A router's topics may read like commands (`reset a password`), so only a clause that names a place counts.
-  const actions = sentences
-    .flatMap(findActions)
-    .filter(
-      (action) =>
-        team.shape !== 'router' ||
-        (action.isOutside && has(action.words, '^ DET/PRONOUN/each/everything/to/in')),
-    );
-  const members = team.members.map((member) => member.name).join(', ');
-  return toReading({
-    name: name ?? inventName(words, team.shape),
-    description: `${team.shape === 'router' ? 'Routes to' : `A ${team.shape} of`} ${members}.`,
-    sentences,
-    team,
-    needs: await findNeeds(actions, words, context),
-  });
-}
+  // A bare list in an answer names whoever was asked for.
+  const asksWho = wantsRouting(sentences) || readPanel(sentences, []) !== undefined;
+  if (asksWho) for (const word of answered.flat()) word.labels.add('ANSWER');
+  const actions = sentences.flatMap(findActions);
+  const team =
+    readPanel(sentences, actions) ?? readSequence(sentences, actions) ?? readRouter(sentences, actions);
+  if (team?.members.length === 0) return { questions: [WHICH_MEMBERS] };
+  const steps: Step[] = [];
+  for (const action of team?.steps ?? actions) steps.push(await equip(action, words, context.searchTools));
+  if (team) {
+    const members = team.members.map((member) => member.name).join(', ');
+    const description = `${team.shape === 'router' ? 'Routes to' : `A ${team.shape} of`} ${members}.`;
+    return toReading({ ...team, name: name ?? inventName(words, team.shape), description, sentences, steps });
+  }
 
-async function readOneJob(
-  { name, sentences }: Request,
-  answered: Sentence[],
-  context: ReaderContext,
-): Promise<Reading> {
-  const answeredJob = await findJob(answered, context.embed);
-  if (wantsRouting(sentences) && !answeredJob?.isPlain) return { questions: [WHICH_DESTINATIONS] };
-
-  const needs = await findNeeds(sentences.flatMap(findActions), sentences.flat(), context);
-  // What a tool in the user's library does is a job, however little else is said.
-  const equipped = sentences.find((sentence) =>
-    needs.some(({ verb, isInLibrary }) => isInLibrary && sentence.includes(verb)),
-  );
-  const job =
-    answeredJob ??
-    (await findJob(sentences, context.embed)) ??
-    (equipped && { sentence: equipped, isPlain: false, isFaint: false });
+  const plain = sentences.find(statesJob) ?? steps.find(({ tool }) => tool)?.sentence;
+  const { mentions, leftOut } = findDestinations(sentences);
+  const mayRoute = mentions.length + leftOut.length > 1 || has(words, 'otherwise/else … SEND');
+  const lacksNames = wantsRouting(sentences) || (mayRoute && !plain);
+  if (lacksNames && !answered.some(statesJob)) return { questions: [WHICH_DESTINATIONS] };
+  // In a longer text, a sentence with no known verb is more likely background. An answer is taken at its word.
+  const guess = sentences.length < 3 ? sentences.find(suggestsJob) : undefined;
+  const job = plain ?? answered.find((line) => line.filter(isSpecific).length > 1) ?? guess;
   if (!job) return { questions: [WHICH_JOB] };
-  return toReading({
-    name: name ?? inventName(job.sentence, 'single'),
-    description: textOf(job.sentence),
-    sentences,
-    team: {
-      shape: 'single',
-      members: [],
-      shared: sentences,
-      assumptions: [],
-      doubts: doubtsOf(job, sentences),
-    },
-    needs,
-  });
+  const unruled = sentences.filter((sentence) => has(sentence, 'QUOTE') && speaksOfText(sentence));
+  const doubts = [
+    ...(plain && words.filter(isSpecific).length > 2 ? [] : [`The job is taken to be: ${quote(job)}`]),
+    ...(mayRoute ? [ONE_AGENT] : []),
+    ...unruled.map((sentence) => `This names no sub-agent, so no rule is made of it: ${quote(sentence)}`),
+  ];
+  const about = { name: name ?? inventName(job, 'single'), description: textOf(job), sentences, steps };
+  return toReading({ ...about, shape: 'single', members: [], assumptions: [], doubts });
 }
 
 function refuseTooLong(text: string): void {
   if (text.length <= MAX_CHARACTERS) return;
-  throw new MusterError(
-    'usage',
-    `With no capable model, a request can have at most ${MAX_CHARACTERS.toLocaleString('en')} characters.`,
-    { hint: `Shorten it. Or: ${CAPABLE_MODEL_HINT}` },
-  );
-}
-
-function doubtsOf(job: Job, sentences: Sentence[]): string[] {
-  const words = sentences.flat();
-  const mayRoute =
-    has(words, 'otherwise/else … SEND … to/with', 'ROLE … ROLE', 'ARROW … ARROW') ||
-    sentences.flatMap(findPhrases).filter((phrase) => isProper(phrase) && couldBeAgent(phrase)).length > 1;
-  const isForeign =
-    words.length > 7 &&
-    words.filter((word) => is(word, 'FUNCTION', 'DET', 'PRONOUN', 'JOIN', 'BE', 'DIVIDER')).length <
-      words.length / 10;
-  return [
-    ...(isForeign ? ['The request may not be in English, so it is kept whole as the instruction.'] : []),
-    ...(job.isFaint
-      ? [`The request is vague. The job is taken to be: "${clip(textOf(job.sentence), 160)}"`]
-      : []),
-    ...(mayRoute
-      ? [`One agent does all of this. For sub-agents, name them: "${WHICH_DESTINATIONS.example}".`]
-      : []),
-  ];
+  const limit = MAX_CHARACTERS.toLocaleString('en');
+  throw new MusterError('usage', `With no capable model, a request can have at most ${limit} characters.`, {
+    hint: `Shorten it. Or: ${CAPABLE_MODEL_HINT}`,
+  });
 }

@@ -1,130 +1,83 @@
 import { clip } from '../../core/text.ts';
+import { describeRule, topicsOf } from '../rules.ts';
+import type { Action } from './actions.ts';
 import { findBranches } from './branches.ts';
-import { type Destinations, findDestinations } from './destinations.ts';
-import { composes, wantsRouting } from './job.ts';
-import { has, type Pattern } from './pattern.ts';
-import { isProper, type Phrase } from './phrases.ts';
-import { isByNameAlone, isLiteral, readRules, type Rule } from './rules.ts';
+import { findDestinations, HANDED } from './destinations.ts';
+import { statesJob, wantsRouting } from './job.ts';
+import { find, has, type Pattern } from './pattern.ts';
+import { fits } from './phrases.ts';
+import { doubtsOf, isByNameAlone, isLiteral, readRules, type Rule } from './rules.ts';
 import type { Team } from './team.ts';
-import { is, type Sentence, textOf } from './words.ts';
+import { is, isSpecific, quote, type Sentence, type Word } from './words.ts';
 
-interface Draft {
-  rules: Rule[];
-  /** What no rule has claimed. */
-  shared: Sentence[];
-}
-
-const FORM: Pattern = 'input/output/tone/format/goal/task/purpose :';
-const CONDITION: Pattern = 'IF/about/anything/ROUTING/go/goes/DIVIDER';
+const NO_DEFAULT = 'The request names nobody for the rest, so a message that fits no rule has no set place.';
+const OBJECT: Pattern = '^ up? DET/EACH/PRONOUN';
+const TO_ANYBODY: Pattern = 'to DET? GENERIC/one/whoever/whichever';
+const PLACE: Pattern = 'to/in/into/on DET? OPEN? APP/PLACE/ADDRESS';
 
 /** The request as a router, if it hands different messages to different sub-agents. */
-export function readRouter(sentences: Sentence[], answers: Sentence[]): Team | undefined {
-  const found = findDestinations(sentences, answers);
-  const strays = findStrays(draft(sentences, found), found);
-  const mentions = found.mentions.filter((mention) => !strays.includes(mention));
-  const { rules, shared } = draft(sentences, { ...found, mentions });
-  if (!isRouting(sentences, { rules, shared }, found)) return undefined;
-  const bare = rules
-    .filter(isByNameAlone)
-    .map(({ name }) => `The request does not say what ${name} handles, so its name stands for its topic.`);
-  const decided = rules.length - bare.length;
+export function readRouter(sentences: Sentence[], actions: Action[]): Team | undefined {
+  const found = findDestinations(sentences);
+  const named = found.mentions.flatMap(({ words }) => words);
+  // With a bare object, a command may as well be a topic (`refund requests`), so it gets no tool of its own.
+  const steps = actions
+    .filter((action) => isStep(action, named))
+    .map((step): Action => (isFirm(step) || step.reach === 'text' ? step : { ...step, reach: 'unknown' }));
+  const stepWords = steps.filter(isFirm).flatMap(({ verb, words }) => [verb, ...words]);
+  const branches = findBranches(sentences, found, stepWords);
+  const spoken = new Set([...branches.flatMap(({ clauses }) => clauses.flat()), ...stepWords]);
+  const shared = sentences.map((sentence) => sentence.filter((word) => !spoken.has(word)));
+  const rules = readRules(branches, shared);
+
+  // Names alone do not make a router: something must choose among them.
+  const decided = rules.filter((rule) => !isByNameAlone(rule)).length;
+  const isHanded = found.mentions.some((mention) => fits(mention, ...HANDED, 'ARROW DET? _'));
+  const hasLiteral = rules.some(({ when }) => isLiteral(when));
   const hasDefault = rules.some(({ when }) => when === 'otherwise');
-  // Names alone are a way to ask. A bare name among others that have conditions may be a misreading.
-  const isMixed = decided > Number(hasDefault);
-  const leftOut = [...found.doubtful, ...strays].filter(({ start }) => start > 0);
+  const sorts = has(sentences.flat(), 'ROUTING') || wantsRouting(sentences);
+  const isPlain = hasLiteral || hasDefault || sorts || (isHanded && decided > 1);
+  const hasOwnJob = shared.some(statesJob) || has(sentences.flat(), '^ COMPOSE/ACT/JUDGE DET/EACH/to');
+  const isLikely = !hasOwnJob && (decided > 1 || found.listed.length > 1);
+  const isLone = isHanded && decided === 1 && (isPlain || has(sentences.flat(), 'IF/about'));
+  if (rules.length > 1 ? !isPlain && !isLikely : !isLone) return undefined;
+
+  // An introduction needs no rule. Anything later, and any exact text, may be a branch that was missed.
+  const first = sentences.findIndex((sentence) => sentence === found.mentions[0]?.sentence);
+  const isExactText = (rest: Word[]): boolean => has(rest, 'QUOTE', 'MATCH with? CAPITAL');
+  const unread = shared.filter((rest, at) => isExactText(rest) || (at > first && rest.some(isSpecific)));
   return {
     shape: 'router',
-    isEvident:
-      (decided > 3 && has(sentences.flat(), 'ROUTING/SEND/MESSAGE/ARROW')) ||
-      rules.some(({ when }) => isLiteral(when)) ||
-      ((found.listed.length > 1 || decided > 1) && mentions.some(isProper)),
-    shared,
     members: rules.map((rule) => ({ ...rule, description: describe(rule) })),
-    assumptions: [...(isMixed ? [] : bare), ...(hasDefault ? [] : [noDefault(rules)])],
+    steps,
+    assumptions: hasDefault ? [] : [NO_DEFAULT],
     doubts: [
-      ...(isMixed ? bare : []),
-      ...rules.flatMap(doubtsOf),
-      ...leftOut.map(({ words }) => `"${textOf(words)}" is not read as a sub-agent.`),
+      ...rules.flatMap((rule) => doubtsOf(rule, hasLiteral)),
+      ...found.leftOut.map(({ words }) => `${quote(words)} is not read as a sub-agent.`),
+      ...unread.map((words) => `No rule is made of this: ${quote(words)}`),
       ...(rules.length === 1 ? ['Only one sub-agent was found in the request.'] : []),
+      ...(isPlain ? [] : ['The request is taken to ask for a router, though it does not say so.']),
     ],
   };
 }
 
-function draft(sentences: Sentence[], found: Destinations): Draft {
-  const branches = findBranches(sentences, found);
-  const spoken = new Set(branches.flatMap(({ clauses }) => clauses.flat()));
-  const shared = sentences
-    .map((sentence) => sentence.filter((word) => !spoken.has(word)))
-    .filter((rest) => rest.length > 0);
-  return { rules: readRules(branches, shared), shared };
+/** Handing the message on is the router's own work, and a topic may read like a command: `reset a password`. */
+function isStep({ verb, words, sentence, reach }: Action, named: Word[]): boolean {
+  const hasName = (part: Word[]): boolean => part.some((word) => named.includes(word));
+  const before = sentence.slice(0, sentence.indexOf(verb));
+  if (reach === 'none' || hasName([verb])) return false;
+  if (has(words, PLACE, '^ DET PARTY a/an', 'to DET PARTY BREAK/JOIN')) return true;
+  if (is(verb, 'SEND', 'notify', 'alert')) return !hasName(words) && !has(words, TO_ANYBODY);
+  if (is(verb, 'HANDLE') && hasName(before.slice(is(before.at(-1), 'MODAL', 'to') ? -2 : -1))) return false;
+  if (hasName(words.slice(0, find(words, 'and')?.start))) return reach === 'outside' && has(words, OBJECT);
+  return !has(before, 'DIVIDER/(') || !hasName(before) || has(words, OBJECT);
 }
 
-/** Among destinations that have conditions, a weakly cued name with none is likely a mistake. */
-function findStrays({ rules }: Draft, { mentions, handed, listed }: Destinations): Phrase[] {
-  const bare = rules.filter((rule) => isByNameAlone(rule) && !has(rule.clauses.flat(), 'IF'));
-  if (rules.length - bare.length < 2) return [];
-  // A sentence's opening words, as in `Site reports need sorting`, only look like somebody who is given work.
-  const firm = [
-    ...mentions.filter(
-      (mention) => mention.start > 0 && isProper(mention) && is(mention.words.at(-1), 'ROLE'),
-    ),
-    ...listed,
-    ...handed.filter(({ looksNamed, start, end }) => looksNamed || start > 0 || end === 1),
-  ];
-  const isWeak = (name: string): boolean => !firm.some((phrase) => phrase.name === name);
-  const strays = mentions.filter(({ name }) => isWeak(name) && bare.some((rule) => rule.name === name));
-  // In `Contracts and NDAs? Legal.`, the second name lacks a condition only because the first was taken for one.
-  const questioned = strays.filter(({ sentence }) => is(sentence.at(-1), '?'));
-  return questioned.length > 0 ? questioned : strays;
-}
-
-/** Names alone do not make a router: something must choose among them. */
-function isRouting(sentences: Sentence[], { rules, shared }: Draft, found: Destinations): boolean {
-  const says = (...patterns: Pattern[]): boolean => sentences.some((sentence) => has(sentence, ...patterns));
-  const decided = rules.filter((rule) => !isByNameAlone(rule)).length;
-  const handsOver = found.handed.length > 0;
-  const sorts = wantsRouting(sentences) || says('ROUTING', 'that/it decides/picks', 'pick by/one/the');
-  // `Write a post for Ana and one for Ben` has names too.
-  const hasOwnJob = [...shared, sentences[0]?.slice(0, 4) ?? []].some(composes) || says(FORM);
-
-  if (rules.length < 2) {
-    const isConditional = rules.some(({ clauses }) => has(clauses.flat(), CONDITION));
-    return handsOver && decided === 1 && isConditional && (sorts || !hasOwnJob || says('IF … SEND'));
-  }
-  if (sorts) return true;
-  if (decided < 2) {
-    const isRoster =
-      says('TEAMS', 'ROLE … ROLE') || (found.listed.length > 2 && says('SEND/MESSAGE/to/ROLE'));
-    return (isRoster && !hasOwnJob) || (handsOver && says('or/either/depending/based/whichever'));
-  }
-  if (handsOver) return !hasOwnJob || decided > 2 || says('IF/otherwise/else/about/go/goes/rest');
-  if (rules.some(({ when }) => when === 'otherwise' || isLiteral(when))) return true;
-  return (
-    !hasOwnJob && (rules.length > 2 || found.listed.length > 1 || found.cued > (says('MESSAGE') ? 0 : 1))
-  );
-}
-
-function doubtsOf({ name, when, conditions }: Rule): string[] {
-  if (when === 'otherwise') return [];
-  if (has(conditions.flat(), 'over/under/above/below/than/exceeds/least £/€/$? VALUE')) {
-    return [`A rule cannot compare numbers, so ${name} is chosen by its words alone.`];
-  }
-  if (has(conditions.flat(), 'except', 'NOT DET? about/MATCH/QUOTE', 'QUOTE and DET? QUOTE/HEADING')) {
-    return [`A rule cannot hold "not" or "and", so ${name} is chosen when any part of its condition fits.`];
-  }
-  return [];
-}
-
-function noDefault(rules: Rule[]): string {
-  const hasTopics = rules.some(({ when }) => when !== 'otherwise' && when.about);
-  const outcome = hasTopics ? 'goes to the nearest sub-agent' : 'is answered by the router itself';
-  return `The request names nobody for the rest, so a message that fits no rule ${outcome}.`;
+function isFirm({ verb, words }: Action): boolean {
+  return has(words, OBJECT, PLACE) || is(verb, 'PARTICIPLE');
 }
 
 function describe({ name, when }: Rule): string {
   if (when === 'otherwise') return 'Handles whatever no other sub-agent does.';
-  const { field, about, ...literal } = when;
-  if (about) return clip(`Handles ${[about].flat().join(', ') || `${name} matters`}.`, 200);
-  const texts = Object.values(literal).flat().join('" or "');
-  return `Handles messages with "${texts}" in the ${field ? `${field} line` : 'text'}.`;
+  if (isLiteral(when)) return `Handles messages whose ${describeRule(when)}.`;
+  return clip(`Handles ${topicsOf(when).join(', ') || `${name} matters`}.`, 200);
 }

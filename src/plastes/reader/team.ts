@@ -1,24 +1,21 @@
 import type { When } from '../../core/agent-config.ts';
 import { clip } from '../../core/text.ts';
 import type { Shape } from '../analysis.ts';
-
-import { find, has, type Pattern, splitAt } from './pattern.ts';
-import { couldBeAgent, findPhrases, fits, isPerson, type Phrase, titleCase } from './phrases.ts';
-import { asBareList } from './rosters.ts';
-import { readTopics } from './topics.ts';
-import { is, type Sentence, textOf, type Word } from './words.ts';
+import type { Action } from './actions.ts';
+import { readTopics } from './branches.ts';
+import { find, has, type Pattern, splitAt, trimTo } from './pattern.ts';
+import { titleCase } from './phrases.ts';
+import { is, isSpecific, type Sentence, textOf, type Word } from './words.ts';
 
 /** How the work is shared out. */
 export interface Team {
   shape: Shape;
   members: Member[];
-  /** Capitals, a literal or a long list show the members. Otherwise the reading may be no more than a turn of phrase. */
-  isEvident?: boolean;
-  /** The sentences that are about no member in particular. */
-  shared: Sentence[];
+  /** What is to be done, apart from handing the input on. */
+  steps: Action[];
   assumptions: string[];
   /** Assumptions that may well be misreadings. */
-  doubts?: string[];
+  doubts: string[];
 }
 
 export interface Member {
@@ -31,120 +28,48 @@ export interface Member {
 
 const PANEL: Pattern[] = [
   'independently',
-  'independent OPEN? ROLE/opinions/reviews/views/judges/critics/assessments/checks',
-  'a OPEN? panel/jury BREAK/DIVIDER/of/that/with/where/to',
-  'in parallel',
-  'VALUE/several/separate/different/multiple/their OPEN? opinions/perspectives/viewpoints/verdicts',
-  'each … own opinion/view/verdict/assessment',
+  'independent OPEN? ROLE/opinions/reviews',
+  'a OPEN? panel BREAK/DIVIDER/of/that/with/to',
+  'VALUE/several/different OPEN? opinions/perspectives/viewpoints',
 ];
-const SEQUENCE: Pattern[] = [
-  '^/a/OPEN pipeline :/that/where/with/of',
-  'VALUE/in stages',
-  'two-stage/three-stage/four-stage',
-  'in sequence',
-  'CAPITAL ARROW CAPITAL ARROW CAPITAL',
-  'one after another/the',
-];
-const CHOICE: Pattern = 'if/otherwise/else/depending/unless/either/whether/route/routes/rest/there/?';
-const COUNTS = ['two', 'three', 'four', 'five', 'six', 'seven'];
+const VIEWS: Pattern[] = [':', 'for/on OPEN OPEN? ,/and', '^ ANSWER OPEN? ,/and'];
+const PERSON = /\w{3}(?:er|or|ist|yst|ant|ian|ic)$/;
+const SEQUENCE: Pattern[] = ['pipeline :/that/with/of', 'VALUE/in stages', 'in sequence'];
 
 /** Independent opinions on one input. With no members, the request does not say whose. */
-export function readPanel(sentences: Sentence[]): Team | undefined {
-  const words = sentences.flat();
+export function readPanel(clauses: Sentence[], steps: Action[]): Team | undefined {
+  const words = clauses.flat();
   if (!has(words, ...PANEL) || has(words, 'otherwise/else/route/routes')) return undefined;
-  const team: Team = { shape: 'panel', members: [], shared: sentences, assumptions: [] };
-  const actors = sentences.flatMap(findPhrases).filter(isActor);
-  const names = new Set(actors.length > 1 ? actors.map(({ name }) => name) : listedViews(sentences));
-  const count =
-    COUNTS.findIndex((number) => has(words, `${number} OPEN? OPEN? ROLE/opinions/judges/critics`)) + 2;
-  if (names.size < 2 && count < 2) return has(words, 'panel/jury/opinions') ? team : undefined;
-  if (names.size < 2) {
-    names.clear();
-    for (let seat = 1; seat <= count; seat++) names.add(`Reviewer ${seat}`);
-    team.assumptions.push(
-      `The request does not say how the ${count} members differ, so they get the same brief.`,
-    );
-  }
-  team.members = [...names].map((name) => ({
-    name,
-    description: `Gives its own opinion as ${name}.`,
-    clauses: sentences,
-  }));
-  return team;
+  const actors = splitAt(words, 'BREAK', ':', 'and', 'of').flatMap(actorOf);
+  const listIn = (line: Sentence): Word[] => line.slice(find(line, ...VIEWS)?.start ?? line.length);
+  const views = clauses.map(listIn).map(readTopics);
+  const names = [actors, ...views.toReversed()].find((list) => list.length > 1) ?? [];
+  const description = 'Gives its own opinion, from the point of view that it is named for.';
+  const members = [...new Set(names.map(titleCase))].map((name) => ({ name, description, clauses }));
+  return { shape: 'panel', members, steps, assumptions: [], doubts: [] };
 }
 
 /** Fixed stages, each by an agent of its own. `Do this, then that` is one agent's steps, and no sequence. */
-export function readSequence(sentences: Sentence[]): Team | undefined {
+export function readSequence(sentences: Sentence[], steps: Action[]): Team | undefined {
   const words = sentences.flat();
   const isAnnounced = has(words, ...SEQUENCE);
-  if (!isAnnounced && (has(words, CHOICE, 'when … when') || !has(words, 'then/finally/afterwards')))
-    return undefined;
-  const actors = sentences.flatMap(findPhrases).filter(isActor);
-  const announcement = new Set(words.slice(0, isAnnounced ? (find(words, ':')?.end ?? 0) : 0));
-  const parts = sentences
-    .map((sentence) => sentence.filter((word) => !announcement.has(word)))
-    .flatMap((sentence) =>
-      splitAt(sentence, (word) => is(word, 'then', 'finally', 'afterwards', ';', ',', 'ARROW')),
-    )
-    .filter((part) => has(part, 'OPEN') && !has(part, ...SEQUENCE));
-
+  if (!isAnnounced && (has(words, 'IF/otherwise/else/ROUTING') || !has(words, 'then'))) return undefined;
   const members: Member[] = [];
-  for (const part of parts) {
+  for (const part of splitAt(words, 'then', 'finally', ';', ',', ':', '.', 'ARROW')) {
     // With nobody named, a stage is named for its verb.
-    const isStage =
-      (isAnnounced && actors.length < 2) ||
-      has(part, '^ JOIN? DET? one/another/second/third/last agent OPEN');
-    const verb = part.find(
-      (word) => is(word, 'OPEN') && !is(word, 'ROLE', 'VALUE', 'step', 'stage', 'second', 'third'),
-    );
-    const name =
-      actors.find((actor) => actor.words.some((word) => part.includes(word)))?.name ??
-      (isStage ? verb?.text : undefined);
-    if (name)
-      members.push({
-        name: titleCase(name),
-        description: `Does one stage: ${clip(textOf(part), 120)}`,
-        clauses: [part],
-      });
+    const verb = isAnnounced && !has(part, ...SEQUENCE, 'pipeline') ? trimTo(part, isSpecific)[0] : undefined;
+    const [name = verb?.text] = actorOf(part);
+    const description = `Does one stage: ${clip(textOf(part), 120)}`;
+    if (name) members.push({ name: titleCase(name), description, clauses: [part] });
     else members.at(-1)?.clauses.push(part);
   }
-  return members.length > 1 ? { shape: 'sequence', members, shared: [], assumptions: [] } : undefined;
+  return members.length > 1 ? { shape: 'sequence', members, steps, assumptions: [], doubts: [] } : undefined;
 }
 
-/** `a security reviewer`, `the Editor`, `a lawyer checks…`: somebody, and not something. */
-function isActor(phrase: Phrase): boolean {
-  const head = phrase.words.at(-1);
-  if (!couldBeAgent(phrase) || (is(head, 'PLURAL') && !is(head, 'CAPITAL'))) return false;
-  if (phrase.looksNamed && is(head, 'ROLE')) return !fits(phrase, 'create/make/build DET? _');
-  if (phrase.looksNamed)
-    return (
-      fits(phrase, '_ HANDLE/COMPOSE/who', '_ ARROW', 'ARROW _', 'SEND/then to DET? _') ||
-      (isPerson(head) && fits(phrase, '_ VERB/BREAK/JOIN'))
-    );
-  return (
-    isPerson(head) &&
-    fits(
-      phrase,
-      '^/BREAK/JOIN/DIVIDER/first/finally/of/have/ask/from DET _ VERB/PLURAL/COMPOSE/who/,/and/./each',
-      'JOIN DET _ OPEN DET/each/every',
-    )
-  );
-}
-
-/** `for security, style and speed` */
-function listedViews(sentences: Sentence[]): string[] {
-  for (const sentence of sentences.toReversed()) {
-    const bare = asBareList(sentence);
-    if (bare.length > 0) return bare.map(({ name }) => name);
-    const each = splitAt(sentence, (word) => is(word, ',', 'and', ':')).filter((part) =>
-      has(part, '^ one/another for/on'),
-    );
-    const list = sentence.slice(find(sentence, ':/(', 'for/on OPEN OPEN? ,/and')?.start ?? sentence.length);
-    const views =
-      each.length > 1
-        ? each.flatMap(readTopics)
-        : readTopics(list.slice(1, find(list, ')/then', ', and VERB DET/PRONOUN')?.start));
-    if (views.length > 1) return views.map(titleCase);
-  }
-  return [];
+/** Who a clause begins with, as in `a security reviewer checks…`: by its ending, somebody and not something. */
+function actorOf(clause: Word[]): string[] {
+  const start = find(clause, '^ JOIN/first/have/ask? DET')?.end;
+  const words = start === undefined ? [] : clause.slice(start, start + 2);
+  const name = words.slice(0, words.findLastIndex((word) => is(word, 'ROLE') || PERSON.test(word.text)) + 1);
+  return name.some((word) => !is(word, 'GENERIC')) ? [textOf(name).replace(/ agent$/, '')] : [];
 }

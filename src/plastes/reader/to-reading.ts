@@ -2,60 +2,59 @@ import { clip } from '../../core/text.ts';
 import type { Analysis, Reading, RequiredSubAgent } from '../analysis.ts';
 import { has } from './pattern.ts';
 import type { Member, Team } from './team.ts';
-import type { Need } from './tools.ts';
-import { type Sentence, textOf } from './words.ts';
+import type { Step } from './tools.ts';
+import { quote, type Sentence, textOf } from './words.ts';
 
-export interface Findings {
+export interface Findings extends Team {
   name: string;
   description: string;
   sentences: Sentence[];
-  team: Team;
-  needs: Need[];
+  steps: Step[];
 }
 
 /** Puts what was read into the form that a model gives. The steps stay in the user's own words. */
-export function toReading({ name, description, sentences, team, needs }: Findings): Reading {
-  const { shape, members, shared, doubts = [] } = team;
-  // A rule hands the whole input on, so whatever else a router is asked to do falls to its sub-agents.
-  const isChore = (sentence: Sentence): boolean =>
-    has(sentence, '^/and/also/then/first summarise/summarize/translate/draft/extract/rewrite') ||
-    needs.some(({ verb }) => sentence.includes(verb));
-  const chores = shape === 'router' ? shared.filter(isChore) : [];
+export function toReading(findings: Findings): Reading {
+  const { shape, members, steps } = findings;
+  const doubts = [...findings.doubts, ...steps.flatMap((step) => doubtAbout(step, findings) ?? [])];
   const analysis: Analysis = {
-    agent_name: name,
-    agent_description: clip(description, 160),
-    step_by_step_logic: sentences.map(textOf),
-    required_tools: [...new Map(needs.map(({ tool }) => [tool.name, tool])).values()],
-    required_sub_agents: members.map((member) => toSubAgent(member, chores, needs)),
+    agent_name: findings.name,
+    agent_description: clip(findings.description, 160),
+    step_by_step_logic: findings.sentences.map(textOf),
+    required_tools: [...new Map(steps.flatMap(({ tool }) => (tool ? [[tool.name, tool]] : []))).values()],
+    required_sub_agents: members.map((member) => toSubAgent(member, findings)),
     shape,
     routes_only: shape === 'router',
-    assumptions: [
-      ...doubts,
-      ...team.assumptions,
-      ...chores.map((chore) => `The sub-agent that gets the message also does this: ${quote(chore)}`),
-    ],
+    assumptions: [...doubts, ...findings.assumptions],
     cases: [],
   };
   return { analysis, doubts };
 }
 
-function toSubAgent(
-  { name, description, clauses, when }: Member,
-  chores: Sentence[],
-  needs: Need[],
-): RequiredSubAgent {
-  const own = [...clauses, ...chores];
-  const tools = needs.filter(({ verb }) => own.flat().includes(verb)).map(({ tool }) => tool.name);
+function toSubAgent(member: Member, { shape, members, steps }: Findings): RequiredSubAgent {
+  const { name, description, clauses, when } = member;
+  const own = shape === 'panel' ? [] : steps.filter((step) => (ownerOf(step, members) ?? member) === member);
+  const elsewhere = own.filter(({ verb }) => !clauses.flat().includes(verb)).map(({ sentence }) => sentence);
+  const tools = [...new Set(own.flatMap(({ tool }) => tool?.name ?? []))];
   const duty = when ? ' Answers the message, and asks for any detail that is missing.' : '';
-  return {
-    name,
-    description,
-    expected_behavior: `${description}${duty} The request says: ${own.map(quote).join(' ')}`,
-    ...(when && { when }),
-    ...(tools.length > 0 && { tools }),
-  };
+  const says = [...new Set([...clauses, ...elsewhere])].map(quote).join(' ');
+  const expected_behavior = `${description}${duty} The request says: ${says}`;
+  return { name, description, expected_behavior, ...(when && { when }), ...(tools.length > 0 && { tools }) };
 }
 
-function quote(clause: Sentence): string {
-  return `"${textOf(clause).replace(/^[,;]?\s*(?:and\s+)?/, '')}"`;
+/** The member in whose clause a step stands, unless the step is for every input or comes before any choice. */
+function ownerOf({ sentence, verb, words }: Step, members: Member[]): Member | undefined {
+  const owner = members.find(({ clauses }) => clauses.flat().includes(verb));
+  if (!owner?.when) return owner;
+  const before = sentence.slice(0, sentence.indexOf(verb));
+  const isShared = owner.clauses.flat().length < sentence.length;
+  const isOpening = isShared && !has(before, 'if/unless/about/otherwise/QUOTE/MATCH', 'OPEN … CAPITAL');
+  return isOpening || has(words, '^ each/every/all/everything') ? undefined : owner;
+}
+
+function doubtAbout(step: Step, { shape, members }: Findings): string | undefined {
+  const clause = quote([step.verb, ...step.words]);
+  if (step.reach === 'unknown' && !step.tool) return `If this step needs a tool, it has none: ${clause}`;
+  // A rule hands the whole input on, so whatever else a router is asked to do falls to its sub-agents.
+  const doer = ownerOf(step, members)?.name ?? 'Every sub-agent';
+  return shape === 'router' ? `${doer} does this, and not the router: ${clause}` : undefined;
 }

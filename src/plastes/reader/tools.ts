@@ -1,101 +1,69 @@
-import { cosine, type Embed } from '../../core/model.ts';
 import type { Tool } from '../../core/tool.ts';
 import { wordsOf } from '../../tools/word-rank.ts';
-import type { ReaderContext, RequiredTool, SearchTools } from '../analysis.ts';
+import type { RequiredTool, SearchTools } from '../analysis.ts';
 import { type Action, EFFECTS } from './actions.ts';
-import { couldServe, fitOf, spell, type Wish } from './fit.ts';
-import { has } from './pattern.ts';
-import { is, textOf, type Word } from './words.ts';
+import { find } from './pattern.ts';
+import { classesOf, is, textOf, type Word } from './words.ts';
 
-export interface Need {
-  tool: RequiredTool;
-  /** The verb in the request that needs it. */
-  verb: Word;
-  /** The user's library has it. */
-  isInLibrary: boolean;
+export type Step = Action & { tool?: RequiredTool };
+
+const CANDIDATES = 40;
+
+/** An action on the outside world gets a known tool where one fits, and else a new one that needs review. */
+export async function equip(action: Action, request: Word[], search: SearchTools): Promise<Step> {
+  const { verb, words, reach } = action;
+  if (reach === 'none' || (reach === 'text' && !is(verb, 'FETCH'))) return action;
+  const found = await search(spell([verb, ...words]), CANDIDATES);
+  const fitting = found.flatMap(({ tool }) => (serves(tool, action) ? tool : []));
+  const [said, asked] = [wordsOf(spell(words)), wordsOf(spell(request))];
+  // An app is often named once for all that follows, so the rest of the request counts too.
+  const weigh = (stem: string): number => (said.includes(stem) ? 2 : asked.includes(stem) ? 1 : -0.5);
+  const score = (tool: Tool): number => stemsOfName(tool).reduce((sum, stem) => sum + weigh(stem), 0);
+  const [known] = fitting.sort((a, b) => score(b) - score(a));
+  if (known) return { ...action, tool: { name: known.name, description: known.description } };
+  return reach === 'outside' ? { ...action, tool: propose(action) } : action;
 }
 
-const CANDIDATES = 60;
-const SAME_MEANING = 0.55;
-
-/** The tools that the request's actions need: a known one where one fits, or else a new one. */
-export async function findNeeds(actions: Action[], request: Word[], context: ReaderContext): Promise<Need[]> {
-  if (actions.length === 0) return [];
-  const apps = await findApps(request, context.searchTools);
-  const needs: Need[] = [];
-  for (const action of actions) {
-    const known = await chooseKnown({ action, request, apps }, context);
-    const tool = known ?? (action.isOutside && is(action.verb, 'OPEN') ? propose(action) : undefined);
-    if (!tool) continue;
-    const { name, description } = tool;
-    needs.push({ tool: { name, description }, verb: action.verb, isInLibrary: known?.library !== undefined });
-  }
-  return needs;
+/** Search finds tools on the same subject. Only some do the same thing to it, and in the app that is named. */
+function serves(tool: Tool, { verb, words, reach }: Action): boolean {
+  // A built-in tool's name begins with its verb. An imported one's may not, but its description does.
+  const [toolVerb = ''] = (tool.library ? tool.description : tool.name).toLowerCase().split(/[ _]/);
+  const isSameEffect = EFFECTS.some((effect) => is(verb, effect) && classesOf(toolVerb).includes(effect));
+  if (!isSameEffect && wordsOf(toolVerb)[0] !== wordsOf(verb.text)[0]) return false;
+  const apps = wordsOf(spell(words.filter((word) => is(word, 'APP'))));
+  const things = wordsOf(spell(thingsIn(words))).filter((stem) => !apps.includes(stem));
+  const all = wordsOf(`${tool.name} ${tool.description}`);
+  const subject = apps.length > 0 ? all : stemsOfName(tool);
+  const isSameThing = subject.some((stem) => (things.length > 0 ? things : apps).includes(stem));
+  const isInApp = apps.every((app) => all.includes(app));
+  return isSameThing && isInApp && (reach === 'outside' || tool.library !== undefined);
 }
 
-async function chooseKnown(wish: Wish, { searchTools, embed }: ReaderContext): Promise<Tool | undefined> {
-  const { action, apps } = wish;
-  // The agent is handed its input and writes its own answer, so those take no tool.
-  const isOwnWork = is(action.verb, 'write', 'make') && !has(action.words, '^ a/an new');
-  if (isOwnWork && !action.isOutside && apps.length === 0) return undefined;
-  const implied = action.words.some((word) => apps.includes(word)) ? [] : apps;
-  const found = await searchTools(spell([action.verb, ...action.words, ...implied]), CANDIDATES);
-  const candidates = found
-    .map(({ tool }) => tool)
-    .filter((tool) => (action.isOutside || tool.library) && couldServe(tool, wish));
-  const scored = candidates.flatMap((tool, rank) => {
-    const fit = fitOf(tool, wish);
-    return fit === undefined ? [] : { tool, score: fit - rank / CANDIDATES };
-  });
-  const [best] = scored.sort((a, b) => b.score - a.score);
-  return best?.tool ?? (embed && nearestInMeaning(candidates, action, embed));
+/** `Add it to the Orders sheet` gives `add_sheet`. */
+function propose({ verb, words }: Action): RequiredTool {
+  const command = verb.text.replace(/(?<!s)s$/, '');
+  const name = `${command} ${spell(thingsIn(words).slice(0, 3))}`.trim().toLowerCase().replaceAll(' ', '_');
+  return { name, description: `${textOf([verb, ...words]).replace(/^./, (first) => first.toUpperCase())}.` };
 }
 
-/** The well-known apps in a request, and any other word that begins the names of several tools. */
-async function findApps(request: Word[], searchTools: SearchTools): Promise<Word[]> {
-  const found = await searchTools(textOf(request), 2 * CANDIDATES);
-  const names = found.map(({ tool }) => wordsOf(tool.name));
-  const isPrefix = (word: Word): boolean => {
-    const [stem = ''] = wordsOf(word.text);
-    // A maker's name may come first, as in `Acme Books`.
-    const depth = is(word, 'CAPITAL') && !is(word, 'MESSAGE', 'PLACE') ? 2 : 1;
-    return names.filter((name) => name.slice(0, depth).includes(stem)).length > 2;
-  };
-  return request.filter(
-    (word) => is(word, 'APP') || (is(word, 'OPEN') && !is(word, ...EFFECTS) && isPrefix(word)),
-  );
+/** What a verb acts on, and where. */
+function thingsIn(words: Word[]): Word[] {
+  const object = words.slice(0, find(words, 'OPEN/PRONOUN FUNCTION/BREAK/JOIN/PRONOUN/DET')?.end);
+  const isObject = (word: Word): boolean => object.includes(word) && !is(word, 'QUOTE', 'GENERIC');
+  return words.filter((word) => is(word, 'APP', 'PLACE', 'ADDRESS') || (is(word, 'OPEN') && isObject(word)));
 }
 
-/** For an object that goes by another word: a `meeting` may be a tool's `event`. */
-async function nearestInMeaning(candidates: Tool[], action: Action, embed: Embed): Promise<Tool | undefined> {
-  const few = candidates.slice(0, 5);
-  if (few.length === 0) return undefined;
-  const [clause, ...vectors] = await embed([
-    textOf([action.verb, ...action.words]),
-    ...few.map((tool) => tool.description),
-  ]);
-  const nearness = vectors.map((vector) => (clause ? cosine(clause, vector) : 0));
-  const best = Math.max(...nearness);
-  return best >= SAME_MEANING ? few[nearness.indexOf(best)] : undefined;
+/** The words as a tool's description would have them. A file's name or an address is only an argument. */
+function spell(words: Word[]): string {
+  return words.map(kindOf).join(' ');
 }
 
-/** `Add it to the Orders sheet` gives `add_sheet`, which the user then reviews. */
-function propose({ verb, words, object }: Action): RequiredTool {
-  const command = verb.text
-    .toLowerCase()
-    .replace(/(?<!s)s$/, '')
-    .replace(/^sent$/, 'send');
-  const things = words.filter((word) => word === object || is(word, 'APP', 'PLACE', 'ADDRESS')).slice(0, 3);
-  const clause = textOf([verb, ...words.slice(0, words.findLastIndex((word) => is(word, 'OPEN')) + 1)]);
-  return {
-    name: [...new Set([command, ...things.map(kindOf)])].join('_'),
-    description: `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`,
-  };
+function kindOf(word: Word): string {
+  if (!is(word, 'FILE', 'ADDRESS')) return word.text;
+  if (word.text.startsWith('#')) return 'channel';
+  return word.text.includes('@') ? 'email' : is(word, 'FILE') ? 'file' : 'url';
 }
 
-/** An address is an argument of the tool, and no part of its name. */
-function kindOf({ text }: Word): string {
-  if (text.startsWith('#')) return 'channel';
-  if (text.includes('@')) return 'email';
-  return text.includes('/') ? 'url' : text.toLowerCase();
+function stemsOfName({ name }: Tool): string[] {
+  return [...new Set(wordsOf(name))].filter((stem) => /^\D/.test(stem));
 }

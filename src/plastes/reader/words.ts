@@ -1,56 +1,40 @@
 import nlp from 'compromise/two';
-import { FIXED_WORDS, INFLECTED_WORDS, NOUNS } from './vocabulary.ts';
+import { CLOSED_CLASSES, OPEN_CLASSES } from './vocabulary.ts';
 
 export interface Word {
   text: string;
   /** The white space before it, so that a run of words gives back the user's own text. */
   space: string;
-  /** Its lower-case form, its classes from the vocabulary, and what the tagger and its spelling show. */
+  /** Its lower-case form, its classes, and what the tagger and its spelling show. `OPEN` is any content word. */
   labels: Set<string>;
 }
 
 export type Sentence = Word[];
 
-const TOKEN = new RegExp(
-  [
-    /"[^"\n]{1,80}"|`[^`\n]{1,80}`|\[[^\]\n]{1,40}\]/, // quoted text
-    /(?<![\p{L}\d])'[^\n]{1,80}?'(?![\p{L}\d])/u, // the same in single quotes, but not an apostrophe
-    /https?:\/\/\S*[\w/]|[\w.+-]*@[\w.-]*\w|#[\w-]+|(?<!\S)\.\w[\w.]*\w/, // an address, a channel or a suffix
-    /[-=]{1,2}>|>>|--|w\/|\t/,
-    /\p{L}+n't|'(?:s|re|ll|d|ve|m)\b/u,
-    /[\p{L}\d]+(?:[-_.&][\p{L}\d]+)*(?:-(?=[\s,]))?/u,
-    /\S/,
-  ]
-    .map((part) => part.source)
-    .join('|'),
-  'giu',
-);
+type Tagged = { terms: { tags: string[]; text: string; offset: { start: number } }[] }[];
+
+const TOKEN_KINDS = [
+  /"[^"\n]{1,200}"|`[^`\n]{1,200}`|\[[^\]\n]{1,40}\]/, // quoted text
+  /(?<![\p{L}\d])'[^\n]{1,80}?'(?![\p{L}\d])/u, // the same in single quotes, but not an apostrophe
+  /https?:\/\/\S*[\w/]|[\w.+-]*@[\w.-]*\w|#[\w-]+|(?<!\S)\.\w[\w.]*\w/, // an address, a channel or a suffix
+  /[-=]{1,2}>|--|\t|\p{L}+n't|'(?:s|re|ll|d|ve|m)\b/u,
+  /[\p{L}\d]+(?:[-_.&][\p{L}\d]+)*(?:-(?=[\s,]))?|\S/u,
+];
+const TOKEN = new RegExp(TOKEN_KINDS.map(({ source }) => source).join('|'), 'giu');
 const LIST_MARK = /^\s*(?:[-*•–]|#+|\(?(?:\d{1,2}|[a-z])[.)])\s+/;
-/** A list that lost its line ends still has its bullets or numbers. */
-const INLINE_BULLET = /(?<=\S) (?=[*•] \S)/;
-const INLINE_NUMBER = /(?<=\S) (?=\d[.)] \S)/;
-const TABLE_RULE = /^[\s|:=-]*$/;
-const TAGS = ['Verb', 'Noun', 'Adjective', 'Adverb', 'Plural', 'PastTense', 'Gerund', 'Value', 'Demonym'];
-const CLOSED_CLASSES = Object.keys(FIXED_WORDS);
-const fixedClasses = classesByWord(FIXED_WORDS);
-const nounClasses = classesByWord(NOUNS);
-const inflectedClasses = classesByWord(INFLECTED_WORDS);
+const TAGS = ['Verb', 'Noun', 'Adverb', 'Gerund', 'Value', 'Demonym'];
+const closedClassesOf = lookUpIn(CLOSED_CLASSES);
+const openClassesOf = lookUpIn(OPEN_CLASSES);
 
 /** Cuts text into sentences of labelled words. A line, a list item and a table row each end a sentence. */
 export function readSentences(text: string): Sentence[] {
-  const plain = text
-    .replace(/[‘’]/g, "'")
-    .replace(/[“”«»]/g, '"')
-    .replaceAll('**', '');
-  // Capitals tell nothing in a request that is all capitals.
-  const hasCase = /\p{Ll}/u.test(plain);
+  const plain = text.replace(/[‘’]/g, "'").replace(/[“”«»]/g, '"');
   return plain
-    .split(/\r\n?|\n/)
-    .flatMap((line) => line.split(/(?:^| )1[.)] .* 2[.)] /.test(line) ? INLINE_NUMBER : INLINE_BULLET))
-    .filter((line) => !TABLE_RULE.test(line))
-    .map((line, index, lines) => (isHeading(line, lines[index + 1] ?? '') ? `${line.trimEnd()}:` : line))
-    .map((line) => line.replace(LIST_MARK, '').replace(/^\s*\||\|\s*$/g, ''))
-    .flatMap((line) => splitSentences(readWords(line.trim(), hasCase)));
+    .replaceAll('**', '')
+    .split(/\r\n?|\n| (?=[*•] \S)/)
+    .filter((line) => !/^[\s|:=-]*$/.test(line))
+    .map((line) => line.replace(/^#+ .*\w$/, '$&:').replace(LIST_MARK, ''))
+    .flatMap((line) => splitSentences(readWords(line.replace(/^\s*\||\|\s*$/g, '').trim())));
 }
 
 export function is(word: Word | undefined, ...labels: string[]): boolean {
@@ -58,10 +42,12 @@ export function is(word: Word | undefined, ...labels: string[]): boolean {
 }
 
 export function textOf(words: Word[]): string {
-  return words
-    .map((word) => word.space + word.text)
-    .join('')
-    .trim();
+  return words.reduce((text, word) => text + word.space + word.text, '').trim();
+}
+
+/** For a message to the user. */
+export function quote(words: Word[]): string {
+  return `"${textOf(words).replace(/^[,;]?\s*(?:and\s+)?/, '')}"`;
 }
 
 export function unquoted(word: Word): string {
@@ -70,93 +56,54 @@ export function unquoted(word: Word): string {
 
 /** A word that says something about this request in particular. */
 export function isSpecific(word: Word): boolean {
-  return (
-    is(word, 'OPEN') && !is(word, 'GENERIC', 'EMPTY', 'LIGHT', 'MESSAGE', 'PARTY', 'ROLE', 'SEND', 'ROUTING')
-  );
+  return is(word, 'OPEN') && !is(word, 'GENERIC', 'LIGHT', 'MESSAGE', 'PARTY', 'ROLE', 'SEND', 'ROUTING');
 }
 
-/** The word, and what it may be an inflection of. */
-function baseForms(word: string): string[] {
-  const stem = word.replace(/(?:ed|ing|es)$/, '');
-  const plain = [word, word.replace(/s$/, ''), word.replace(/ie[sd]$/, 'y')];
-  return stem === word ? plain : [...plain, stem, `${stem}e`, stem.replace(/(.)\1$/, '$1')];
-}
-
-/** The vocabulary's classes for a word in lower case. */
+/** The classes of a word in lower case, and of whatever it may be an inflection of. */
 export function classesOf(word: string): string[] {
-  const forms = baseForms(word);
-  return [
-    ...(fixedClasses.get(word) ?? []),
-    ...(word.endsWith('s') ? forms : [word]).flatMap((form) => nounClasses.get(form) ?? []),
-    ...forms.flatMap((form) => inflectedClasses.get(form) ?? []),
-  ];
+  const stem = word.replace(/(?:ed|ing|es)$/, '');
+  const stems = stem === word ? [] : [stem, `${stem}e`, stem.replace(/(.)\1$/, '$1')];
+  return [word, word.replace(/s$/, ''), word.replace(/ie[sd]$/, 'y'), ...stems].flatMap(openClassesOf);
 }
 
-/** A few words over a list are its heading, with or without a colon. */
-function isHeading(line: string, next: string): boolean {
-  const depth = (text: string): number =>
-    LIST_MARK.test(text) && !text.startsWith('#') ? 1 + text.search(/\S/) : 0;
-  return /^\W*[\p{L}& ]{2,40}$/u.test(line) && (line.startsWith('#') || depth(next) > depth(line));
-}
-
-function readWords(line: string, hasCase: boolean): Word[] {
-  const tags = tagsByOffset(line);
-  let end = 0;
+function readWords(line: string): Word[] {
+  const terms = (nlp(line).json({ offset: true }) as Tagged).flatMap((sentence) => sentence.terms);
+  const tagsAt = new Map(terms.filter(({ text }) => text).map(({ offset, tags }) => [offset.start, tags]));
   return [...line.matchAll(TOKEN)].map(({ 0: text, index }) => {
-    const space = index > end || index === 0 ? ' ' : '';
-    end = index + text.length;
-    const labels = text === '/' && space ? ['BREAK'] : labelsOf(text, hasCase);
-    return { text, space, labels: new Set([...labels, ...(tags.get(index) ?? [])]) };
+    const tags = TAGS.filter((tag) => tagsAt.get(index)?.includes(tag)).map((tag) => tag.toUpperCase());
+    const space = /\S/.test(line.charAt(index - 1)) ? '' : ' ';
+    return { text, space, labels: new Set([...labelsOf(text), ...tags]) };
   });
 }
 
-function labelsOf(text: string, hasCase: boolean): string[] {
+function labelsOf(text: string): string[] {
   if (/^(["'`]).+\1$|^\[.+\]$/.test(text)) return ['QUOTE', 'OPEN'];
   if (/^https?:|@.|^[#.].|.\.(?:com|org|net|edu|gov|io|co\.\w\w)$/.test(text)) return ['ADDRESS', 'OPEN'];
-  // `IT` and `US` are not pronouns.
-  if (hasCase && /^(?:IT|US)$/.test(text)) return ['CAPITAL', 'OPEN'];
-  const lower = text === 'w/' ? 'with' : text.toLowerCase();
-  const labels = [lower, ...classesOf(lower)];
-  if (lower.endsWith("n't")) labels.push('NOT');
-  if (/[\p{L}\d]/u.test(text) && !labels.some((label) => CLOSED_CLASSES.includes(label))) labels.push('OPEN');
+  if (text === 'IT' || text === 'US') return ['CAPITAL', 'OPEN'];
+  const lower = text.toLowerCase();
+  const closed = /n't$|(?:do|does|is|has)nt$/.test(lower) ? ['NOT'] : closedClassesOf(lower);
+  const labels = [lower, ...closed, ...classesOf(lower)];
+  if (/[\p{L}\d]/u.test(text) && closed.length === 0) labels.push('OPEN');
   // Capitals on `IF` and `CONTAINS` are emphasis.
-  const isEmphasis = text === text.toUpperCase() && (!labels.includes('OPEN') || labels.includes('MATCH'));
-  if (hasCase && /^\p{Lu}/u.test(text) && !isEmphasis) labels.push('CAPITAL');
-  if (labels.includes('ROLE') && lower.endsWith('s')) labels.push('TEAMS');
+  const isEmphasis = text === text.toUpperCase() && (closed.length > 0 || lower === 'contains');
+  if (/^\p{Lu}/u.test(text) && !isEmphasis) labels.push('CAPITAL');
+  if (/[^s]s$/.test(lower)) labels.push('S', ...(labels.includes('ROLE') ? ['TEAMS'] : []));
+  if (/..[^e]ed$|^sent$/.test(lower)) labels.push('PARTICIPLE');
   if (/\w\.(?:md|txt|csv|json|ya?ml|log|html)$/.test(lower)) labels.push('PLACE', 'FILE');
-  if (lower.startsWith('non-')) labels.push('NON');
   return labels;
-}
-
-function tagsByOffset(line: string): Map<number, string[]> {
-  const sentences: { terms: { tags: string[]; text: string; offset: { start: number } }[] }[] = nlp(
-    line,
-  ).json({
-    offset: true,
-  });
-  const terms = sentences.flatMap((sentence) => sentence.terms).filter((term) => term.text !== '');
-  return new Map(
-    terms.map(({ offset, tags }) => [
-      offset.start,
-      tags.filter((tag) => TAGS.includes(tag)).map((tag) => tag.toUpperCase()),
-    ]),
-  );
 }
 
 function splitSentences(words: Word[]): Sentence[] {
   const sentences: Sentence[] = [[]];
   words.forEach((word, index) => {
     sentences.at(-1)?.push(word);
-    const isAbbreviation = is(words[index - 1], 'e.g', 'i.e', 'eg', 'dr', 'mr', 'mrs', 'ms', 'vs');
+    const isAbbreviation = is(words[index - 1], 'e.g', 'i.e', 'dr', 'mr', 'mrs', 'ms', 'vs');
     if (is(word, '.', '!', '?') && !isAbbreviation && words[index + 1]?.space) sentences.push([]);
   });
   return sentences.filter((sentence) => sentence.length > 0);
 }
 
-function classesByWord(classes: Record<string, string>): Map<string, string[]> {
-  const byWord = new Map<string, string[]>();
-  for (const [name, words] of Object.entries(classes)) {
-    for (const word of words.split(/[ \n]+/)) byWord.set(word, [...(byWord.get(word) ?? []), name]);
-  }
-  return byWord;
+function lookUpIn(classes: Record<string, string>): (word: string) => string[] {
+  const lists = Object.entries(classes).map(([name, words]) => ({ name, words: words.split(/[ \n]+/) }));
+  return (word) => lists.filter(({ words }) => words.includes(word)).map(({ name }) => name);
 }
