@@ -5,34 +5,9 @@ import { expect, it } from 'vitest';
 import { fetchModel } from '../../src/models/local/fetch/model-file.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { withHub } from './hub.ts';
+import { SIZES, json, safetensors, under } from './weights.ts';
 
 const { signal } = new AbortController();
-const json = (value: unknown) => Buffer.from(JSON.stringify(value));
-const SIZES = {
-  num_hidden_layers: 1,
-  max_position_embeddings: 64,
-  hidden_size: 32,
-  intermediate_size: 32,
-  num_attention_heads: 2,
-};
-
-/** Each tensor is stored as BF16, and each of its values is the number of its row. */
-function safetensors(shapes: Record<string, number[]>) {
-  const values: number[] = [];
-  const header = Object.entries(shapes).map(([name, shape]) => {
-    const [rows = 1, width = 1] = shape;
-    const start = values.length * 2;
-    for (let index = 0; index < rows * width; index++) values.push(Math.floor(index / width));
-    return [name, { dtype: 'BF16', shape, data_offsets: [start, values.length * 2] }];
-  });
-  const head = json({ __metadata__: {}, ...Object.fromEntries(header) });
-  const halves = Uint16Array.from(new Uint32Array(Float32Array.from(values).buffer), (bits) => bits >>> 16);
-  return Buffer.concat([
-    new Uint8Array(BigUint64Array.of(BigInt(head.length)).buffer),
-    head,
-    new Uint8Array(halves.buffer),
-  ]);
-}
 
 const LLAMA = {
   'config.json': json({
@@ -72,8 +47,7 @@ const BERT = {
   'model.safetensors': safetensors({ 'pooler.dense.bias': [2], 'encoder.layer.0.output.dense.bias': [3] }),
 };
 
-const onHub = (files: Record<string, Buffer>) =>
-  withHub(Object.fromEntries(Object.entries(files).map(([name, bytes]) => [`acme/tiny/${name}`, bytes])));
+const onHub = (files: Record<string, Buffer>) => withHub(under('acme/tiny', files));
 
 async function readBack(path: string) {
   const { metadata, tensorInfos, tensorDataOffset } = await gguf(path, { allowLocalFile: true });

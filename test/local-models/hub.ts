@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { delimiter, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { sandbox, type Sandbox } from '../support/sandbox.ts';
 
@@ -18,6 +18,8 @@ export interface Faults {
   hang?: boolean;
   corrupt?: boolean;
   ignoreRange?: boolean;
+  /** The sizes that it states for these files, in place of the true ones. */
+  claimedSizes?: Record<string, number>;
 }
 
 async function listen(listener: RequestListener) {
@@ -40,7 +42,8 @@ export async function withHub(files: Record<string, Buffer>, faults: Faults = {}
   function send(request: IncomingMessage, response: ServerResponse, etag: string) {
     const whole = files[nameOf(request)]!;
     const start = faults.ignoreRange ? 0 : Number(/\d+/.exec(request.headers.range ?? '0')![0]);
-    response.writeHead(start > 0 ? 206 : 200, { etag: `"${etag}"`, 'content-length': whole.length - start });
+    const size = faults.claimedSizes?.[nameOf(request)] ?? whole.length;
+    response.writeHead(start > 0 ? 206 : 200, { etag: `"${etag}"`, 'content-length': size - start });
     if (request.method === 'HEAD') return void response.end();
     downloads.push(request);
     const end = Math.min(faults.stopAt ?? Infinity, start + (faults.cutAfter ?? Infinity));
@@ -71,20 +74,23 @@ export async function withHub(files: Record<string, Buffer>, faults: Faults = {}
   const box = listening();
   Object.assign(box.env, { HF_ENDPOINT: `${hub.url}/`, HF_HUB_OFFLINE: '0' });
   fakeNpm(box);
-  return { ...box, files, faults, asked, downloads, closeHub: hub.close };
+  const weightsFetched = () =>
+    downloads.map(({ url }) => basename(url!)).filter((name) => /\.(safetensors|gguf)$/.test(name));
+  return { ...box, files, faults, asked, downloads, weightsFetched, closeHub: hub.close };
 }
 
 /** A sandbox whose workspace keeps what it is told. */
 export function listening() {
   const box = sandbox();
+  const notes: string[] = [];
   const warnings: string[] = [];
   const progress: number[] = [];
   const reporter = {
-    note() {},
+    note: (message: string) => void notes.push(message),
     warn: (message: string) => void warnings.push(message),
     progress: (_: string, done: number, total: number) => void progress.push(done / total),
   };
-  return { ...box, warnings, progress, workspace: () => ({ ...box.workspace(), reporter }) };
+  return { ...box, notes, warnings, progress, workspace: () => ({ ...box.workspace(), reporter }) };
 }
 
 /** Puts an `npm` first on the PATH that logs its arguments to `npm.log`, and then runs `script`. */

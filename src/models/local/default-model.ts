@@ -1,25 +1,27 @@
-// Decides between the default model and `local/light`.
-import { existsSync, readFileSync } from 'node:fs';
+// Decides which model serves when the user has chosen none.
 import { freemem, totalmem } from 'node:os';
-import { join } from 'node:path';
-import { isObject, tryParseJson } from '../../core/json.ts';
-import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import type { Workspace } from '../../core/workspace.ts';
-import { writeFileAtomic } from '../../system/files.ts';
 import { formatBytes } from '../../system/text-file.ts';
-import { hubName, isOffline, lookUp } from './fetch/hub.ts';
-import { modelPath, modelsFolder } from './fetch/model-file.ts';
-import { DEFAULT_MODEL, LIGHT_NAME } from './known-models.ts';
+import { diskShortage } from './disk.ts';
+import { denialIn, isOffline } from './fetch/hub.ts';
+import { modelsFolder, presenceOf, surveyModel, type Presence } from './fetch/model-file.ts';
+import type { Survey } from './fetch/survey.ts';
+import { DEFAULT_MODELS, type DefaultModel, type Memory } from './known-models.ts';
+import { rememberRefusal, rememberedRefusal } from './refusals.ts';
 
-const GIB = 1024 ** 3;
-const NEEDED_TOTAL = 6 * GIB;
-const NEEDED_AVAILABLE = 3.5 * GIB;
-const REFUSAL_MS = 24 * 60 * 60 * 1000;
-
-export interface Memory {
-  total: number;
-  available: number;
+export interface Choice {
+  /** Absent when none can be had, and `local/light` serves. */
+  model?: DefaultModel;
+  /** The better models, each with a clause that says why it does not serve. */
+  passedOver: { repo: string; reason: string }[];
+  /** What getting the model takes. Absent when it is ready, and when the hub was not asked. */
+  needs?: Survey;
 }
+
+/** Looks at a model that is not ready, and that nothing known rules out. */
+type Inquiry = (model: DefaultModel, presence: Presence) => Promise<{ obstacle?: string; needs?: Survey }>;
+
+const NEAREST_FIRST: Presence[] = ['ready', 'begun', 'absent'];
 
 function machineMemory(): Memory {
   const total = Math.min(totalmem(), process.constrainedMemory() || Infinity);
@@ -27,65 +29,66 @@ function machineMemory(): Memory {
   return { total, available: process.platform === 'linux' ? freemem() : total };
 }
 
-function shortage({ total, available }: Memory): string | undefined {
-  if (total < NEEDED_TOTAL) {
-    return `it needs ${formatBytes(NEEDED_TOTAL)} of memory, and there is ${formatBytes(total)}`;
+function memoryShortage(needed: Memory, { total, available }: Memory): string | undefined {
+  if (total < needed.total) {
+    return `it needs ${formatBytes(needed.total)} of memory, and there is ${formatBytes(total)}`;
   }
-  if (available >= NEEDED_AVAILABLE) return undefined;
-  return `it needs ${formatBytes(NEEDED_AVAILABLE)} of free memory, and there is ${formatBytes(available)}`;
+  if (available >= needed.available) return undefined;
+  return `it needs ${formatBytes(needed.available)} of free memory, and there is ${formatBytes(available)}`;
 }
 
-export function refusalFile(workspace: Workspace): string {
-  return join(modelsFolder(workspace), 'refusal.json');
+function knownObstacle(workspace: Workspace, model: DefaultModel, memory: Memory): string | undefined {
+  const shortage = memoryShortage(model.memory, memory);
+  if (shortage || presenceOf(workspace, model.source) !== 'absent') return shortage;
+  return isOffline(workspace.env) ? 'HF_HUB_OFFLINE is set' : rememberedRefusal(workspace, model.source.repo);
 }
 
-/** Another hub, or a token, may get another answer. */
-function asker({ env }: Workspace): string {
-  return `${hubName(env)} ${env.HF_TOKEN ? 'with' : 'without'} a token`;
+/** What is on this machine, whole or in part, goes before a better model that would be a new download. */
+async function choose(workspace: Workspace, memory: Memory, inquire: Inquiry): Promise<Choice> {
+  const obstacles = new Map(DEFAULT_MODELS.map((model) => [model, knownObstacle(workspace, model, memory)]));
+  const explain = (models: DefaultModel[]): Choice['passedOver'] =>
+    models.map((model) => ({
+      repo: model.source.repo,
+      reason: obstacles.get(model) ?? 'a model that is already on this machine goes first',
+    }));
+
+  for (const presence of NEAREST_FIRST) {
+    for (const [rank, model] of DEFAULT_MODELS.entries()) {
+      if (obstacles.get(model) || presenceOf(workspace, model.source) !== presence) continue;
+      const { obstacle, needs } = presence === 'ready' ? {} : await inquire(model, presence);
+      if (!obstacle) return { model, needs, passedOver: explain(DEFAULT_MODELS.slice(0, rank)) };
+      obstacles.set(model, obstacle);
+    }
+  }
+  return { passedOver: explain(DEFAULT_MODELS) };
 }
 
-function rememberedRefusal(workspace: Workspace): string | undefined {
-  const file = refusalFile(workspace);
-  const refusal = existsSync(file) ? tryParseJson(readFileSync(file, 'utf8')) : undefined;
-  if (!isObject(refusal) || refusal.format !== 1 || refusal.asked !== asker(workspace)) return undefined;
-  const age = Date.now() - Date.parse(String(refusal.at));
-  return age >= 0 && age < REFUSAL_MS ? `${String(refusal.reason)} less than a day ago` : undefined;
-}
-
-/** What rules the default model out, as far as is known without asking the hub. */
-export function knownObstacle(workspace: Workspace, memory: Memory = machineMemory()): string | undefined {
-  const short = shortage(memory);
-  if (short || existsSync(modelPath(workspace, DEFAULT_MODEL))) return short;
-  return isOffline(workspace.env) ? 'HF_HUB_OFFLINE is set' : rememberedRefusal(workspace);
-}
-
-/** Why the default model cannot be had, or `undefined` when it can. Nothing is downloaded. */
-export async function findObstacle(
+/** Asks the hub if it has to, and fetches no weights. */
+export function chooseDefault(
   workspace: Workspace,
   signal: AbortSignal,
   memory: Memory = machineMemory(),
-): Promise<string | undefined> {
-  const known = knownObstacle(workspace, memory);
-  if (known || existsSync(modelPath(workspace, DEFAULT_MODEL))) return known;
-  const answer = await lookUp(workspace.env, DEFAULT_MODEL.repo, DEFAULT_MODEL.file, signal);
-  if (!('reason' in answer)) return undefined;
-  if (answer.refusedWith) {
-    const refusal = {
-      format: 1,
-      asked: asker(workspace),
-      at: new Date().toISOString(),
-      reason: answer.reason,
-    };
-    // A home that cannot be written only costs the same question next time.
-    await writeFileAtomic(refusalFile(workspace), JSON.stringify(refusal)).catch(() => {});
-  }
-  return answer.reason;
+): Promise<Choice> {
+  // A hub that is out of reach is not waited for a second time.
+  let outOfReach: string | undefined;
+  return choose(workspace, memory, async ({ source }, presence) => {
+    if (outOfReach && presence === 'absent') return { obstacle: outOfReach };
+    try {
+      const needs = await surveyModel(workspace, source, signal);
+      return { needs, obstacle: await diskShortage(modelsFolder(workspace), needs.diskBytes) };
+    } catch (error) {
+      const denial = denialIn(error);
+      if (!denial) throw error;
+      if (denial.refusedWith) await rememberRefusal(workspace, source.repo, denial.reason);
+      if (denial.isOutOfReach) outOfReach = denial.reason;
+      return { obstacle: denial.reason };
+    }
+  });
 }
 
-export function describeObstacle(obstacle: string): string {
-  return `The default model, ${DEFAULT_MODEL.repo}, cannot be had: ${obstacle}.`;
-}
-
-export function fallBackNotice(obstacle: string): string {
-  return `${describeObstacle(obstacle)} Using ${LIGHT_NAME}, which routes, searches and writes plain replies, but cannot choose tools or judge. ${CAPABLE_MODEL_HINT}`;
+/** The choice as far as it is known without asking the hub. */
+export function predictDefault(workspace: Workspace, memory: Memory = machineMemory()): Promise<Choice> {
+  return choose(workspace, memory, async ({ usualDiskBytes }, presence) =>
+    presence === 'absent' ? { obstacle: await diskShortage(modelsFolder(workspace), usualDiskBytes) } : {},
+  );
 }

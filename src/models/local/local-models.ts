@@ -2,14 +2,9 @@ import type { ModelSettings } from '../../core/agent-config.ts';
 import { MusterError } from '../../core/errors.ts';
 import { CAPABLE_MODEL_HINT, type Embed, type Model } from '../../core/model.ts';
 import type { Workspace } from '../../core/workspace.ts';
-import { describeObstacle, fallBackNotice, findObstacle, type Memory } from './default-model.ts';
-import {
-  DEFAULT_MODEL,
-  DEFAULT_NAME,
-  LIGHT_CONTEXT_TOKENS,
-  LIGHT_NAME,
-  LIGHT_WRITER,
-} from './known-models.ts';
+import { chooseDefault, type Choice } from './default-model.ts';
+import { fallBackWarning, fetchNotice, whyNotBetter } from './default-notices.ts';
+import { LIGHT_CONTEXT_TOKENS, LIGHT_NAME, LIGHT_WRITER, type Memory } from './known-models.ts';
 import { createLoadedModels } from './loaded-models.ts';
 import type { Embedder } from './meaning/embedder.ts';
 import { measureNearness } from './meaning/nearness.ts';
@@ -17,7 +12,7 @@ import { createQueue } from './queue.ts';
 import { parseReference, type ModelSource } from './reference.ts';
 
 export interface LocalModels {
-  /** `name` is what follows `local/`. `undefined` is the default, which falls back to `local/light`. */
+  /** `name` is what follows `local/`. `undefined` is the first default that can be had, or `local/light`. */
   open(name: string | undefined, settings: ModelSettings, signal: AbortSignal): Promise<Model>;
   /** `cached` downloads nothing. `undefined` when the embedding model cannot be had. */
   embedder(mode: 'fetch' | 'cached', signal?: AbortSignal): Promise<Embed | undefined>;
@@ -39,7 +34,7 @@ export function createLocalModels(workspace: Workspace, memory?: Memory): LocalM
   const warned = new Set<string>();
   const deciding = createQueue();
   /** Reached once: the memory that the default itself takes must not rule it out for the next agent. */
-  let verdict: { obstacle?: string } | undefined;
+  let verdict: Choice | undefined;
   let embedderMissedAt = -Infinity;
 
   function warnOnce(message: string): void {
@@ -62,7 +57,7 @@ export function createLocalModels(workspace: Workspace, memory?: Memory): LocalM
   }
 
   /** Fetches nothing until it must write, so routes and the reader work with no hub. */
-  function openLight(settings: ModelSettings, alsoTried?: string): Model {
+  function openLight(settings: ModelSettings, alsoTried: string[] = []): Model {
     const name = LIGHT_NAME;
     return {
       traits: { name, decides: false, contextTokens: settings.context_tokens ?? LIGHT_CONTEXT_TOKENS },
@@ -74,14 +69,20 @@ export function createLocalModels(workspace: Workspace, memory?: Memory): LocalM
         }
         const chat = await loaded.chat(LIGHT_WRITER, signal).catch((error: unknown) => {
           if (!isUnavailable(error)) throw error;
-          const message = ['No model can write the reply.', alsoTried, error.message]
-            .filter(Boolean)
-            .join(' ');
+          const message = ['No model can write the reply.', ...alsoTried, error.message].join(' ');
           throw new MusterError(error.code, message, { hint: error.hint, cause: error });
         });
         return chat.generate({ name, settings, brief: true, request, onDelta, signal });
       },
     };
+  }
+
+  async function decide(signal: AbortSignal): Promise<Choice> {
+    const choice = await chooseDefault(workspace, signal, memory);
+    const { model, needs } = choice;
+    if (!model) workspace.reporter.warn(fallBackWarning(workspace, choice));
+    else if (needs) workspace.reporter.note(fetchNotice(workspace, choice, model, needs));
+    return choice;
   }
 
   /** A broken download is thrown, since trying again mends it. */
@@ -102,13 +103,11 @@ export function createLocalModels(workspace: Workspace, memory?: Memory): LocalM
       if (name === 'light') return openLight(settings);
       if (name !== undefined)
         return openFile(`local/${name}`, parseReference(name, workspace.cwd), settings, signal);
-      const { obstacle } = await deciding(
-        async () => (verdict ??= { obstacle: await findObstacle(workspace, signal, memory) }),
-        signal,
-      );
-      if (!obstacle) return openFile(DEFAULT_NAME, DEFAULT_MODEL, settings, signal);
-      warnOnce(fallBackNotice(obstacle));
-      return openLight(settings, describeObstacle(obstacle));
+      const choice = await deciding(async () => (verdict ??= await decide(signal)), signal);
+      const { model } = choice;
+      return model
+        ? openFile(model.name, model.source, settings, signal)
+        : openLight(settings, whyNotBetter(choice));
     },
     async embedder(mode, signal = new AbortController().signal) {
       if (mode === 'cached' && !loaded.hasEmbedder()) return undefined;

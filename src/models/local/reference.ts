@@ -33,7 +33,7 @@ function inFolder(path: string): ModelSource {
   throw new MusterError('model_unavailable', `${path} holds ${only ? 'several models' : 'no model'}.`, {
     hint: only
       ? `Name one of them: ${files.join(', ')}.`
-      : 'A folder needs one .gguf file, or config.json, tokenizer.json and model.safetensors.',
+      : 'A folder needs one .gguf file, or config.json, tokenizer.json and .safetensors weights.',
   });
 }
 

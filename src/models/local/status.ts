@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import { toMusterError } from '../../core/errors.ts';
 import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import type { Workspace } from '../../core/workspace.ts';
-import { knownObstacle } from './default-model.ts';
+import { predictDefault } from './default-model.ts';
+import { whyNotBetter } from './default-notices.ts';
 import { isOffline } from './fetch/hub.ts';
-import { modelPath } from './fetch/model-file.ts';
-import { DEFAULT_MODEL, EMBEDDER, LIGHT_NAME, LIGHT_WRITER } from './known-models.ts';
+import { modelPath, presenceOf } from './fetch/model-file.ts';
+import { DEFAULT_MODELS, EMBEDDER, LIGHT_NAME, LIGHT_WRITER, type Memory } from './known-models.ts';
 import { RUNTIME_NAME, runtimeFolder } from './runtime/install.ts';
 import { fixedThreads } from './runtime/threads.ts';
 
@@ -35,19 +36,28 @@ function runtimeStatus(workspace: Workspace): LocalCheck {
   }
 }
 
-function defaultStatus(workspace: Workspace): LocalCheck {
+async function defaultStatus(workspace: Workspace, memory?: Memory): Promise<LocalCheck> {
   const name = 'Embedded model';
-  const obstacle = knownObstacle(workspace);
-  if (!obstacle) return presence(workspace, name, DEFAULT_MODEL.repo, modelPath(workspace, DEFAULT_MODEL));
-  const detail = `${LIGHT_NAME} stands in for ${DEFAULT_MODEL.repo}: ${obstacle}`;
-  return { name, ok: false, detail, hint: CAPABLE_MODEL_HINT };
+  const choice = await predictDefault(workspace, memory);
+  const withReasons = (what: string): string => [`${what}.`, ...whyNotBetter(choice)].join(' ');
+  if (!choice.model) {
+    return { name, ok: false, detail: withReasons(`${LIGHT_NAME} stands in`), hint: CAPABLE_MODEL_HINT };
+  }
+  const { source } = choice.model;
+  const next = DEFAULT_MODELS[DEFAULT_MODELS.indexOf(choice.model) + 1]?.source.repo ?? LIGHT_NAME;
+  const state = {
+    ready: `at ${modelPath(workspace, source)}`,
+    begun: 'partly here, and finished on first use',
+    absent: `fetched on first use; if the hub does not serve it, ${next}`,
+  }[presenceOf(workspace, source)];
+  return { name, ok: true, detail: withReasons(`${source.repo}, ${state}`) };
 }
 
-/** What `doctor` shows of the embedded models. Nothing is downloaded or loaded. */
-export async function localStatus(workspace: Workspace): Promise<LocalCheck[]> {
+/** What `doctor` shows of the embedded models. Nothing is downloaded or loaded. `memory` stands in for this machine's. */
+export async function localStatus(workspace: Workspace, memory?: Memory): Promise<LocalCheck[]> {
   return [
     runtimeStatus(workspace),
-    defaultStatus(workspace),
+    await defaultStatus(workspace, memory),
     presence(workspace, 'Light model', LIGHT_WRITER.repo, modelPath(workspace, LIGHT_WRITER)),
     presence(workspace, 'Embeddings', EMBEDDER.repo, modelPath(workspace, EMBEDDER)),
   ];

@@ -1,10 +1,11 @@
 import type { JsonObject } from '../../../core/json.ts';
+import type { Encoding } from './encodings.ts';
 import type { Metadata } from './gguf.ts';
 
-/** The JSON files that come with a model's weights. */
+/** What comes with a model's weights. */
 export interface ModelFiles {
   config: JsonObject;
-  tokenizerConfig: JsonObject;
+  chatTemplate?: string;
   tokenizer: {
     model: { type?: string; vocab: Record<string, number>; merges?: (string | string[])[] };
     added_tokens?: { id: number; content: string; special: boolean }[];
@@ -14,8 +15,12 @@ export interface ModelFiles {
 
 /** How one family of models is laid out in GGUF. */
 export interface Architecture {
-  /** Whether matrices are stored as Q8_0 rather than F32. */
-  quantized: boolean;
+  /** How matrices are stored. Vectors, such as norms, are always F32. */
+  matrices: Encoding;
+  /** How the tables of tokens are stored, which lose more by rounding. */
+  embeddings: Encoding;
+  /** What it needs from the hub besides the config, the tokenizer and the weights. */
+  extraFiles: string[];
   metadata(files: ModelFiles): Metadata;
   /** llama.cpp's name for each module that it needs. `#` stands for a layer's number. */
   modules: Record<string, string>;

@@ -6,6 +6,7 @@ import {
   type Architecture,
   type ModelFiles,
 } from './architecture.ts';
+import { F32 } from './encodings.ts';
 import type { Metadata } from './gguf.ts';
 
 const MEAN_POOLING = 1;
@@ -43,7 +44,9 @@ function metadata(files: ModelFiles): Metadata {
 }
 
 export const BERT: Architecture = {
-  quantized: false,
+  matrices: F32,
+  embeddings: F32,
+  extraFiles: [],
   metadata,
   modules: {
     'embeddings.word_embeddings': 'token_embd',

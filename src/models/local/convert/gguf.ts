@@ -1,5 +1,6 @@
 import { GGMLQuantizationType, GGUFValueType, serializeGgufMetadata } from '@huggingface/gguf';
-import { Q8_BLOCK_BYTES, Q8_BLOCK_VALUES, quantizeQ8 } from './quantize.ts';
+import { encodedBytes, type Encoding } from './encodings.ts';
+import type { Section } from './resumable-file.ts';
 
 /** A bare number is stored as an unsigned integer, and a list of numbers as signed ones. */
 export type Metadata = Record<string, string | boolean | number | { float: number } | string[] | number[]>;
@@ -8,8 +9,8 @@ export interface GgufTensor {
   name: string;
   /** Outermost first, as PyTorch has it. */
   shape: number[];
-  quantized: boolean;
-  /** The values in order, in pieces of whole rows. */
+  encoding: Encoding;
+  /** The values in order, in pieces of whole blocks. A piece lasts until the next is asked for. */
   values(): AsyncIterable<Float32Array>;
 }
 
@@ -17,9 +18,9 @@ const ALIGNMENT = 32;
 
 const padding = (length: number): number => (ALIGNMENT - (length % ALIGNMENT)) % ALIGNMENT;
 
-export function storedBytes({ shape, quantized }: GgufTensor): number {
+function storedBytes({ shape, encoding }: GgufTensor): number {
   const count = shape.reduce((product, side) => product * side, 1);
-  return quantized ? (count / Q8_BLOCK_VALUES) * Q8_BLOCK_BYTES : count * 4;
+  return encodedBytes(encoding, count);
 }
 
 function typed(value: Metadata[string]): object {
@@ -38,12 +39,12 @@ function describeTensor(tensor: GgufTensor, offset: number): Buffer {
   at += name.copy(info, at);
   at = info.writeUInt32LE(tensor.shape.length, at);
   for (const side of tensor.shape.toReversed()) at = info.writeBigUInt64LE(BigInt(side), at);
-  at = info.writeUInt32LE(tensor.quantized ? GGMLQuantizationType.Q8_0 : GGMLQuantizationType.F32, at);
+  at = info.writeUInt32LE(GGMLQuantizationType[tensor.encoding.name], at);
   info.writeBigUInt64LE(BigInt(offset), at);
   return info;
 }
 
-function header(metadata: Metadata, tensors: GgufTensor[]): Buffer {
+export function ggufHeader(metadata: Metadata, tensors: GgufTensor[]): Buffer {
   const fields = {
     version: { value: 3, type: GGUFValueType.UINT32 },
     tensor_count: { value: BigInt(tensors.length), type: GGUFValueType.UINT64 },
@@ -60,13 +61,14 @@ function header(metadata: Metadata, tensors: GgufTensor[]): Buffer {
   return Buffer.concat(parts, length + padding(length));
 }
 
-/** The bytes of a GGUF file, a piece at a time, so that memory does not grow with the model. */
-export async function* ggufBytes(metadata: Metadata, tensors: GgufTensor[]): AsyncGenerator<Uint8Array> {
-  yield header(metadata, tensors);
-  for (const tensor of tensors) {
-    for await (const values of tensor.values()) {
-      yield tensor.quantized ? quantizeQ8(values) : new Uint8Array(values.buffer);
-    }
-    yield new Uint8Array(padding(storedBytes(tensor)));
-  }
+/** A tensor's bytes, a piece at a time, so that memory does not grow with the model. */
+export function tensorSection(tensor: GgufTensor): Section {
+  const length = storedBytes(tensor);
+  return {
+    length: length + padding(length),
+    async *pieces() {
+      for await (const values of tensor.values()) yield tensor.encoding.encode(values);
+      yield new Uint8Array(padding(length));
+    },
+  };
 }

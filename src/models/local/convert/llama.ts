@@ -1,4 +1,5 @@
 import { dimensions, numberIn, vocabulary, type Architecture, type ModelFiles } from './architecture.ts';
+import { Q8_0 } from './encodings.ts';
 import type { Metadata } from './gguf.ts';
 
 const MOSTLY_Q8_0 = 7;
@@ -20,26 +21,25 @@ function keyValueHeads(config: ModelFiles['config']): number {
   return numberIn(config, 'num_key_value_heads', numberIn(config, 'num_attention_heads'));
 }
 
-function metadata(files: ModelFiles): Metadata {
-  const { config, tokenizer, tokenizerConfig } = files;
-  // Another way of splitting text, or scaled positions, would load and then answer badly.
-  const splitter = JSON.stringify(tokenizer.pre_tokenizer ?? null);
-  if (!splitter.includes('"Digits"') || !splitter.includes('"ByteLevel"') || config.rope_scaling) {
-    throw new Error("it is a Llama model that is not of SmolLM2's kind");
-  }
+/** The metadata of any model that is built like Llama. `splitter` is llama.cpp's name for its pre-tokenizer. */
+export function decoderMetadata(
+  files: ModelFiles,
+  { architecture, splitter, fileType }: { architecture: string; splitter: string; fileType: number },
+): Metadata {
+  const { config, tokenizer, chatTemplate } = files;
   const { tokens, types } = vocabulary(files);
-  const template = tokenizerConfig.chat_template;
   return {
-    ...dimensions('llama', config),
-    'general.file_type': MOSTLY_Q8_0,
+    ...dimensions(architecture, config),
+    'general.file_type': fileType,
     'general.quantization_version': 2,
-    'llama.vocab_size': tokens.length,
-    'llama.attention.head_count_kv': keyValueHeads(config),
-    'llama.attention.layer_norm_rms_epsilon': { float: numberIn(config, 'rms_norm_eps') },
-    'llama.rope.freq_base': { float: numberIn(config, 'rope_theta', 10_000) },
-    'llama.rope.dimension_count': numberIn(config, 'hidden_size') / numberIn(config, 'num_attention_heads'),
+    [`${architecture}.vocab_size`]: tokens.length,
+    [`${architecture}.attention.head_count_kv`]: keyValueHeads(config),
+    [`${architecture}.attention.layer_norm_rms_epsilon`]: { float: numberIn(config, 'rms_norm_eps') },
+    [`${architecture}.rope.freq_base`]: { float: numberIn(config, 'rope_theta', 10_000) },
+    [`${architecture}.rope.dimension_count`]:
+      numberIn(config, 'hidden_size') / numberIn(config, 'num_attention_heads'),
     'tokenizer.ggml.model': 'gpt2',
-    'tokenizer.ggml.pre': 'smollm',
+    'tokenizer.ggml.pre': splitter,
     'tokenizer.ggml.tokens': tokens,
     'tokenizer.ggml.token_type': types,
     'tokenizer.ggml.merges': (tokenizer.model.merges ?? []).map((pair) => [pair].flat().join(' ')),
@@ -47,12 +47,23 @@ function metadata(files: ModelFiles): Metadata {
     'tokenizer.ggml.eos_token_id': numberIn(config, 'eos_token_id'),
     'tokenizer.ggml.add_bos_token': false,
     'tokenizer.ggml.add_space_prefix': false,
-    ...(typeof template === 'string' && { 'tokenizer.chat_template': template }),
+    ...(chatTemplate !== undefined && { 'tokenizer.chat_template': chatTemplate }),
   };
 }
 
+function metadata(files: ModelFiles): Metadata {
+  // Another way of splitting text, or scaled positions, would load and then answer badly.
+  const splitter = JSON.stringify(files.tokenizer.pre_tokenizer ?? null);
+  if (!splitter.includes('"Digits"') || !splitter.includes('"ByteLevel"') || files.config.rope_scaling) {
+    throw new Error("it is a Llama model that is not of SmolLM2's kind");
+  }
+  return decoderMetadata(files, { architecture: 'llama', splitter: 'smollm', fileType: MOSTLY_Q8_0 });
+}
+
 export const LLAMA: Architecture = {
-  quantized: true,
+  matrices: Q8_0,
+  embeddings: Q8_0,
+  extraFiles: [],
   metadata,
   modules: {
     'model.embed_tokens': 'token_embd',

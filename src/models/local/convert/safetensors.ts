@@ -4,8 +4,8 @@ import type { FileHandle } from 'node:fs/promises';
 export interface StoredTensor {
   name: string;
   shape: number[];
-  /** Reads `count` values from the value at `start`. */
-  read(start: number, count: number): Promise<Float32Array>;
+  /** Fills `values` from the value at `start`, and gives it back. */
+  read(start: number, values: Float32Array): Promise<Float32Array>;
 }
 
 interface Entry {
@@ -25,39 +25,42 @@ export function halfToFloat(bits: number): number {
 }
 
 /** A BF16 is the upper half of an F32. */
-function widenBf16(halves: Uint16Array): Float32Array {
-  const words = new Uint32Array(halves.length);
+function widenBf16(halves: Uint16Array, values: Float32Array): void {
+  const words = new Int32Array(values.buffer, values.byteOffset, values.length);
   for (let index = 0; index < halves.length; index++) words[index] = (halves[index] ?? 0) << 16;
-  return new Float32Array(words.buffer);
 }
 
-const TYPES: Record<string, { bytes: number; decode(data: ArrayBuffer): Float32Array }> = {
-  F32: { bytes: 4, decode: (data) => new Float32Array(data) },
-  BF16: { bytes: 2, decode: (data) => widenBf16(new Uint16Array(data)) },
-  F16: { bytes: 2, decode: (data) => Float32Array.from(new Uint16Array(data), halfToFloat) },
-};
+function widenF16(halves: Uint16Array, values: Float32Array): void {
+  for (let index = 0; index < halves.length; index++) values[index] = halfToFloat(halves[index] ?? 0);
+}
 
-async function readExactly(file: FileHandle, position: number, length: number): Promise<ArrayBuffer> {
-  const bytes = new Uint8Array(length);
-  const { bytesRead } = await file.read(bytes, 0, length, position);
-  if (bytesRead < length) throw new Error('its weights are cut short');
-  return bytes.buffer;
+async function fill<View extends NodeJS.ArrayBufferView>(
+  file: FileHandle,
+  position: number,
+  view: View,
+): Promise<View> {
+  const { bytesRead } = await file.read(view, 0, view.byteLength, position);
+  if (bytesRead < view.byteLength) throw new Error('its weights are cut short');
+  return view;
 }
 
 export async function readTensors(file: FileHandle): Promise<StoredTensor[]> {
-  const length = Number(new DataView(await readExactly(file, 0, LENGTH_BYTES)).getBigUint64(0, true));
+  const length = Number((await fill(file, 0, Buffer.alloc(LENGTH_BYTES))).readBigUInt64LE());
   if (length > MAX_HEADER_BYTES) throw new Error('its weights are not in the safetensors format');
-  const header = new TextDecoder().decode(await readExactly(file, LENGTH_BYTES, length));
+  const header = (await fill(file, LENGTH_BYTES, Buffer.alloc(length))).toString();
   return Object.entries(JSON.parse(header) as Record<string, Entry>)
     .filter(([name]) => name !== '__metadata__')
     .map(([name, { dtype, shape, data_offsets }]) => ({
       name,
       shape,
-      async read(start, count) {
-        const type = TYPES[dtype];
-        if (!type) throw new Error(`${name} has the type ${dtype}`);
-        const position = LENGTH_BYTES + length + data_offsets[0] + start * type.bytes;
-        return type.decode(await readExactly(file, position, count * type.bytes));
+      async read(start, values) {
+        const first = LENGTH_BYTES + length + data_offsets[0];
+        if (dtype === 'F32') return fill(file, first + start * 4, values);
+        if (dtype !== 'BF16' && dtype !== 'F16') throw new Error(`${name} has the type ${dtype}`);
+        // They are read into the upper half of `values`, where widening from the front never overtakes them.
+        const halves = new Uint16Array(values.buffer, values.byteOffset + values.length * 2, values.length);
+        (dtype === 'BF16' ? widenBf16 : widenF16)(await fill(file, first + start * 2, halves), values);
+        return values;
       },
     }));
 }

@@ -1,41 +1,25 @@
-import { createHash } from 'node:crypto';
+import { createHash, type Hash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { open, readdir, rename, rm, statfs } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
-import { MusterError, messageOf, systemCodeOf } from '../../../core/errors.ts';
+import { open, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { MusterError, messageOf } from '../../../core/errors.ts';
+import type { Environment } from '../../../core/variables.ts';
 import type { Workspace } from '../../../core/workspace.ts';
-import { makeFolder, statIfPresent } from '../../../system/files.ts';
+import { makeFolder } from '../../../system/files.ts';
 import { httpFollow } from '../../../system/http.ts';
-import { formatBytes } from '../../../system/text-file.ts';
+import { decodeText, formatBytes } from '../../../system/text-file.ts';
+import { MIN_BYTES_FOR_A_BAR, isDiskFault, partPath, removeOtherParts, sizeOf } from '../disk.ts';
 import { hubHeaders, type HubFile } from './hub.ts';
 
 /** A connection that breaks is picked up again, until this many in a row have brought nothing. */
 const MAX_FRUITLESS_ATTEMPTS = 2;
 const IDLE_SECONDS = 120;
-const MIN_BYTES_FOR_A_BAR = 4 * 1024 * 1024;
 const SHA256_LENGTH = 64;
 
 interface Download extends HubFile {
   /** Where the bytes gather. */
   part: string;
   label: string;
-}
-
-const sizeOf = (file: string): number => statIfPresent(file)?.size ?? 0;
-
-function isDiskFault(error: unknown): boolean {
-  return /^(ENOSPC|EDQUOT|EACCES|EROFS|EIO)$/.test(systemCodeOf(error) ?? '');
-}
-
-async function ensureRoom({ part, size = 0, label }: Download): Promise<void> {
-  const disk = await statfs(dirname(part)).catch(() => undefined);
-  const free = disk?.blocks ? disk.bavail * disk.bsize : Infinity;
-  if (size - sizeOf(part) <= free) return;
-  throw new MusterError(
-    'file_system',
-    `${label} needs ${formatBytes(size)}, and ${dirname(part)} has ${formatBytes(free)} free.`,
-    { hint: 'Free some space, or set MUSTER_HOME to a folder on a larger disk.' },
-  );
 }
 
 async function fetchRest(workspace: Workspace, job: Download, signal: AbortSignal): Promise<void> {
@@ -91,13 +75,21 @@ async function fetchWhole(workspace: Workspace, job: Download, signal: AbortSign
   }
 }
 
+function digestLike(hash: string, size: number): Hash {
+  return hash.length === SHA256_LENGTH ? createHash('sha256') : createHash('sha1').update(`blob ${size}\0`);
+}
+
+function damaged(label: string): MusterError {
+  return new MusterError('integrity_failed', `${label} does not match the hub's checksum, and was deleted.`, {
+    hint: 'Run the command again. If it happens again, check HF_ENDPOINT and any proxy.',
+    retryable: true,
+  });
+}
+
 async function isIntact({ part, size, hash }: Download, signal: AbortSignal): Promise<boolean> {
   if (size !== undefined && sizeOf(part) !== size) return false;
   if (!hash) return true;
-  const digest =
-    hash.length === SHA256_LENGTH
-      ? createHash('sha256')
-      : createHash('sha1').update(`blob ${sizeOf(part)}\0`);
+  const digest = digestLike(hash, sizeOf(part));
   for await (const chunk of createReadStream(part, { signal, highWaterMark: 4 * 1024 * 1024 })) {
     digest.update(chunk as Buffer);
   }
@@ -112,26 +104,49 @@ export async function download(
   label: string,
   signal: AbortSignal,
 ): Promise<void> {
-  // The hash is in the name, so that a part of an older version is never continued.
-  const job = { ...file, label, part: `${target}.${file.hash?.slice(0, 12) ?? 'unverified'}.part` };
-  const folder = dirname(target);
-  makeFolder(folder);
-  for (const name of await readdir(folder)) {
-    const isOurs = name.startsWith(`${basename(target)}.`) && name.endsWith('.part');
-    if (isOurs && name !== basename(job.part)) await rm(join(folder, name));
-  }
-  await ensureRoom(job);
+  const job = { ...file, label, part: partPath(target, file.hash) };
+  makeFolder(dirname(target));
+  await removeOtherParts(target, job.part);
   if (!job.hash || sizeOf(job.part) !== job.size) await fetchWhole(workspace, job, signal);
   if (!(await isIntact(job, signal))) {
     await rm(job.part);
-    throw new MusterError(
-      'integrity_failed',
-      `${label} does not match the hub's checksum, and was deleted.`,
-      {
-        hint: 'Run the command again. If it happens again, check HF_ENDPOINT and any proxy.',
-        retryable: true,
-      },
-    );
+    throw damaged(label);
   }
   await rename(job.part, target);
+}
+
+/** A small file's verified text. Nothing is written, so it needs no lock. */
+export async function downloadText(
+  env: Environment,
+  { url, hash }: HubFile,
+  label: string,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    const response = await httpFollow(url, {
+      env,
+      headers: hubHeaders(env),
+      signal,
+      idleSeconds: IDLE_SECONDS,
+    });
+    for await (const chunk of response as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > maxBytes) throw new Error(`it is larger than ${formatBytes(maxBytes)}`);
+      chunks.push(chunk);
+    }
+    if (response.statusCode !== 200) throw new Error(`the hub answered ${response.statusCode}`);
+  } catch (error) {
+    signal.throwIfAborted();
+    throw new MusterError('download_failed', `The download of ${label} stopped: ${messageOf(error)}.`, {
+      hint: 'Run the command again.',
+      retryable: true,
+      cause: error,
+    });
+  }
+  const bytes = Buffer.concat(chunks);
+  if (hash && digestLike(hash, size).update(bytes).digest('hex') !== hash) throw damaged(label);
+  return decodeText(bytes);
 }

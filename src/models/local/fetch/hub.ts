@@ -19,6 +19,8 @@ export interface HubDenial {
   reason: string;
   /** Set when the hub answered, and asking again soon would change nothing. */
   refusedWith?: number;
+  /** Set when no answer came. */
+  isOutOfReach?: boolean;
 }
 
 const ANSWER_SECONDS = 15;
@@ -70,7 +72,8 @@ export async function lookUp(
   } catch (error) {
     signal.throwIfAborted();
     const cause = error instanceof MusterError && error.cause ? error.cause : error;
-    return { reason: `${hubName(env)} could not be reached (${messageOf(cause) || 'no connection'})` };
+    const reason = `${hubName(env)} could not be reached (${messageOf(cause) || 'no connection'})`;
+    return { reason, isOutOfReach: true };
   }
   const { statusCode = 0, headers } = response.resume();
   if (REFUSALS.has(statusCode)) {
@@ -113,5 +116,13 @@ export async function requireFile(
       : 'check the connection, HTTPS_PROXY and HF_ENDPOINT';
   throw new MusterError('model_unavailable', `Could not fetch ${source.repo}/${file}: ${answer.reason}.`, {
     hint: `${CAPABLE_MODEL_HINT} To fetch this one, ${remedy}.`,
+    cause: answer,
   });
+}
+
+/** The hub's answer, if the error is that of `requireFile`. */
+export function denialIn(error: unknown): HubDenial | undefined {
+  const cause = error instanceof MusterError && error.code === 'model_unavailable' ? error.cause : undefined;
+  const isDenial = isObject(cause) && !(cause instanceof Error) && typeof cause.reason === 'string';
+  return isDenial ? (cause as unknown as HubDenial) : undefined;
 }
