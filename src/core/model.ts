@@ -30,6 +30,11 @@ export interface ModelTraits {
   name: string;
   /** False for `local/light`, which writes words and must never be left to choose anything. */
   decides: boolean;
+  /**
+   * Set by `local/light`: the tiny model that writes for it, whose words must not pass for an agent's answer.
+   * Traits that 0.1.0 recorded lack it, so those runs keep their replies.
+   */
+  weakWriter?: string;
   /** Absent when unknown. */
   contextTokens?: number;
 }

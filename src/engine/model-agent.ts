@@ -31,6 +31,16 @@ function cannotChoose(agent: ModelAgent, model: string): MusterError {
   );
 }
 
+/** Stands in for a reply, since a weak model's words would be taken for the sub-agent's own. */
+function sayWhereItWent(scope: Scope, task: Task, routedTo: string, model: string): Answer {
+  const text = `This message went to ${routedTo}. No reply was written: ${model} can route a message, but cannot answer it.`;
+  // A program that asked for a schema would take the statement for data of that form.
+  if (task.outputSchema) throw new MusterError('model_incapable', text, { hint: CAPABLE_MODEL_HINT });
+  warn(scope, `${model} only routes, so sub-agents write no replies.`);
+  const output = `${text} For a real reply: ${CAPABLE_MODEL_HINT}`;
+  return answerWith(task, { output, text: output });
+}
+
 /** Code decides what it can, and the model gets the rest. */
 export async function runModelAgent(scope: Scope, agent: ModelAgent, given: Task): Promise<Answer> {
   const task = { ...given, outputSchema: given.outputSchema ?? agent.outputSchema };
@@ -42,7 +52,7 @@ export async function runModelAgent(scope: Scope, agent: ModelAgent, given: Task
   }
 
   const route = await chooseRoute(scope, agent, task.input);
-  if (route) return handOver(childScope(scope, route.name), route, task, 'route');
+  if (route) return handOver(childScope(scope, route.name, { routedTo: route.name }), route, task, 'route');
 
   const model = await scope.host.describeModel(`${scope.span}/model`, scope.choices);
   // An agent that only looks things up is of use even with no model to read what it finds.
@@ -50,6 +60,13 @@ export async function runModelAgent(scope: Scope, agent: ModelAgent, given: Task
   const showsFindings = !model.decides && onlyLooksUp && !task.outputSchema;
   const hasChoices = agent.offered.length + agent.subAgents.length + Object.keys(agent.mcpServers).length > 0;
   if (!model.decides && hasChoices && !showsFindings) throw cannotChoose(agent, model.name);
+  if (model.weakWriter && !showsFindings) {
+    if (scope.routedTo) return sayWhereItWent(scope, task, scope.routedTo, model.name);
+    warn(
+      scope,
+      `Under ${model.name}, the words come from ${model.weakWriter}, a tiny model, and are often wrong. ${CAPABLE_MODEL_HINT}`,
+    );
+  }
 
   const found = await prefetch(scope, agent, task);
   if (showsFindings) {
@@ -59,7 +76,9 @@ export async function runModelAgent(scope: Scope, agent: ModelAgent, given: Task
   }
 
   const context = found.map((text) => `<context>\n${text}\n</context>`);
-  return runLoop(scope, {
+  // Whatever this model delegates is no longer the routed message.
+  const own = { ...scope, routedTo: undefined };
+  return runLoop(own, {
     agent,
     task,
     model: model.name,

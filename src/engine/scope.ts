@@ -24,6 +24,8 @@ export interface Scope {
   final: boolean;
   /** The names of the sub-agents that the agent here has called. */
   delegatedTo: Set<string>;
+  /** The sub-agent that a `when` rule picked, while its answer is being made here. */
+  routedTo?: string;
   /** The nearest sequence above, which `exit_loop` ends. */
   sequence?: { ended: boolean };
   /** Answers by `output_key`, shared by the whole run. */

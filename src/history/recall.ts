@@ -3,6 +3,7 @@ import { errorFromData, MusterError } from '../core/errors.ts';
 import type { RunEvent, Span } from '../core/events.ts';
 import type { Host, ToolUse } from '../core/host.ts';
 import { interceptHost, type HostCall } from '../core/intercept.ts';
+import type { ModelTraits } from '../core/model.ts';
 import { REDACTED } from '../core/secrets.ts';
 import type { ToolResult } from '../core/tool.ts';
 import { keyOf, type Effect, type Past } from './past.ts';
@@ -138,11 +139,17 @@ export function createResumption(past: Past, questionOf: QuestionOf, doubt: Doub
     return proceed();
   }
 
+  /** A run that took the replies of a weak writer goes on taking them, or its recorded ones would be dropped. */
+  function asInThePast(call: HostCall, traits: ModelTraits): ModelTraits {
+    const recorded = past.answers.get(keyOf(call, questionOf(call)))?.value as ModelTraits | undefined;
+    return recorded?.name === traits.name ? { ...traits, weakWriter: recorded.weakWriter } : traits;
+  }
+
   const withStandIns = (host: Host): Host =>
-    interceptHost(
-      host,
-      async ({ method, span }, proceed) => (method === 'callTool' && standIns.get(span)) || proceed(),
-    );
+    interceptHost(host, async (call, proceed) => {
+      if (call.method === 'describeModel') return asInThePast(call, (await proceed()) as ModelTraits);
+      return (call.method === 'callTool' && standIns.get(call.span)) || proceed();
+    });
 
   return {
     wrap: (host, record = (inner) => inner) => interceptHost(record(withStandIns(host)), answer),

@@ -5,6 +5,7 @@ import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { formatBytes } from '../../system/text-file.ts';
 import type { Choice } from './default-model.ts';
+import { isOffline } from './fetch/hub.ts';
 import { modelPath, presenceOf } from './fetch/model-file.ts';
 import type { Survey } from './fetch/survey.ts';
 import { EMBEDDER, LIGHT_NAME, LIGHT_WRITER, type DefaultModel } from './known-models.ts';
@@ -47,7 +48,7 @@ export function fallBackWarning(workspace: Workspace, choice: Choice): string {
   return [
     ...whyNotBetter(choice),
     `Using ${LIGHT_NAME}, which routes and searches, but cannot choose tools, judge or write a real reply.`,
-    ...(isFetched ? [] : ['It downloads up to 360 MB, as it needs it.']),
+    ...(isFetched || isOffline(workspace.env) ? [] : ['It downloads up to 360 MB, as it needs it.']),
     CAPABLE_MODEL_HINT,
   ].join(' ');
 }

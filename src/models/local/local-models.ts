@@ -60,7 +60,12 @@ export function createLocalModels(workspace: Workspace, memory?: Memory): LocalM
   function openLight(settings: ModelSettings, alsoTried: string[] = []): Model {
     const name = LIGHT_NAME;
     return {
-      traits: { name, decides: false, contextTokens: settings.context_tokens ?? LIGHT_CONTEXT_TOKENS },
+      traits: {
+        name,
+        decides: false,
+        weakWriter: LIGHT_WRITER.repo,
+        contextTokens: settings.context_tokens ?? LIGHT_CONTEXT_TOKENS,
+      },
       async generate(request, onDelta, signal) {
         if (request.tools.length > 0) {
           throw new MusterError('model_incapable', `${name} cannot choose tools.`, {
