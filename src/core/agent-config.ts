@@ -117,6 +117,8 @@ export interface ModelSettings {
   temperature?: number;
   max_output_tokens?: number;
   context_tokens?: number;
+  /** How long an embedded model may think before it answers. Absent means `off`. */
+  reasoning?: 'off' | 'low' | 'medium' | 'high';
 }
 
 export interface Limits {

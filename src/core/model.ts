@@ -8,6 +8,10 @@ export interface ModelRequest {
   tools: ToolInfo[];
   /** Constrains the answer. Never set together with tools; the caller also puts it in the prompt. */
   schema?: JsonSchema;
+  /** How many of the first messages are the same in every request of this kind, such as worked examples. */
+  fixedMessages?: number;
+  /** The most that a short answer can need. Only an embedded model stops there: others' reasoning counts too. */
+  answerTokens?: number;
 }
 
 export interface Usage {

@@ -28,7 +28,7 @@ export function createLoadedModels(workspace: Workspace): LoadedModels {
   async function openChat(source: ModelSource, signal: AbortSignal): Promise<ChatModel> {
     const file = await prepareModel(workspace, source, signal);
     const { createChatModel } = await import('./chat/chat-model.ts');
-    const chat = chats.get(file) ?? createChatModel(file, await runtime());
+    const chat = chats.get(file) ?? createChatModel(workspace, file, await runtime());
     chats.set(file, chat);
     return chat;
   }

@@ -11,12 +11,10 @@ export interface LlamaLibrary {
   }): Promise<Llama>;
   resolveChatWrapper(
     model: LlamaModel,
-    options: {
-      type: 'auto' | 'chatML' | 'qwen';
-      warningLogs: false;
-      customWrapperSettings: { qwen: { thoughts: 'discourage'; variation?: '3.5' } };
-    },
+    options: { warningLogs: false; customWrapperSettings: { qwen: { thoughts: 'auto' | 'discourage' } } },
   ): ChatWrapper;
+  ChatWrapper: { defaultSettings: ChatWrapper['settings'] };
+  LlamaGrammarEvaluationState: new (options: { model: LlamaModel; grammar: object }) => object;
   LlamaChat: new (options: { contextSequence: Sequence; chatWrapper: ChatWrapper }) => LlamaChat;
 }
 
@@ -35,9 +33,12 @@ export interface LlamaModel {
   readonly trainContextSize: number;
   readonly tokenizer: object;
   readonly fileInfo: {
-    metadata: { general?: { architecture?: string }; tokenizer?: { chat_template?: string } };
+    metadata: { general?: { architecture?: string }; tokenizer?: { chat_template?: string; ggml?: { tokens?: string[] } } };
   };
-  tokenize(text: string): number[];
+  /** Only with `marks` does text that spells a control token become one. */
+  tokenize(text: string, marks?: boolean): number[];
+  detokenize(tokens: number[]): string;
+  getTokenAttributes(token: number): { control: boolean };
   createContext(options: {
     contextSize: number | { max: number };
     threads: number;
@@ -64,7 +65,24 @@ export interface Sequence {
   compareContextTokens(tokens: number[]): { firstDifferentIndex: number };
   adaptStateToTokens(tokens: number[], allowShift: false): Promise<void>;
   evaluateWithoutGeneratingNewTokens(tokens: number[]): Promise<void>;
+  /** Evaluates the tokens, and then writes until the model ends its turn. */
+  evaluate(tokens: number[], options?: EvaluateOptions): AsyncIterable<number>;
   takeCheckpoint(): Promise<void>;
+  saveStateToFile(path: string): Promise<unknown>;
+  /** The risk is a state from another model, which can crash the process. */
+  loadStateFromFile(path: string, options: { acceptRisk: true }): Promise<void>;
+}
+
+export interface Sampling {
+  temperature: number;
+  /** On the last 64 tokens of the answer. */
+  repeatPenalty: false | { penalty: number };
+  dryRepeatPenalty?: { strength: number };
+}
+
+export interface EvaluateOptions extends Omit<Sampling, 'repeatPenalty'> {
+  repeatPenalty?: { penalty: number; punishTokens(): number[] };
+  grammarEvaluationState?: object;
 }
 
 export interface FunctionCallItem {
@@ -84,6 +102,8 @@ export type ChatItem =
 export type ChatFunctions = Record<string, { description: string; params?: JsonSchema }>;
 
 export interface ChatWrapper {
+  readonly wrapperName: string;
+  readonly settings: { functions: { call: { prefix: unknown } } };
   generateContextState(options: {
     chatHistory: ChatItem[];
     availableFunctions?: ChatFunctions;
@@ -91,13 +111,11 @@ export interface ChatWrapper {
   }): { contextText: { tokenize(tokenizer: object): number[] } };
 }
 
-export interface ChatOptions {
+export interface ChatOptions extends Sampling {
   signal: AbortSignal;
   stopOnAbortSignal: true;
   maxTokens: number;
-  temperature: number;
-  repeatPenalty: false | { penalty: number; lastTokens: number };
-  dryRepeatPenalty?: { strength: number };
+  budgets: { thoughtTokens: number };
   grammar?: object;
   functions?: ChatFunctions;
   documentFunctionParams: true;

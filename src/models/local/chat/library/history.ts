@@ -1,6 +1,6 @@
-import { tryParseJson } from '../../../core/json.ts';
-import type { ModelRequest } from '../../../core/model.ts';
-import type { ChatItem, FunctionCallItem } from '../runtime/llama-types.ts';
+import { tryParseJson } from '../../../../core/json.ts';
+import type { ModelRequest } from '../../../../core/model.ts';
+import type { ChatItem, FunctionCallItem } from '../../runtime/llama-types.ts';
 
 /**
  * A request as the runtime's chat history, which ends with the model's open turn. There, all that
