@@ -22,16 +22,25 @@ export interface Arguments {
   model?: string;
   /** Prints each miss. */
   verbose: boolean;
+  /** How many rows to take, where answers are kept. */
+  first?: number;
+  /** Throws the kept answers away. */
+  fresh: boolean;
 }
 
 export function readArguments(usage: string): Arguments {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { model: { type: 'string', short: 'm' }, verbose: { type: 'boolean', short: 'v' } },
+    options: {
+      model: { type: 'string', short: 'm' },
+      verbose: { type: 'boolean', short: 'v', default: false },
+      first: { type: 'string' },
+      fresh: { type: 'boolean', default: false },
+    },
   });
   const [path] = positionals;
-  if (path && statIfPresent(path)) return { path, model: values.model, verbose: values.verbose ?? false };
-  console.error(`Usage: npm run bench -- ${usage} [--model provider/model] [--verbose]`);
+  if (path && statIfPresent(path)) return { ...values, path, first: Number(values.first) || undefined };
+  console.error(`Usage: npm run bench -- ${usage} [--model provider/model] [--verbose] [--first N] [--fresh]`);
   return process.exit(2);
 }
 
@@ -123,4 +132,11 @@ export function mean(values: number[]): number {
 
 export function printResults(results: Record<string, string>): void {
   console.log(table(Object.entries(results)));
+}
+
+/** Whether the items of two lists can be paired, one to one. */
+export function pairsOff<A, B>(some: A[], others: B[], fits: (one: A, other: B) => boolean): boolean {
+  const [other, ...rest] = others;
+  if (other === undefined) return some.length === 0;
+  return some.some((one, index) => fits(one, other) && pairsOff(some.toSpliced(index, 1), rest, fits));
 }
