@@ -13,7 +13,6 @@ import { prepareModel } from '../src/models/local/fetch/model-file.ts';
 import { LIGHT_WRITER } from '../src/models/local/known-models.ts';
 import { createLocalModels } from '../src/models/local/local-models.ts';
 import { parseReference } from '../src/models/local/reference.ts';
-import type { Sequence } from '../src/models/local/runtime/llama-types.ts';
 import { startRuntime } from '../src/models/local/runtime/runtime.ts';
 import { openWorkspace } from '../src/system/workspace.ts';
 import { OLLAMA_MODEL, startOllama } from '../test/real-models/servers.ts';
@@ -29,9 +28,11 @@ interface Contender {
   close?(): Promise<void>;
 }
 
-const ANSWER_TOKENS = 64;
+const ANSWER_TOKENS = 32;
+/** Those that close the user's turn and open the model's, at the least. */
+const TURN_TOKENS = 5;
 const CONTEXT_TOKENS = 2048;
-const TASK = `${'The river ran past the old mill and on through the valley to the sea. '.repeat(16)}\nWrite a very long story about it.`;
+const TASK = `${'The river ran past the old mill and on through the valley to the sea. '.repeat(12)}\nWrite a very long story about it.`;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -74,9 +75,10 @@ async function muster(): Promise<Contender> {
   return {
     async measure(text) {
       const watch = stopwatch();
+      // The system turn is the same each time and stays evaluated, so its tokens do not count as read.
       const request = { system: '', messages: [{ role: 'user' as const, text }], tools: [] };
       const { usage } = await model.generate(request, watch.token, signal);
-      return watch.speed(usage.input_tokens, usage.output_tokens);
+      return watch.speed(bareModel.tokenize(text).length + TURN_TOKENS, usage.output_tokens);
     },
     close: () => models.close(),
   };
@@ -84,7 +86,7 @@ async function muster(): Promise<Contender> {
 
 async function bareLoop(): Promise<Contender> {
   const context = await bareModel.createContext({ contextSize: CONTEXT_TOKENS, threads });
-  const sequence = context.getSequence() as Sequence & { evaluate(tokens: number[]): AsyncIterable<number> };
+  const sequence = context.getSequence();
   return {
     async measure(text) {
       await sequence.adaptStateToTokens([], false);
@@ -170,8 +172,8 @@ console.table(
       Number((median(entries[0]!.speeds, part) / median(speeds, part)).toFixed(2));
     return {
       name,
-      prompt: Math.round(median(speeds, 'prompt')),
-      answer: Math.round(median(speeds, 'answer')),
+      prompt: Number(median(speeds, 'prompt').toFixed(1)),
+      answer: Number(median(speeds, 'answer').toFixed(1)),
       'Muster / this, prompt': ratio('prompt'),
       'Muster / this, answer': ratio('answer'),
     };

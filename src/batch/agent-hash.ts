@@ -7,7 +7,7 @@ import { hashOf } from './run-batch.ts';
 
 /**
  * Tells whether stored results came from this agent. It stays the same when the project moves, and when a
- * release rewords a built-in tool.
+ * release rewords a built-in tool or changes how a bundled agent steers an embedded model.
  */
 export function agentHash({ agents }: Plan, { project, home }: Workspace): string {
   const withoutFolder = (text: string): string => {
@@ -16,6 +16,8 @@ export function agentHash({ agents }: Plan, { project, home }: Workspace): strin
   };
   const described = Object.values(agents).map((agent) => ({
     ...agent,
+    callFirst: undefined,
+    reminder: undefined,
     tools: agent.tools.map((tool) => (tool.library ? tool : tool.name)),
   }));
   return hashOf(mapTexts(described, withoutFolder));

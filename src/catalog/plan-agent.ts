@@ -87,6 +87,8 @@ async function planModelAgent(config: ModelAgentConfig, common: Common, site: Si
     instruction: [config.instruction, ...included].join('\n\n'),
     reads: config.reads ?? [],
     addDate: config.add_date ?? false,
+    ...(config.call_first && { callFirst: true }),
+    ...(config.reminder && { reminder: config.reminder }),
     tools: findTools(site, [...named('tools', config.tools), ...named('prefetch', config.prefetch)]),
     offered: config.tools ?? [],
     prefetch: config.prefetch ?? [],

@@ -35,6 +35,10 @@ export interface ModelAgentConfig extends CommonConfig {
   /** Tools that run on the input before the model does. Their results join the prompt. */
   prefetch?: string[];
   add_date?: boolean;
+  /** Holds an embedded model to a call, of a tool or a sub-agent, before it may answer. */
+  call_first?: boolean;
+  /** An embedded model reads this right after the user's message. */
+  reminder?: string;
   tools?: string[];
   /** Calls that never run: `tool` or `tool:argument=pattern`, where `*` matches anything. */
   deny?: string[];

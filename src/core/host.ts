@@ -2,7 +2,7 @@ import type { ModelChoice } from './agent-config.ts';
 import type { MusterError } from './errors.ts';
 import type { RunEvent, Span } from './events.ts';
 import type { JsonObject } from './json.ts';
-import type { ModelReply, ModelRequest, ModelTraits } from './model.ts';
+import type { ModelReply, ModelRequest, ModelTraits, Steering } from './model.ts';
 import type { AgentId } from './plan.ts';
 import type { ToolInfo, ToolResult } from './tool.ts';
 
@@ -10,6 +10,8 @@ export interface ModelCall {
   /** The choices of the agents from the root down to this one. The host applies the order of precedence. */
   choices: ModelChoice[];
   request: ModelRequest;
+  /** Joins the request. It is kept apart here because a recorded answer holds with it or without. */
+  steering?: Steering;
   /** Passed on in each `text_delta`. */
   final: boolean;
 }

@@ -8,10 +8,19 @@ export interface ModelRequest {
   tools: ToolInfo[];
   /** Constrains the answer. Never set together with tools; the caller also puts it in the prompt. */
   schema?: JsonSchema;
+  steering?: Steering;
   /** How many of the first messages are the same in every request of this kind, such as worked examples. */
   fixedMessages?: number;
   /** The most that a short answer can need. Only an embedded model stops there: others' reasoning counts too. */
   answerTokens?: number;
+}
+
+/** What a small model needs and a large one does not. Only an embedded model takes it. */
+export interface Steering {
+  /** The reply is to start with a call. */
+  mustCall?: boolean;
+  /** Follows the user's latest message, since an instruction is forgotten over a long input. */
+  reminder?: string;
 }
 
 export interface Usage {

@@ -51,6 +51,8 @@ export interface ModelAgent extends PlannedCommon {
   instruction: string;
   reads: string[];
   addDate: boolean;
+  callFirst?: boolean;
+  reminder?: string;
   /** Names in `tools` that the model is offered. */
   offered: string[];
   /** Names in `tools` that run before the model. */

@@ -1,6 +1,6 @@
 import { MusterError } from '../core/errors.ts';
 import type { JsonSchema } from '../core/json.ts';
-import type { AssistantMessage } from '../core/message.ts';
+import type { AssistantMessage, Message } from '../core/message.ts';
 import type { ModelReply } from '../core/model.ts';
 import { plural } from '../core/text.ts';
 import type { ToolInfo } from '../core/tool.ts';
@@ -8,6 +8,9 @@ import { charge, takeStep } from './budget.ts';
 import { shortenToolResults } from './conversation.ts';
 import type { Turn } from './loop.ts';
 import { warn, type Scope } from './scope.ts';
+
+/** After this many failed calls, an agent with `call_first` may say that it cannot be done. */
+const MAX_HELD_CALLS = 3;
 
 function wholeMessage({ message, finish }: ModelReply, who: string): AssistantMessage {
   if (finish === 'length') {
@@ -29,6 +32,15 @@ function wholeMessage({ message, finish }: ModelReply, who: string): AssistantMe
   return message;
 }
 
+/** Until a call has worked since the user last spoke. One that writes may have been declined, and ends the matter. */
+function owesACall(messages: Message[], tools: ToolInfo[]): boolean {
+  const since = messages.slice(messages.findLastIndex(({ role }) => role === 'user'));
+  const results = since.filter((message) => message.role === 'tool');
+  const writes = (called: string): boolean =>
+    tools.some(({ name, readOnly }) => name === called && !readOnly);
+  return results.length < MAX_HELD_CALLS && results.every(({ name, isError }) => isError && !writes(name));
+}
+
 /** One model call. Gives nothing when the conversation had to be shortened, and the call is to be made again. */
 export async function takeModelStep(
   scope: Scope,
@@ -41,8 +53,15 @@ export async function takeModelStep(
   host.emit({ type: 'model_started', span, model });
   let reply: ModelReply;
   try {
+    const mustCall = agent.callFirst && tools.length > 0 && owesACall(messages, tools);
+    const steering = (mustCall || agent.reminder) && { mustCall, reminder: agent.reminder };
     const request = { system, messages: [...messages], tools, schema };
-    reply = await host.callModel(span, { choices, request, final: scope.final && !task.outputSchema });
+    reply = await host.callModel(span, {
+      choices,
+      request,
+      ...(steering && { steering }),
+      final: scope.final && !task.outputSchema,
+    });
   } catch (error) {
     const isTooLong = error instanceof MusterError && error.code === 'context_exceeded';
     const shortened = isTooLong ? shortenToolResults(messages) : 0;

@@ -92,6 +92,9 @@ export function chooseModel(choices: ModelChoice[], user: UserChoices, env: Envi
 
   const replaced = adjustments.reduce(adjust, named);
   const { temperature, max_output_tokens, reasoning } = replaced;
-  const flag = toChosen({ name: user.override, temperature, max_output_tokens, reasoning, why: '--model' }, env);
+  const flag = toChosen(
+    { name: user.override, temperature, max_output_tokens, reasoning, why: '--model' },
+    env,
+  );
   return borrowConnection(borrowConnection(flag, replaced, env), settings, env);
 }

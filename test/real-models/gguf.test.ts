@@ -1,9 +1,13 @@
 // A 135M model proves the plumbing of a GGUF file. Nothing here is a measure of quality.
+import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { schemaProblems } from '../../src/core/json-schema.ts';
 import { tryParseJson, type JsonSchema } from '../../src/core/json.ts';
 import type { Message } from '../../src/core/message.ts';
 import type { Model, ModelRequest } from '../../src/core/model.ts';
+import { createContexts } from '../../src/models/local/chat/contexts.ts';
+import { generate } from '../../src/models/local/chat/generate.ts';
+import { createLibraryDriver } from '../../src/models/local/chat/library/library-driver.ts';
 import { LIGHT_WRITER } from '../../src/models/local/known-models.ts';
 import { createLocalModels } from '../../src/models/local/local-models.ts';
 import { startRuntime } from '../../src/models/local/runtime/runtime.ts';
@@ -117,41 +121,62 @@ it.each<JsonSchema>([
   expect(schemaProblems(schema, JSON.parse(message.text))).toEqual([]);
 });
 
-it('calls a tool with well-formed arguments, and reads its result', async () => {
-  const properties = { city: { type: 'string' }, unit: { enum: ['c', 'f'] } };
-  const parameters = { type: 'object', properties, required: ['city'] };
-  const tools = [
-    { name: 'get_weather', description: 'Gets the weather in a city', parameters, readOnly: true },
-  ];
-  const question = (city: string) => user(`What is the weather in ${city}?`);
-  const result = (callId: string, text: string): Message => ({
-    role: 'tool',
-    callId,
-    name: 'get_weather',
-    text,
-  });
-  // So small a model calls a tool only by example.
-  const examples = ['Rome', 'Oslo', 'Lima'].flatMap((city): Message[] => [
-    question(city),
-    {
-      role: 'assistant',
-      text: '',
-      toolCalls: [{ id: city, name: 'get_weather', arguments: JSON.stringify({ city }) }],
-    },
-    result(city, 'Sunny'),
-    { role: 'assistant', text: 'It is sunny.', toolCalls: [] },
+it('refuses work with tools to a model that cannot call one, and says why', async () => {
+  const box = project({ 'a.yaml': 'name: a\ninstruction: Read files.\ntools: [read_file]' });
+  const { code, json } = await box.muster([
+    'run',
+    'a.yaml',
+    'What is in a.yaml?',
+    '--model',
+    `local/${file}`,
+    '--json',
   ]);
-  const messages = [...examples, question('Paris')];
+  expect([code, json.error.code]).toEqual([1, 'model_incapable']);
+  expect(json.error.message).toMatch(
+    /cannot be given tools: asked for one simple call in its format \(SmolLM2\)/,
+  );
+});
 
-  const { message, deltas } = await ask({ messages, tools });
-  expect(deltas.join('')).toBe('');
-  expect(message.toolCalls).toMatchObject([{ name: 'get_weather' }]);
-  const { id, arguments: json } = message.toolCalls[0]!;
-  expect(JSON.parse(json).city).toBe('Paris');
-  expect(schemaProblems(parameters, JSON.parse(json))).toEqual([]);
+it('keeps a long instruction evaluated between commands, with the same answer', async () => {
+  const instruction = `${randomUUID()}. ${'The river ran past the old mill. '.repeat(220)}Answer in one sentence.`;
+  const { LlamaContextSequence } = Object((await startRuntime(workspace)).library);
+  const read = vi.spyOn(LlamaContextSequence.prototype, 'evaluateWithoutGeneratingNewTokens');
+  onTestFinished(() => read.mockRestore());
+  const command = async () => {
+    read.mockClear();
+    const own = createLocalModels(workspace);
+    const { message } = await ask(
+      { ...capitalOf('France'), system: instruction },
+      await own.open(file, {}, signal),
+    );
+    await own.close();
+    return { text: message.text, tokens: read.mock.calls.flatMap(([tokens]) => tokens).length };
+  };
+  const [first, second] = [await command(), await command()];
+  expect(first.tokens).toBeGreaterThan(1500);
+  expect(second.tokens).toBeLessThan(30);
+  expect(second.text).toBe(first.text);
+});
 
-  const answer = await ask({ messages: [...messages, message, result(id, 'Rainy')], tools });
-  expect(answer.message.text).toMatch(/rainy/i);
+it("drives a model of another family through the runtime's wrappers, and gives it no tools in a made-up syntax", async () => {
+  const runtime = await startRuntime(workspace);
+  const loaded = await runtime.load(file);
+  const driver = createLibraryDriver(runtime, loaded);
+  const saved = { restore: async () => false, save: async () => false };
+  const contexts = await createContexts(loaded, { runtime, saved, reporter: workspace.reporter });
+  const request = { ...capitalOf('France'), tools: [] };
+  const turn = { name: 'other', settings: {}, brief: false, request, onDelta() {}, signal };
+  expect((await generate({ model: loaded, driver, contexts }, turn)).message.text).toContain('Paris');
+  expect(driver.rendersTools).toBe(false);
+});
+
+it('gives a context every thread, though the machine was busy when it was made', async () => {
+  const runtime = await startRuntime(workspace);
+  const all = runtime.llama.maxThreads;
+  const loaded = await runtime.load(file);
+  runtime.llama.maxThreads = 1;
+  const context = await runtime.makeContext((threads) => loaded.createContext({ contextSize: 256, threads }));
+  expect(Object(context).idealThreads).toBe(all);
 });
 
 it('refuses a prompt that is too long', async () => {

@@ -89,6 +89,8 @@ const modelAgent = strictMap({
   reads: optional(texts, 'Output keys that replace `{key}` in the instruction. `key?` may be missing.'),
   prefetch: optional(texts, 'Tools that run on the input before the model does.'),
   add_date: optional(flag, "Adds today's date to the instruction."),
+  call_first: optional(flag, 'Holds an embedded model to a call, of a tool or a sub-agent, before it may answer.'),
+  reminder: optional(text, "What an embedded model reads right after the user's message."),
   tools: optional(texts, 'Built-in tools, or tools of a tool library. Absent means none.'),
   deny: optional(texts, 'Calls that never run: `tool` or `tool:argument=pattern`. `*` matches anything.'),
   mcp_servers: optional(z.record(name, mcpServer), 'MCP servers whose tools it may call, by name.'),

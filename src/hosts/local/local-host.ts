@@ -48,10 +48,14 @@ export function createLocalHost(run: LocalRun, scope: CancelScope): Host {
     signal,
     describeModel: (_span, choices) =>
       unlessCancelled(async () => (await models.open(choices, signal)).traits),
-    callModel: (span, { choices, request, final }) =>
+    callModel: (span, { choices, request, steering, final }) =>
       unlessCancelled(async () => {
         const model = await models.open(choices, signal);
-        return model.generate(request, (delta) => run.emit(eventOf(delta, span, final)), signal);
+        return model.generate(
+          steering ? { ...request, steering } : request,
+          (delta) => run.emit(eventOf(delta, span, final)),
+          signal,
+        );
       }),
     nearness: (_span, text, topics) => unlessCancelled(() => models.nearness(text, topics, signal)),
     listTools: (_span, agent) => unlessCancelled(() => toolbox.list(agentOf(plan, agent), signal)),

@@ -37,6 +37,8 @@ export const FEATURES = {
   reads: (agent) => agent.kind === 'agent' && agent.reads.length > 0,
   prefetch: (agent) => agent.kind === 'agent' && agent.prefetch.length > 0,
   add_date: (agent) => agent.kind === 'agent' && agent.addDate,
+  call_first: (agent) => agent.kind === 'agent' && agent.callFirst === true,
+  reminder: (agent) => agent.kind === 'agent' && agent.reminder !== undefined,
   'limits.steps': ({ limits }) => limits.steps !== undefined,
   'limits.tokens': ({ limits }) => limits.tokens !== undefined,
   'limits.seconds': ({ limits }) => limits.seconds !== undefined,

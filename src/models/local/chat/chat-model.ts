@@ -59,8 +59,7 @@ export function createChatModel(workspace: Workspace, file: string, runtime: Run
     model ??= await runtime.load(file, signal);
     driver ??= driverFor(runtime, model);
     const contexts =
-      contextsBySize.get(tokens) ??
-      (await createContexts(model, { threads: runtime.threads, tokens, saved, reporter }));
+      contextsBySize.get(tokens) ?? (await createContexts(model, { runtime, tokens, saved, reporter }));
     contextsBySize.set(tokens, contexts);
     return { model, driver, contexts };
   }

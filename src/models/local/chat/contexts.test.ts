@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest';
+import { SILENT_REPORTER } from '../../../core/workspace.ts';
 import type { LlamaModel } from '../runtime/llama-types.ts';
-import type { Runtime } from '../runtime/runtime.ts';
 import { createContexts } from './contexts.ts';
 
 const run = (token: number, length: number) => Array.from({ length }, () => token);
 
 /** Contexts that only count the tokens that they are given. */
-async function countingContexts(room = Infinity) {
+async function countingContexts(room = Infinity, free = Infinity) {
   const counts = { contexts: 0, evaluated: 0 };
   const getSequence = () => {
     const tokens: number[] = [];
@@ -28,13 +28,17 @@ async function countingContexts(room = Infinity) {
     counts.contexts++;
     return { contextSize: 4096, getSequence };
   };
-  const contexts = await createContexts(
-    { threads: 1 } as Runtime,
-    { createContext } as unknown as LlamaModel,
-  );
+  const saved = { restore: async () => false, save: async () => false };
+  const model = { createContext } as unknown as LlamaModel;
+  const contexts = await createContexts(model, {
+    runtime: { makeContext: (make) => make(1) },
+    saved,
+    reporter: SILENT_REPORTER,
+    freeMemory: () => free,
+  });
   const cost = async (prompt: number[], signal = new AbortController().signal) => {
     const before = counts.evaluated;
-    const sequence = await contexts.prepare(prompt, signal);
+    const sequence = await contexts.prepare({ tokens: prompt, fixedTokens: 0 }, signal);
     // As the chat library does before it answers.
     await sequence.evaluateWithoutGeneratingNewTokens(prompt.slice(sequence.nextTokenIndex));
     return counts.evaluated - before;
@@ -59,9 +63,13 @@ it('makes no context for the sake of a short prompt, and never more than three',
   expect(counts.contexts).toBe(3);
 });
 
-it('makes do with one context when memory is short', async () => {
-  const { cost } = await countingContexts(1);
+it.each([
+  [1, Infinity],
+  [Infinity, 1024 ** 3],
+])('makes do with one context when memory is short (%#)', async (room, free) => {
+  const { cost, counts } = await countingContexts(room, free);
   expect(await cost(run(1, 600))).toBe(await cost(run(2, 600)));
+  expect(counts.contexts).toBe(1);
 });
 
 it('evaluates nothing once cancelled', async () => {

@@ -1,13 +1,17 @@
 // A context keeps the state of the tokens that it has evaluated. With a few of them, an agent that
 // delegates finds its own conversation still there when the sub-agent returns.
+import { freemem } from 'node:os';
 import { MusterError, messageOf } from '../../../core/errors.ts';
 import type { Reporter } from '../../../core/workspace.ts';
 import type { LlamaModel, Sequence } from '../runtime/llama-types.ts';
+import type { Runtime } from '../runtime/runtime.ts';
 import type { Prompt } from './driver.ts';
 import { createPromptReader } from './prompt-reader.ts';
 import type { SavedPrefixes } from './saved-prefixes.ts';
 
 const MAX_CONTEXTS = 3;
+/** A context of the usual size takes over 1 GiB, so a further one is made only with plenty to spare. */
+const SPARE_BYTES = 4 * 1024 ** 3;
 const DEFAULT_CONTEXT_TOKENS = 16_384;
 /** Fewer tokens than this are quicker to evaluate again than a context is to make. */
 const WORTH_KEEPING = 128;
@@ -27,28 +31,31 @@ export interface Contexts {
 }
 
 export interface ContextOptions {
-  threads: number;
+  runtime: Pick<Runtime, 'makeContext'>;
   /** The size that the user asked for. */
   tokens?: number;
   saved: SavedPrefixes;
   reporter: Reporter;
+  freeMemory?: () => number;
 }
 
 export async function createContexts(
   model: LlamaModel,
-  { threads, tokens: wanted, saved, reporter }: ContextOptions,
+  { runtime, tokens: wanted, saved, reporter, freeMemory = freemem }: ContextOptions,
 ): Promise<Contexts> {
   const contextSize = wanted ?? { max: Math.min(DEFAULT_CONTEXT_TOKENS, model.trainContextSize) };
-  const first = await model.createContext({ contextSize, threads }).catch((error: unknown) => {
-    throw new MusterError(
-      'model_unavailable',
-      `Could not make room for the model's context: ${messageOf(error)}`,
-      {
-        hint: "Lower the model's context_tokens, close other programs, or name a smaller model.",
-        cause: error,
-      },
-    );
-  });
+  const first = await runtime
+    .makeContext((threads) => model.createContext({ contextSize, threads }))
+    .catch((error: unknown) => {
+      throw new MusterError(
+        'model_unavailable',
+        `Could not make room for the model's context: ${messageOf(error)}`,
+        {
+          hint: "Lower the model's context_tokens, close other programs, or name a smaller model.",
+          cause: error,
+        },
+      );
+    });
   const size = Math.min(first.contextSize, wanted ?? Infinity);
   /** The one used longest ago comes first. */
   const sequences = [first.getSequence()];
@@ -58,10 +65,12 @@ export async function createContexts(
   let room = MAX_CONTEXTS - 1;
 
   async function another(): Promise<Sequence | undefined> {
-    if (room-- <= 0) return undefined;
     // When memory is short, the ones that exist will do.
-    const context = await model
-      .createContext({ contextSize: size, threads, failedCreationRemedy: false })
+    if (freeMemory() < SPARE_BYTES || room-- <= 0) return undefined;
+    const context = await runtime
+      .makeContext((threads) =>
+        model.createContext({ contextSize: size, threads, failedCreationRemedy: false }),
+      )
       .catch(() => {});
     return context?.getSequence();
   }

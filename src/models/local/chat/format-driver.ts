@@ -6,7 +6,7 @@ import type { LlamaModel } from '../runtime/llama-types.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { MAX_PARALLEL_CALLS, type Driver, type Prompt, type PromptOptions } from './driver.ts';
 import { CALL_END, CALL_START, type ChatFormat, type ChatTurn, type WrittenCall } from './formats/format.ts';
-import { readReply, textSoFar } from './formats/read-reply.ts';
+import { beforeBareCall, readReply, textSoFar } from './formats/read-reply.ts';
 import { piecesOf } from './formats/turns.ts';
 import { toGrammarSchema } from './grammar-schema.ts';
 import { createWriter, type Writer } from './writer.ts';
@@ -84,10 +84,17 @@ export function createFormatDriver(runtime: Runtime, model: LlamaModel, format: 
           if (text.length > shown) options.onText(text.slice(shown));
           shown = Math.max(shown, text.length);
         };
-        const written = await writer.text(upTo(start), (text) => {
-          show(textSoFar(text));
-          return hasFinishedCalling(format, text, tools);
-        });
+        const writeFrom = async (first: string): Promise<string> =>
+          first +
+          (await writer.text(upTo(start + first), (text) => {
+            if (beforeBareCall(first + text, tools) !== undefined) return true;
+            show(textSoFar(first + text, tools));
+            return hasFinishedCalling(format, first + text, tools);
+          }));
+        let written = await writeFrom(request.steering?.mustCall && tools.length > 0 ? CALL_START : '');
+        // Without its tags a call would pass for the answer, so the model writes it again inside them.
+        const before = beforeBareCall(written, tools);
+        if (before !== undefined) written = await writeFrom(`${before.trim()}\n${CALL_START}`.trimStart());
         const reply = readReply(format, written, tools);
         show(reply.text);
         const calls: WrittenCall[] = [];

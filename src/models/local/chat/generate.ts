@@ -53,6 +53,17 @@ function samplingOf(isTiny: boolean, { temperature = 0 }: ModelSettings): Sampli
   return { temperature, repeatPenalty: { penalty: 1.1 }, dryRepeatPenalty: { strength: 0.8 } };
 }
 
+function withReminder(request: ModelRequest): ModelRequest {
+  const { messages, steering } = request;
+  const at = messages.findLastIndex(({ role }) => role === 'user');
+  const latest = messages[at];
+  if (!latest || !steering?.reminder) return request;
+  return {
+    ...request,
+    messages: messages.with(at, { role: 'user', text: `${latest.text}\n\n${steering.reminder.trim()}` }),
+  };
+}
+
 async function generateOnce({ model, driver, contexts }: LoadedChat, turn: Turn): Promise<ModelReply> {
   const { request, settings, signal } = turn;
   const isTiny = model.size < TINY_BYTES;
@@ -60,11 +71,12 @@ async function generateOnce({ model, driver, contexts }: LoadedChat, turn: Turn)
   const answer =
     request.schema && toGrammarSchema(request.schema, { ...limits, maxChoices: MAX_CHOICES.answer });
   const thoughtTokens = THOUGHT_TOKENS[settings.reasoning ?? 'off'];
-  const prompt = driver.prepare(request, {
+  const prompt = driver.prepare(withReminder(request), {
     thoughtTokens,
     limits: { ...limits, maxChoices: MAX_CHOICES.tool },
   });
-  const wanted = request.answerTokens ?? settings.max_output_tokens ?? OUTPUT_TOKENS[isTiny ? 'tiny' : 'usual'];
+  const wanted =
+    request.answerTokens ?? settings.max_output_tokens ?? OUTPUT_TOKENS[isTiny ? 'tiny' : 'usual'];
   const maxTokens = Math.min(wanted + thoughtTokens, answerRoom(turn, prompt.tokens.length, contexts.size));
   const sequence = await contexts.prepare(prompt, signal);
 

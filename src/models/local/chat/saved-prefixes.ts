@@ -38,8 +38,14 @@ async function prune(folder: string, maxBytes: number): Promise<void> {
   }
 }
 
-export function openSavedPrefixes({ folder, model, holdsSecret, maxBytes = MAX_BYTES }: PrefixStore): SavedPrefixes {
-  const fileOf = (tokens: number[]): string => join(folder, `${sha256(`${model} ${tokens.join()}`)}.v1.state`);
+export function openSavedPrefixes({
+  folder,
+  model,
+  holdsSecret,
+  maxBytes = MAX_BYTES,
+}: PrefixStore): SavedPrefixes {
+  const fileOf = (tokens: number[]): string =>
+    join(folder, `${sha256(`${model} ${tokens.join()}`)}.v1.state`);
   const discard = (file: string): Promise<void> => rm(file, { force: true }).catch(() => {});
 
   return {

@@ -7,7 +7,10 @@ const isPrintable = (byte: number): boolean => (byte > 32 && byte < 127) || (byt
 const UNPRINTABLE = Array.from({ length: 256 }, (_, byte) => byte).filter((byte) => !isPrintable(byte));
 
 function bytesOf(spelling: string): Uint8Array {
-  return Uint8Array.from(spelling, (letter) => UNPRINTABLE[letter.charCodeAt(0) - 256] ?? letter.charCodeAt(0));
+  return Uint8Array.from(
+    spelling,
+    (letter) => UNPRINTABLE[letter.charCodeAt(0) - 256] ?? letter.charCodeAt(0),
+  );
 }
 
 /** Gives the text that each next token adds. A character may span several tokens. */

@@ -36,7 +36,8 @@ export interface ToolCheck {
 
 /** What is wrong, or `''` when nothing is. */
 async function findFault({ name, driver, reporter, ask }: ToolCheck): Promise<string> {
-  if (!driver.rendersTools) return `its chat format (${driver.format}) has no form for them that Muster knows`;
+  if (!driver.rendersTools)
+    return `its chat format (${driver.format}) has no form for them that Muster knows`;
   reporter.note(`Checking that ${name} can call a tool, once.`);
   const { text, toolCalls } = (await ask(TRIAL)).message;
   if (toolCalls.some((call) => call.name === 'track_parcel' && call.arguments.includes(PARCEL))) return '';

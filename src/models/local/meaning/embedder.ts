@@ -25,11 +25,9 @@ type EmbedOne = (text: string) => Promise<Float32Array>;
 
 async function load(runtime: Runtime, file: string): Promise<EmbedOne> {
   const model = await runtime.load(file);
-  const context = await model.createEmbeddingContext({
-    contextSize: CONTEXT_TOKENS,
-    batchSize: CONTEXT_TOKENS,
-    threads: runtime.threads,
-  });
+  const context = await runtime.makeContext((threads) =>
+    model.createEmbeddingContext({ contextSize: CONTEXT_TOKENS, batchSize: CONTEXT_TOKENS, threads }),
+  );
   return async (text) => {
     const found = model.tokenize(text.slice(0, MAX_CHARACTERS));
     // The library gives an empty vector for no tokens.

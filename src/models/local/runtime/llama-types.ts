@@ -33,7 +33,10 @@ export interface LlamaModel {
   readonly trainContextSize: number;
   readonly tokenizer: object;
   readonly fileInfo: {
-    metadata: { general?: { architecture?: string }; tokenizer?: { chat_template?: string; ggml?: { tokens?: string[] } } };
+    metadata: {
+      general?: { architecture?: string };
+      tokenizer?: { chat_template?: string; ggml?: { tokens?: string[] } };
+    };
   };
   /** Only with `marks` does text that spells a control token become one. */
   tokenize(text: string, marks?: boolean): number[];

@@ -13,8 +13,8 @@ const SAMPLE_MS = 200;
 export interface Runtime {
   library: LlamaLibrary;
   llama: Llama;
-  /** The most threads that a context may ask for. */
-  threads: number;
+  /** A context never uses more threads than were allowed when it was made, so all are allowed meanwhile. */
+  makeContext<T>(make: (threads: number) => Promise<T>): Promise<T>;
   load(file: string, signal?: AbortSignal): Promise<LlamaModel>;
   /** Runs inference, and meanwhile keeps the number of threads within the free cores. */
   compute<T>(work: () => Promise<T>): Promise<T>;
@@ -48,8 +48,9 @@ export async function startRuntime(workspace: Workspace): Promise<Runtime> {
 
   const threads = fixed ?? usableCores(llama.cpuMathCores);
   llama.maxThreads = threads;
+  let contextsInMaking = 0;
   const adjust = (): void => {
-    if (fixed || performance.now() - sample.at < SAMPLE_MS / 2) return;
+    if (fixed || contextsInMaking > 0 || performance.now() - sample.at < SAMPLE_MS / 2) return;
     const next = sampleCpu();
     llama.maxThreads = freeCores(sample, next, threads);
     sample = next;
@@ -58,7 +59,15 @@ export async function startRuntime(workspace: Workspace): Promise<Runtime> {
   return {
     library,
     llama,
-    threads,
+    async makeContext(make) {
+      contextsInMaking++;
+      llama.maxThreads = threads;
+      try {
+        return await make(threads);
+      } finally {
+        contextsInMaking--;
+      }
+    },
     async load(file, signal) {
       firstError = undefined;
       try {

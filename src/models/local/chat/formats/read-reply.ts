@@ -11,6 +11,11 @@ export interface ReadReply {
 /** A model may end its turn without closing the last block. */
 const BLOCK = new RegExp(`\\s*${CALL_START}([\\s\\S]*?)(?:${CALL_END}(?=\\s*(?:${CALL_START}|$))|$)`, 'gy');
 
+/** At the start of a line, or in a code block that opens the reply. Any later block is taken for an example. */
+const BARE_CALL = /(?:^\s*```\w*\s*|^|\n)[ [\n]{0,8}\{\s*"name"\s*:\s*"([^"]*)"\s*,\s*"arguments"/;
+/** An ending that may yet become one. */
+const UNDECIDED = /(?:^\s*`|(?:^|\n)\s*[{[])[^]{0,120}$/;
+
 /** Parts a reply into its text and its calls. One unreadable call spoils all, and the engine asks again. */
 export function readReply(format: ChatFormat, written: string, tools: ToolInfo[]): ReadReply {
   const start = written.indexOf(CALL_START);
@@ -22,15 +27,28 @@ export function readReply(format: ChatFormat, written: string, tools: ToolInfo[]
     const read = format.readCalls(whole.endsWith(CALL_END) ? inner : block, tools);
     if (!read) return { text: written.trim(), calls: [] };
     const blockAt = start + index + whole.indexOf(CALL_START) + CALL_START.length;
-    for (const call of read) calls.push({ ...call, argumentsAt: call.argumentsAt && blockAt + call.argumentsAt });
+    for (const call of read)
+      calls.push({ ...call, argumentsAt: call.argumentsAt && blockAt + call.argumentsAt });
   }
   return { text: written.slice(0, start).trim(), calls };
 }
 
+/** The text before a call that is written as JSON without its tags, if there is such a call. */
+export function beforeBareCall(written: string, tools: ToolInfo[]): string | undefined {
+  const found = tools.length > 0 ? BARE_CALL.exec(written) : null;
+  if (!found || !tools.some(({ name }) => name === found[1])) return undefined;
+  const before = written.slice(0, found.index);
+  return before.includes(CALL_START) || before.split('```').length % 2 === 0 ? undefined : before;
+}
+
 /** The part of an unfinished reply that is certain to be text: no call, and no start of one. */
-export function textSoFar(written: string): string {
-  const start = written.indexOf(CALL_START);
+export function textSoFar(written: string, tools: ToolInfo[]): string {
+  if (tools.length === 0) return written.trim();
   const tagAt = written.lastIndexOf('<');
-  const end = start >= 0 ? start : tagAt >= 0 && CALL_START.startsWith(written.slice(tagAt)) ? tagAt : undefined;
-  return written.slice(0, end).trim();
+  const ends = [
+    written.indexOf(CALL_START),
+    CALL_START.startsWith(written.slice(tagAt)) ? tagAt : -1,
+    written.search(UNDECIDED),
+  ];
+  return written.slice(0, Math.min(...ends.filter((end) => end >= 0))).trim();
 }

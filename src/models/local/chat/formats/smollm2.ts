@@ -34,7 +34,9 @@ export const SMOLLM2: ChatFormat = {
     return [
       { role: 'system', text: parts.join('\n\n') || NO_INSTRUCTION },
       ...toTurns(messages, ({ text, toolCalls }) =>
-        toolCalls.length > 0 ? `${text}${CALL_START}[${toolCalls.map(jsonCall).join(', ')}]${CALL_END}` : text,
+        toolCalls.length > 0
+          ? `${text}${CALL_START}[${toolCalls.map(jsonCall).join(', ')}]${CALL_END}`
+          : text,
       ),
     ];
   },

@@ -8,6 +8,10 @@ import { toTurns } from './turns.ts';
 const NO_THOUGHT = '<think>\n\n</think>\n';
 const NO_INSTRUCTION = 'You are a helpful AI assistant.';
 
+/** Muster's own. Without it the model more often calls the nearest tool for anything, or makes one call of two. */
+const ADVICE =
+  'If none of the functions is made for what the user asks, say so instead of calling one. When several calls are needed, make them all at once.';
+
 function toolSection(tools: ToolInfo[]): string {
   return `### Tools
 
@@ -22,6 +26,8 @@ For each function call, return a json object with function name and arguments wi
 <tool_call>
 {"name": <function-name>, "arguments": <args-json-object>}
 </tool_call>
+
+${ADVICE}
 
 `;
 }

@@ -27,7 +27,10 @@ export function createLibraryDriver({ library, llama }: Runtime, model: LlamaMod
         { description, ...toGrammarSchema({ type: 'object', ...parameters }, limits) },
       ]),
     );
-    const described = [...tools].map(([name, { description, schema }]) => [name, { description, params: schema }]);
+    const described = [...tools].map(([name, { description, schema }]) => [
+      name,
+      { description, params: schema },
+    ]);
     const functions = tools.size > 0 ? Object.fromEntries(described) : undefined;
     const tokensOf = (messages: ModelRequest['messages']): number[] =>
       chatWrapper
@@ -38,11 +41,17 @@ export function createLibraryDriver({ library, llama }: Runtime, model: LlamaMod
         })
         .contextText.tokenize(model.tokenizer);
     const tokens = tokensOf(request.messages);
-    const another = tokensOf([...request.messages.slice(0, request.fixedMessages ?? 0), { role: 'user', text: '.' }]);
+    const another = tokensOf([
+      ...request.messages.slice(0, request.fixedMessages ?? 0),
+      { role: 'user', text: '.' },
+    ]);
 
     return {
       tokens,
-      fixedTokens: Math.max(0, tokens.findIndex((token, index) => token !== another[index])),
+      fixedTokens: Math.max(
+        0,
+        tokens.findIndex((token, index) => token !== another[index]),
+      ),
       async answer(sequence, { maxTokens, sampling, schema, stop, onText }) {
         const chat = new library.LlamaChat({ contextSequence: sequence, chatWrapper });
         const { functionCalls = [], metadata } = await chat
@@ -72,5 +81,9 @@ export function createLibraryDriver({ library, llama }: Runtime, model: LlamaMod
 
   // For a template whose calls it cannot render, the library falls back on a syntax of its own, in silence.
   const madeUp = library.ChatWrapper.defaultSettings.functions.call.prefix;
-  return { format: plain.wrapperName, rendersTools: plain.settings.functions.call.prefix !== madeUp, prepare };
+  return {
+    format: plain.wrapperName,
+    rendersTools: plain.settings.functions.call.prefix !== madeUp,
+    prepare,
+  };
 }
