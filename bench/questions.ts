@@ -21,7 +21,9 @@ interface Answer {
 /** Columns may come in any order, and `5.0` is `5`. */
 function cellsOf(row: unknown[]): string {
   const cells = row.map((cell) =>
-    cell !== null && cell !== '' && Number.isFinite(Number(cell)) ? Number(cell).toPrecision(9) : String(cell),
+    cell !== null && cell !== '' && Number.isFinite(Number(cell))
+      ? Number(cell).toPrecision(9)
+      : String(cell),
   );
   return JSON.stringify(cells.sort());
 }
@@ -39,23 +41,36 @@ function isRight({ sql, rows }: Row, { queries }: Answer): boolean {
 const args = readArguments('questions <folder>');
 await withServer(args.model, {}, async ({ run }) => {
   const rows = readRows<Row>(args.path, 'questions.jsonl');
-  const answered = await answerRows('questions', args, rows, async ({ database, question }): Promise<Answer> => {
-    const { events, result } = await run('database-agent', question, { file: join(args.path, database) });
-    const queries = events.flatMap((started) => {
-      if (started.type !== 'tool_started' || started.tool !== 'query_database') return [];
-      const finished = events.find(({ type, span }) => type === 'tool_finished' && span === started.span);
-      const { text = '', isError } = finished?.type === 'tool_finished' ? finished.result : { isError: true };
-      return { sql: started.args.sql, result: text, isError };
-    });
-    return { queries, text: String(result?.output ?? result?.error?.message ?? 'It asked to change the database.') };
-  });
+  const answered = await answerRows(
+    'questions',
+    args,
+    rows,
+    async ({ database, question }): Promise<Answer> => {
+      const { events, result } = await run('database-agent', question, { file: join(args.path, database) });
+      const queries = events.flatMap((started) => {
+        if (started.type !== 'tool_started' || started.tool !== 'query_database') return [];
+        const finished = events.find(({ type, span }) => type === 'tool_finished' && span === started.span);
+        const { text = '', isError } =
+          finished?.type === 'tool_finished' ? finished.result : { isError: true };
+        return { sql: started.args.sql, result: text, isError };
+      });
+      return {
+        queries,
+        text: String(result?.output ?? result?.error?.message ?? 'It asked to change the database.'),
+      };
+    },
+  );
 
   for (const { row, answer } of answered.filter((one) => args.verbose && !isRight(one.row, one.answer))) {
-    const ran = answer.queries.map(({ sql, isError, result }) => `${String(sql)}${isError ? ` (${result})` : ''}`);
+    const ran = answer.queries.map(
+      ({ sql, isError, result }) => `${String(sql)}${isError ? ` (${result})` : ''}`,
+    );
     console.log(`${row.question}\n  wanted ${row.sql}\n  ran    ${ran.join('\n         ') || answer.text}\n`);
   }
   printResults({
-    'Questions with a query that ran': share(answered.map(({ answer }) => answer.queries.some((one) => !one.isError))),
+    'Questions with a query that ran': share(
+      answered.map(({ answer }) => answer.queries.some((one) => !one.isError)),
+    ),
     'The right rows': share(answered.map(({ row, answer }) => isRight(row, answer))),
   });
 });

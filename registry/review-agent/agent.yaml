@@ -1,7 +1,7 @@
 format: 1
 kind: panel
 name: review-agent
-version: 1.0.0
+version: 1.1.0
 description: Reviews a diff for bugs, security and maintainability, with a file and line for each finding.
 signals: [diff_signals]
 members: [correctness, security, maintainability]
@@ -20,6 +20,9 @@ agents:
       Cite the changed lines and quote the faulty part of one line. Leave the subject empty.
       You see only part of the code: lower your confidence when the fault depends on code that you
       cannot see. Leave style and security to others.
+    reminder: >-
+      Copy the one faulty line into "quote", and name an input that it gets wrong. If you cannot
+      name one, the code is right: give {"findings": []}.
   - name: security
     instruction: |
       You review a code change for security. Lines that start with + are new, lines that start
@@ -31,6 +34,9 @@ agents:
 
       Cite the changed lines and quote the faulty part of one line. Leave the subject empty.
       Never repeat a secret's value. Report no risk that the shown code gives no sign of.
+    reminder: >-
+      Most changes have no security fault. Unless a line has a query, a command, a path, a page, a
+      secret or a check of access, give {"findings": []}. Otherwise copy that line into "quote".
   - name: maintainability
     instruction: |
       You review a code change as its next maintainer. Lines that start with + are new, lines that
@@ -42,6 +48,9 @@ agents:
 
       Cite the changed lines and quote part of one line. Leave the subject empty. Severity is
       low or medium. Say nothing of formatting or taste.
+    reminder: >-
+      If the code is short and clear, give {"findings": []}. Otherwise copy one line into "quote", with
+      the severity low.
 
 tests:
   - name: finds a query built from the user's text

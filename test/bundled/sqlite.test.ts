@@ -56,3 +56,16 @@ test('one broken view does not hide the other tables', async () => {
   await box.muster(['-a', 'database-agent', '-f', 'old.db', 'What is there?']);
   expect(model.requests[0].last).toContain('kept(total)');
 });
+
+test('the description spells the values that the question names, and those of a column with few', async () => {
+  const box = sandbox();
+  const database = new Database(box.path('a.db'));
+  database.exec(`CREATE TABLE "a ""b"(town, open, password); INSERT INTO "a ""b" VALUES
+    ('L''Aquila', 'T', 'x'), ('Oslo', 'F', 'x'), ('IS', 'T', 'x'), ('Bergen', 'T', 'x')`);
+  database.close();
+  const model = await box.model(['ok']);
+  await box.muster(['-a', 'database-agent', '-f', 'a.db', "Which shop is open in l'aquila?"]);
+  expect(model.requests[0].last).toContain(
+    `spelled:\na "b.town: 'L''Aquila'\na "b.open: 'T', 'F'\n</context>`,
+  );
+});

@@ -36,6 +36,20 @@ export function databaseScenarios(
   }
   const UNTOUCHED = '["name"]\n["a;b"]\n[null]\n2 rows.';
 
+  test('a query with a column in the wrong table is told where that column is', async () => {
+    const { ask } = await start();
+    const { results } = await ask('query_database', [
+      'SELECT makers.maker FROM makers',
+      'SELECT name FROM items, makers',
+      'SELECT colour FROM items',
+    ]);
+    expect(results).toEqual([
+      expect.stringContaining('Write items.maker in its place'),
+      expect.stringContaining('Write items.name or makers.name in its place'),
+      expect.stringContaining('No table has a column colour'),
+    ]);
+  });
+
   test('the model gets the schema and exact values, the user sees the SQL, and rows are capped', async () => {
     const { model, ask } = await start();
     const { results, stderr } = await ask('query_database', [

@@ -13,6 +13,8 @@ export interface Database {
   schemaQuery: string;
   /** The same from stored text alone, for when one broken view or missing extension fails that query. */
   fallbackSchemaQuery?: string;
+  /** A table's name from `schemaQuery`, as a query must write it. */
+  quote(table: string): string;
   /** Runs one SELECT, which the database itself keeps from writing. Gives at most `limit` rows. */
   select(sql: string, limit: number): Promise<Rows>;
   /** Runs statements in one transaction, and gives the number of rows changed. */

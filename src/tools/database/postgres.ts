@@ -53,6 +53,8 @@ export function openPostgres(url: string, { seconds, signal }: QueryLimits): Dat
   return {
     label: 'PostgreSQL database',
     schemaQuery: SCHEMA_QUERY,
+    // `regclass` has quoted it.
+    quote: (table) => table,
     select: (sql, limit) =>
       inTransaction('READ ONLY', async (client) => {
         await client.query(LEAVE_SUPERUSER);

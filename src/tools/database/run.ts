@@ -1,13 +1,15 @@
 import { resolve } from 'node:path';
 import { MusterError } from '../../core/errors.ts';
 import type { Attachment } from '../../core/input.ts';
-import type { JsonObject } from '../../core/json.ts';
+import { asText, type JsonObject } from '../../core/json.ts';
 import { plural } from '../../core/text.ts';
 import type { ToolContext, ToolRunner } from '../../core/tool.ts';
 import { givenFiles, hasSignature } from '../builtin/given-files.ts';
 import { readablePath } from '../builtin/paths.ts';
-import { MAX_ROWS, type Database } from './database.ts';
+import { MAX_ROWS, type Database, type Rows } from './database.ts';
+import { columnAtFault, whereColumnIs } from './explain.ts';
 import { openSqlite } from './sqlite.ts';
+import { describeValues } from './values.ts';
 
 const DEFAULT_SECONDS = 20;
 const MAX_TABLES = 500;
@@ -44,15 +46,27 @@ async function openDatabase(args: JsonObject, context: ToolContext): Promise<Dat
   throw new MusterError('invalid_input', `${file.name} is not a SQLite database.`, { hint: HOW_TO_GIVE });
 }
 
-export const describeDatabase: ToolRunner = async (args, context) => {
-  const database = await openDatabase(args, context);
+async function tablesOf(database: Database, { signal }: ToolContext): Promise<Rows['rows']> {
   const { rows } = await database.select(database.schemaQuery, MAX_TABLES + 1).catch((error: unknown) => {
-    if (!database.fallbackSchemaQuery || context.signal.aborted) throw error;
+    if (!database.fallbackSchemaQuery || signal.aborted) throw error;
     return database.select(database.fallbackSchemaQuery, MAX_TABLES + 1);
   });
+  return rows;
+}
+
+export const describeDatabase: ToolRunner = async (args, context) => {
+  const database = await openDatabase(args, context);
+  const rows = await tablesOf(database, context);
   const tables = rows.slice(0, MAX_TABLES).map(([name, columns]) => `${name}(${columns})`);
   const more = rows.length > MAX_TABLES ? ['There are more; query the catalogue for them.'] : [];
-  return [`${database.label}, with ${plural(tables.length, 'table')}:`, ...tables, ...more].join('\n');
+  const values = await describeValues(
+    database,
+    rows.map(([name]) => String(name)),
+    asText(args.input ?? ''),
+  );
+  return [`${database.label}, with ${plural(tables.length, 'table')}:`, ...tables, ...more, ...values].join(
+    '\n',
+  );
 };
 
 export const queryDatabase: ToolRunner = async (args, context) => {
@@ -60,9 +74,14 @@ export const queryDatabase: ToolRunner = async (args, context) => {
   const sql = String(args.sql)
     .trim()
     .replace(/;(\s*--[^\n']{0,1000})?$/, '');
-  const { columns, rows } = await database.select(sql, MAX_ROWS + 1).catch((error: unknown) => {
-    if (!(error instanceof MusterError) || !/syntax error|multiple commands|read-only/.test(error.message))
-      throw error;
+  const { columns, rows } = await database.select(sql, MAX_ROWS + 1).catch(async (error: unknown) => {
+    if (!(error instanceof MusterError)) throw error;
+    const column = columnAtFault(error.message);
+    if (column) {
+      const hint = whereColumnIs(column, await tablesOf(database, context));
+      throw new MusterError(error.code, error.message, { hint });
+    }
+    if (!/syntax error|multiple commands|read-only/.test(error.message)) throw error;
     throw new MusterError(error.code, error.message, {
       hint: 'Only one SELECT runs here; a change needs change_database.',
     });

@@ -40,6 +40,7 @@ export function openSqlite({ name, path }: Attachment, env: Environment, limits:
     label: `SQLite file ${name}`,
     schemaQuery: SCHEMA_QUERY,
     fallbackSchemaQuery: STORED_SCHEMA_QUERY,
+    quote: (table) => `"${table.replaceAll('"', '""')}"`,
     select: (sql, limit) => inProcess(sql, String(limit)) as Promise<Rows>,
     change: (sql) => inProcess(sql) as Promise<number>,
   };

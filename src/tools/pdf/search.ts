@@ -88,7 +88,8 @@ export const searchPdf: ToolRunner = async (args, context) => {
   const passages = pdfs.flatMap((pdf) => passagesOf(pdf, pdfs.length > 1));
   const best = bestPassages(passages, String(args.input));
   const shown = (best.length > 0 ? best : passages.slice(0, 1)).map(
-    ({ place, text }) => `[${place}] ${text}`,
+    // The page stands at the end too, where a small model that has just copied from the passage finds it.
+    ({ place, text }) => `[${place}] ${text} (${place})`,
   );
   const lead = best.length > 0 ? 'The best passages, best first:' : 'No passage has those words. It begins:';
   return [pdfs.map(describe).join('\n'), ...(shown.length > 0 ? [lead, ...shown] : [])].join('\n\n');
