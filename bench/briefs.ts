@@ -1,8 +1,13 @@
 // From requests as people type them to agents: the right sub-agents, questions where needed, and messages
 // that arrive. The file's format is in bench/data/README.md.
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { RunEvent } from '../src/core/events.ts';
 import { oneLine } from '../src/core/text.ts';
 import { fold } from '../src/plastes/names.ts';
-import { printResults, readArguments, readRows, share, withWorkbench } from './support/generating.ts';
+import { pairsOff, printResults, readArguments, readRows, share } from './support/generating.ts';
+import { answerRows } from './support/kept-answers.ts';
+import { withServer, type Served } from './support/served.ts';
 
 interface Brief {
   request: string;
@@ -11,53 +16,81 @@ interface Brief {
   cases?: { input: string; to: string }[];
 }
 
-function holds(name: string, word: string): boolean {
-  return fold(name).includes(fold(word));
+interface Answer {
+  asked: boolean;
+  /** Absent when nothing valid was written. */
+  subAgents?: string[];
+  yaml?: string;
+  warned: boolean;
+  error?: string;
+  /** For each case, the first sub-agent that got it, and whether a rule chose it. */
+  reached: { to?: string; byRule: boolean }[];
 }
 
-/** Whether the names and the expected words pair off, one to one. */
-function pairsOff(names: string[], [word, ...rest]: string[]): boolean {
-  if (word === undefined) return names.length === 0;
-  return names.some((name, index) => holds(name, word) && pairsOff(names.toSpliced(index, 1), rest));
+const holds = (name: string, word: string): boolean => fold(name).includes(fold(word));
+const isHandedOn = (event: RunEvent): boolean => event.type === 'agent_started' && event.via !== 'root';
+
+async function attempt({ project, generate, run }: Served, { request, cases = [] }: Brief): Promise<Answer> {
+  rmSync(join(project, 'agents'), { recursive: true, force: true });
+  writeFileSync(join(project, 'tool_library.yaml'), 'tools: {}');
+  const events = await generate(request);
+  const warned = events.some(({ type }) => type === 'warning');
+  const last = events.at(-1);
+  if (last?.type !== 'result')
+    return {
+      asked: false,
+      warned: true,
+      error: last?.type === 'error' ? last.error.message : '',
+      reached: [],
+    };
+  if (last.result.status !== 'created') return { asked: true, warned, reached: [] };
+
+  const { name, tree, files } = last.result.agent;
+  const reached: Answer['reached'] = [];
+  for (const { input } of tree?.children.length ? cases : []) {
+    const end = (await run(name, input, { enough: isHandedOn })).events.at(-1);
+    const started = end?.type === 'agent_started' ? end : undefined;
+    reached.push({ to: started?.agent, byRule: started?.via === 'route' });
+  }
+  const subAgents = tree?.children.map((child) => child.name);
+  return { asked: false, subAgents, yaml: files[0]?.text, warned, reached };
 }
 
 const args = readArguments('briefs <briefs.jsonl, or its folder>');
-const valid: boolean[] = [];
-const exact: boolean[] = [];
-const asked: boolean[] = [];
-const arrived: boolean[] = [];
-const silentlyWrong: boolean[] = [];
-
-await withWorkbench(args, {}, async (bench) => {
-  for (const { request, asks, sub_agents = [], cases = [] } of readRows<Brief>(args.path, 'briefs.jsonl')) {
-    const { created, plan, warned, error, ...attempt } = await bench.attempt(request, { test: true });
-    const names = created?.sub_agents.map(({ name }) => name) ?? [];
-    const isRight = asks ? attempt.asked : created !== undefined && pairsOff(names, sub_agents);
-    (asks ? asked : exact).push(isRight);
-    if (!attempt.asked) valid.push(plan !== undefined);
-    silentlyWrong.push(created !== undefined && !isRight && !warned);
-
-    const got = error ?? (attempt.asked ? 'a question' : `[${names.join(', ')}]`);
-    const misses =
-      isRight && !error ? [] : [`wanted ${asks ? 'a question' : `[${sub_agents.join(', ')}]`}, got ${got}`];
-    for (const { input, to } of cases) {
-      const reached = plan ? await bench.route(plan, input) : [];
-      const hasArrived = reached.length === 1 && holds(reached.join(), to);
-      arrived.push(hasArrived);
-      if (plan && !hasArrived)
-        misses.push(`"${oneLine(input)}" belongs with ${to}, and reached [${reached.join(', ')}]`);
-    }
-    for (const { input, status } of created?.tests ?? []) {
-      if (status === 'failed') misses.push(`its own case failed: "${oneLine(input)}"`);
-    }
+await withServer(args.model, {}, async (served) => {
+  const briefs = readRows<Brief>(args.path, 'briefs.jsonl');
+  const answered = await answerRows('briefs', args, briefs, (brief) => attempt(served, brief));
+  const results = answered.map(({ row: { request, asks, sub_agents = [], cases = [] }, answer }) => {
+    const { asked, subAgents, reached, error } = answer;
+    const isRight = asks ? asked : subAgents !== undefined && pairsOff(subAgents, sub_agents, holds);
+    const arrived = cases.map(({ to }, index) => holds(reached[index]?.to ?? '', to));
+    const got = error ?? (asked ? 'a question' : `[${subAgents?.join(', ')}]`);
+    const misses = [
+      ...(isRight ? [] : [`wanted ${asks ? 'a question' : `[${sub_agents.join(', ')}]`}, got ${got}`]),
+      ...cases.flatMap(({ input, to }, index) =>
+        arrived[index]
+          ? []
+          : `"${oneLine(input)}" belongs with ${to}, and reached ${JSON.stringify(reached[index])}`,
+      ),
+    ];
     if (args.verbose && misses.length > 0) console.log(`${[oneLine(request), ...misses].join('\n  ')}\n`);
-  }
-});
+    return { ...answer, asks, isRight, arrived };
+  });
 
-printResults({
-  'Written agents that validate': share(valid),
-  'Clear requests with exactly the right sub-agents': share(exact),
-  'Unclear requests asked about': share(asked),
-  'Messages that arrive': share(arrived),
-  'Wrong agents with no question or warning': share(silentlyWrong),
+  printResults({
+    'Written agents that validate': share(
+      results.filter(({ asked }) => !asked).map(({ subAgents }) => !!subAgents),
+    ),
+    'Clear requests with exactly the right sub-agents': share(
+      results.flatMap((one) => (one.asks ? [] : one.isRight)),
+    ),
+    'Unclear requests asked about': share(results.flatMap((one) => (one.asks ? one.isRight : []))),
+    'Messages that arrive': share(results.flatMap(({ arrived }) => arrived)),
+    'Messages routed with no model call': share(
+      results.flatMap(({ reached }) => reached.map(({ byRule }) => byRule)),
+    ),
+    'Wrong agents with no question or warning': share(
+      results.map((one) => !!one.subAgents && !one.isRight && !one.warned),
+    ),
+  });
 });

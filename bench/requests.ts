@@ -2,7 +2,6 @@
 // requests.jsonl, with a { request, tools } on each line.
 import { dirname } from 'node:path';
 import type { Embed } from '../src/core/model.ts';
-import { findCandidates } from '../src/plastes/model/candidates.ts';
 import { searchTools } from '../src/tools/search.ts';
 import { planAdditions } from '../src/tools/sources/add.ts';
 import { toolsOfList } from '../src/tools/sources/list.ts';
@@ -45,11 +44,6 @@ await withWorkbench(args, library, async (bench) => {
     searchTools(app.workspace, tools, text, { limit, embed: using });
   const topTen = (using?: Embed): Promise<string> =>
     meanRecall(async (request) => (await search(using)(request, 10)).map(({ tool }) => tool.name));
-  const shown = (using?: Embed): Promise<string> =>
-    meanRecall(async (request) => {
-      const candidates = await findCandidates({ tools, agents: [], searchTools: search(using) }, request);
-      return candidates.tools.map(({ name }) => name);
-    });
 
   const valid: boolean[] = [];
   const asked: boolean[] = [];
@@ -72,8 +66,6 @@ await withWorkbench(args, library, async (bench) => {
     'Requests asked about': share(asked),
     'Recall@10 of the search, by words': await topTen(),
     'Recall@10 of the search, fused': embed ? await topTen(embed) : 'no embedder',
-    "Recall of a model's candidates, by words": await shown(),
-    "Recall of a model's candidates, fused": embed ? await shown(embed) : 'no embedder',
     'F1 of the chosen tools, mean over requests': mean(scores).toFixed(3),
   });
 });

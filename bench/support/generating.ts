@@ -40,7 +40,9 @@ export function readArguments(usage: string): Arguments {
   });
   const [path] = positionals;
   if (path && statIfPresent(path)) return { ...values, path, first: Number(values.first) || undefined };
-  console.error(`Usage: npm run bench -- ${usage} [--model provider/model] [--verbose] [--first N] [--fresh]`);
+  console.error(
+    `Usage: npm run bench -- ${usage} [--model provider/model] [--verbose] [--first N] [--fresh]`,
+  );
   return process.exit(2);
 }
 

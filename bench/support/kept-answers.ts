@@ -24,14 +24,21 @@ export async function answerRows<Row, Answer>(
   rows: Row[],
   ask: (row: Row) => Promise<Answer>,
 ): Promise<Answered<Row, Answer>[]> {
-  const file = join(packageRoot(), '.cache', 'answers', `${benchmark}.${model.replace(/[^\w.-]+/g, '_')}.jsonl`);
+  const file = join(
+    packageRoot(),
+    '.cache',
+    'answers',
+    `${benchmark}.${model.replace(/[^\w.-]+/g, '_')}.jsonl`,
+  );
   mkdirSync(dirname(file), { recursive: true });
   if (fresh) rmSync(file, { force: true });
   type Kept = Omit<Answered<Row, Answer>, 'row'> & { key: string };
   const kept = new Map((existsSync(file) ? readRows<Kept>(file, '') : []).map((one) => [one.key, one]));
   const chosen = shuffled(rows).slice(0, first);
   const known = chosen.filter(({ key }) => kept.has(key)).length;
-  console.log(`Model: ${model}. ${chosen.length} of ${rows.length} rows; ${known} answers are kept in ${file}\n`);
+  console.log(
+    `Model: ${model}. ${chosen.length} of ${rows.length} rows; ${known} answers are kept in ${file}\n`,
+  );
 
   const answered: Answered<Row, Answer>[] = [];
   for (const { row, key } of chosen) {

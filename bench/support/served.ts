@@ -19,13 +19,19 @@ export interface Run {
 export interface Served {
   project: string;
   /** Runs an agent to its end, or until `enough` has seen what it needs. Nothing is approved. */
-  run(agent: string, input: string, options?: { file?: string; enough?(event: RunEvent): boolean }): Promise<Run>;
+  run(
+    agent: string,
+    input: string,
+    options?: { file?: string; enough?(event: RunEvent): boolean },
+  ): Promise<Run>;
   generate(request: string): Promise<GenerateEvent[]>;
 }
 
 async function* eventsOf<Event>(response: Response): AsyncGenerator<Event> {
   if (!response.ok) throw new Error(await response.text());
-  const messages = response.body!.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
+  const messages = response
+    .body!.pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream());
   for await (const { data } of messages) yield JSON.parse(data) as Event;
 }
 
@@ -47,7 +53,11 @@ export async function withServer(
     await work({
       project,
       async run(agent, input, { file, enough } = {}) {
-        const upload = file && { name: basename(file), content: readFileSync(file, 'base64'), encoding: 'base64' };
+        const upload = file && {
+          name: basename(file),
+          content: readFileSync(file, 'base64'),
+          encoding: 'base64',
+        };
         const started = await post('runs', { agent, input, files: upload ? [upload] : [] });
         if (!started.ok) throw new Error(await started.text());
         const { run_id } = (await started.json()) as { run_id: string };

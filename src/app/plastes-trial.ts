@@ -30,9 +30,10 @@ function concernsRootOnly({ expect = {} }: TestCase, plan: Plan): boolean {
 
 /** The tools that a case expects a call of, and that neither run nor have a stub. */
 function missingTools({ expect, stubs = {} }: TestCase, plan: Plan): string[] {
-  return agentOf(plan)
-    .tools.filter(({ name, ready }) => !ready && expect?.calls?.includes(name) && !Object.hasOwn(stubs, name))
-    .map(({ name }) => name);
+  const missing = Object.values(plan.agents)
+    .flatMap(({ tools }) => tools)
+    .filter(({ name, ready }) => !ready && expect?.calls?.includes(name) && !Object.hasOwn(stubs, name));
+  return [...new Set(missing.map(({ name }) => name))];
 }
 
 function notRun({ input, name = input }: TestCase, problem: string): TriedCase {

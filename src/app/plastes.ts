@@ -21,7 +21,7 @@ async function contextFor(app: App, session: Session, agentFolder?: string): Pro
   let embedder: Promise<Embed | undefined> | undefined;
 
   const openModel = (): Promise<Model> => (model ??= models.open([], signal));
-  // The reader leans on embeddings. A capable model does well without, so it never waits for a download.
+  // A capable model picks well from a search by words alone, so it never waits for a download.
   const openEmbedder = (): Promise<Embed | undefined> =>
     (embedder ??= openModel().then(({ traits }) =>
       models.embedder(traits.decides ? 'cached' : 'fetch', signal),
@@ -32,7 +32,6 @@ async function contextFor(app: App, session: Session, agentFolder?: string): Pro
     signal,
     ask,
     openModel,
-    openEmbedder,
     tools,
     searchTools: async (text, limit) =>
       searchTools(workspace, offered, text, { limit, embed: await openEmbedder() }),

@@ -1,5 +1,4 @@
 import type { When } from '../core/agent-config.ts';
-import type { Embed } from '../core/model.ts';
 import type { Tool } from '../core/tool.ts';
 
 /**
@@ -63,14 +62,21 @@ export interface Question {
 
 export const MAX_QUESTIONS = 3;
 
-/** `doubts` are those of the assumptions that may well be misreadings. Each is a warning too. */
-export type Reading = { analysis: Analysis; doubts?: string[] } | { questions: Question[] };
+export type Reading =
+  | {
+      analysis: Analysis;
+      /** Those of the assumptions that may well be misreadings. Each is a warning too. */
+      doubts?: string[];
+      /** Quotations of the steps that have no tool, and may need one. */
+      openSteps?: string[];
+      /** The request, or an answer, names its one job in words that leave no doubt. */
+      hasPlainJob?: boolean;
+    }
+  | { questions: Question[] };
 
 /** The tools that best fit a text, best first, from the built-in tools and the libraries. */
 export type SearchTools = (text: string, limit: number) => Promise<{ tool: Tool; score: number }[]>;
 
 export interface ReaderContext {
-  /** Absent when no embedder can be had. */
-  embed?: Embed;
   searchTools: SearchTools;
 }

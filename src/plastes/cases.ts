@@ -1,76 +1,99 @@
-import type { Condition, Expectations, TestCase } from '../core/agent-config.ts';
-import type { Analysis, ExampleCase, Shape } from './analysis.ts';
+// An agent's tests. What a case expects comes from the request, so a rule that was misread fails it.
+import type { Expectations, TestCase } from '../core/agent-config.ts';
+import { clip, oneLine } from '../core/text.ts';
+import type { ExampleCase, Shape } from './analysis.ts';
 import { findRole, type Role } from './cast.ts';
-import { realNames, type ChosenTool } from './choose-tools.ts';
-import { listOf, literalsOf, topicsOf } from './rules.ts';
+import type { ChosenTool } from './choose-tools.ts';
+import { fieldNamedFor, meeting, missing, withField } from './literal-cases.ts';
+import { isLiteral, listOf, literalsOf, topicsOf } from './rules.ts';
 
-const MAX_EXAMPLES = 20;
-const ADDRESS_FIELD = /^(from|sender|to|recipient|cc|reply-to)$/i;
 /** For the fallback: on a subject that few routers have. Nonsense is no use, as it is a little near to every topic. */
 const NOTHING_SPECIAL = 'Which planet has the most moons?';
-
 const ANY_JOB = 'Make up a short example of your input, and do your job on it.';
-
-/** The reader cannot think of an input for a single job. This case expects only that the run ends in an answer. */
-export function withFirstCase(analysis: Analysis): Analysis {
-  const needsOne = analysis.shape === 'single' && analysis.cases.length === 0;
-  return needsOne ? { ...analysis, cases: [{ input: ANY_JOB }] } : analysis;
-}
-
-function withField(field: string | undefined, value: string): string {
-  if (!field || field.toLowerCase() === 'body') return value;
-  return `${field.charAt(0).toUpperCase()}${field.slice(1)}: ${value}`;
-}
-
-function meeting(condition: Condition): string {
-  const [start] = listOf(condition.starts_with);
-  const [literal = ''] = literalsOf(condition);
-  if (ADDRESS_FIELD.test(condition.field ?? '')) return literal.replace(/^@/, 'someone@');
-  return literal === start ? `${literal} and so on` : `About ${literal}`;
-}
-
-/** An input that belongs to a branch, made from the branch's own rule. */
-function inputFor(role: Role, roles: Role[]): string {
-  const { when } = role;
-  if (when === undefined) return `This is my case. ${role.description}`;
-  if (when === 'otherwise') {
-    const [field] = roles.flatMap((other) => (typeof other.when === 'object' && other.when.field) || []);
-    return withField(field, ADDRESS_FIELD.test(field ?? '') ? 'someone@elsewhere.test' : NOTHING_SPECIAL);
-  }
-  const [topic = role.name] = topicsOf(when);
-  return withField(when.field, literalsOf(when).length > 0 ? meeting(when) : `A question on ${topic}`);
-}
+const MAX_NEAR_MISSES = 2;
+const RUBRIC_LENGTH = 400;
 
 export interface CaseParts {
+  /** The request with its answers. */
+  words: string;
   shape: Shape;
   roles: Role[];
-  /** The agent's own tools, unless rules leave it no chance to call them. */
-  callable: ChosenTool[];
+  /** The agent's tools, with the sub-agent that has one in its place. */
+  tools: (ChosenTool & { role?: Role })[];
 }
 
-/** The names in the files of those that must get an example. `undefined` when it does not say. */
-function delegatesOf({ delegates_to }: ExampleCase, { shape, roles }: CaseParts): string[] | undefined {
-  if (shape === 'sequence') return roles.map(({ id }) => id);
-  if (shape !== 'router' || roles.length === 0 || delegates_to === undefined) return undefined;
-  return listOf(delegates_to).map((name) => findRole(roles, name)?.id ?? name);
+const holds = (text: string, literal: string): boolean => text.toLowerCase().includes(literal.toLowerCase());
+
+/** An input that belongs to a branch: the model's where it is fit for that, and else one that code makes. */
+function inputFor(role: Role, written: string | undefined, { words, roles }: CaseParts): string {
+  const { when } = role;
+  // By the request's own terms, a message with another branch's exact text may belong there.
+  const isTaken = roles.some(
+    (other) => other !== role && literalsOf(other.when).some((one) => holds(written ?? '', one)),
+  );
+  const text = isTaken ? undefined : written;
+  if (typeof when === 'object' && isLiteral(when)) return meeting(when, words, text);
+
+  const fields = roles.flatMap((other) =>
+    typeof other.when === 'object' ? (fieldNamedFor(other.when, words) ?? []) : [],
+  );
+  const [topic = role.name] = topicsOf(when);
+  const plain = when === 'otherwise' ? NOTHING_SPECIAL : when ? `A question on ${topic}` : role.description;
+  return withField(when === 'otherwise' ? fields[0] : when?.field, text ?? plain);
 }
 
-function toTest(example: ExampleCase, parts: CaseParts): TestCase[] {
-  const ids = delegatesOf(example, parts);
-  if (ids?.some((id) => !parts.roles.some((role) => role.id === id))) return [];
-  const calls = realNames(parts.callable, example.calls ?? []);
-  const expect: Expectations = {
-    ...(ids && { delegates_to: ids.length === 1 ? ids[0] : ids }),
-    ...(calls.length > 0 && { calls }),
+/** For each of the first literal rules, another branch's input that all but meets it. */
+function nearMisses(inputs: Map<Role, string>, parts: CaseParts): TestCase[] {
+  const { words, roles } = parts;
+  const literal = [...inputs.keys()].filter(({ when }) => isLiteral(when));
+  const hasOnlyLiterals = roles.every(({ when }) => when === 'otherwise' || isLiteral(when));
+  const fallback = hasOnlyLiterals ? roles.find(({ when }) => when === 'otherwise') : undefined;
+  return literal.slice(0, MAX_NEAR_MISSES).flatMap((role) => {
+    const other = fallback ?? literal.find((one) => one !== role);
+    const base = other && (inputs.get(other) ?? inputFor(other, undefined, parts));
+    const input = base && typeof role.when === 'object' && missing(role.when, words, base);
+    return other && input ? { name: `nearly for ${role.id}`, input, expect: { delegates_to: other.id } } : [];
+  });
+}
+
+/** So that a step which needs a tool cannot pass unless the tool is there and is called. */
+function toolCases({ tools }: CaseParts, inputs: Map<Role, string>): TestCase[] {
+  return tools.map(({ name, purpose, role }) => ({
+    name: `uses ${name}`,
+    input:
+      (role && inputs.get(role)) ??
+      `Make up an example of your input that needs this step, and carry it out: ${oneLine(purpose)}`,
+    expect: { calls: [name] },
+  }));
+}
+
+/** A case for each of the branches, a near miss, and a case for each tool. */
+export function routerCases(examples: ExampleCase[], parts: CaseParts, branches: Role[]): TestCase[] {
+  const inputs = new Map<Role, string>();
+  const cases = branches.flatMap((role) => {
+    const written = examples.filter(({ delegates_to }) =>
+      listOf(delegates_to).some((name) => findRole(parts.roles, name) === role),
+    );
+    const own = (written.length > 0 ? written : [undefined]).map((one) => inputFor(role, one?.input, parts));
+    inputs.set(role, own[0] ?? '');
+    return [...new Set(own)].map((input) => ({ input, expect: { delegates_to: role.id } }));
+  });
+  return [...cases, ...nearMisses(inputs, parts), ...toolCases(parts, inputs)];
+}
+
+function expectationOf({ shape, roles, words, tools }: CaseParts): Expectations | undefined {
+  if (shape === 'sequence') return { delegates_to: roles.map(({ id }) => id) };
+  // A tool's own case judges an agent that has one: its answer here would rest on a stub.
+  if (shape === 'panel' || tools.length > 0) return undefined;
+  return {
+    rubric: `The answer does for its input what this asks for: ${clip(oneLine(words), RUBRIC_LENGTH)}`,
   };
-  return [{ input: example.input, ...(Object.keys(expect).length > 0 && { expect }) }];
 }
 
-/** The analysis's own examples, and one more for each of the branches that they miss. */
-export function deriveCases(examples: ExampleCase[], parts: CaseParts, branches: Role[]): TestCase[] {
-  const given = examples.slice(0, MAX_EXAMPLES).flatMap((example) => toTest(example, parts));
-  const derived = branches
-    .filter(({ id }) => !given.some(({ expect }) => listOf(expect?.delegates_to).includes(id)))
-    .map((role) => ({ input: inputFor(role, parts.roles), expect: { delegates_to: role.id } }));
-  return [...given, ...derived];
+export function deriveCases(examples: ExampleCase[], parts: CaseParts): TestCase[] {
+  if (parts.shape === 'router') return routerCases(examples, parts, parts.roles);
+  const expect = expectationOf(parts);
+  const [{ input } = { input: ANY_JOB }] = examples;
+  const isCovered = parts.shape === 'single' && !expect;
+  return [...(isCovered ? [] : [{ input, ...(expect && { expect }) }]), ...toolCases(parts, new Map())];
 }

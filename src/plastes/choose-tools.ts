@@ -9,6 +9,8 @@ export const CREATED_BY = 'plastes';
 export interface ChosenTool {
   /** The name in the analysis. */
   asked: string;
+  /** What the analysis wants it for. */
+  purpose: string;
   name: string;
   status: 'found' | 'needs_review';
   /** False until it can run. A tool that was found may be only described. */
@@ -46,9 +48,10 @@ export function chooseTools(wanted: RequiredTool[], known: Tool[]): ChosenTool[]
       findWished(tool, known);
     chosen.push(
       found
-        ? { asked: tool.name, ...statusOf(found) }
+        ? { asked: tool.name, purpose: tool.description, ...statusOf(found) }
         : {
             asked: tool.name,
+            purpose: tool.description,
             name: firstFree(toolName(tool.name), isTaken, '_'),
             status: 'needs_review',
             ready: false,

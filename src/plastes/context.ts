@@ -1,4 +1,4 @@
-import type { Embed, Model } from '../core/model.ts';
+import type { Model } from '../core/model.ts';
 import type { ResolvedAgent } from '../core/plan.ts';
 import type { Tool } from '../core/tool.ts';
 import type { Workspace } from '../core/workspace.ts';
@@ -10,8 +10,6 @@ export interface PlastesContext {
   signal: AbortSignal;
   /** Called only when there is something to ask, so that a repeated request loads no model. */
   openModel(): Promise<Model>;
-  /** `undefined` when no embedder can be had. */
-  openEmbedder(): Promise<Embed | undefined>;
   tools: Tool[];
   searchTools: SearchTools;
   /** The sound agents that a name resolves to. */

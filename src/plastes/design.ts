@@ -6,7 +6,8 @@ import type { Analysis } from './analysis.ts';
 import { deriveCases } from './cases.ts';
 import { castRoles, referenceTo, subAgentBlock, subAgentConfig, type Role } from './cast.ts';
 import { chooseTools, CREATED_BY, realNames, withRealNames, type ChosenTool } from './choose-tools.ts';
-import type { Brief, PlastesContext } from './context.ts';
+import { wordsOf, type Brief, type PlastesContext } from './context.ts';
+import { isLiteral } from './rules.ts';
 
 export const MAIN_FILE = 'agent.yaml';
 
@@ -56,11 +57,14 @@ export function design(
   const tools = chooseTools(analysis.required_tools, known.tools);
   const roles = castRoles(analysis.required_sub_agents, { parent: name, steps, agents: known.agents });
 
-  // Rules pass the instruction by, so they are written only when they settle every branch.
+  // `about` and `otherwise` would catch what only the model can judge, so they need a rule on every branch.
   const hasRules =
     analysis.routes_only &&
     roles.every(({ when }) => when) &&
     roles.filter(({ when }) => when === 'otherwise').length <= 1;
+
+  // Left to choose, a small model would rather answer a message than hand it on.
+  const mustChoose = roles.length > 1 && roles.some(({ when }) => when !== 'otherwise' && !isLiteral(when));
 
   // A panel or a sequence calls no tool itself, so there every member gets the tools that none has claimed.
   const isGroup = shape === 'panel' || shape === 'sequence';
@@ -77,11 +81,17 @@ export function design(
     if (role.file) others[role.file] = subAgentConfig(role, { name, shape, instruction }, theirs);
   }
 
-  const callable = isGroup || hasRules ? [] : unclaimed;
-  const tests = deriveCases(analysis.cases, { shape, roles, callable }, shape === 'router' ? roles : []);
+  const tests = deriveCases(analysis.cases, {
+    words: wordsOf(commission.brief),
+    shape,
+    roles,
+    tools: tools
+      .filter((tool, index) => tools.findIndex((first) => first.name === tool.name) === index)
+      .map((tool) => ({ ...tool, role: roles.find((role) => claimedBy(role).includes(tool.name)) })),
+  });
   const description = oneLine(analysis.agent_description);
   const head = { format: 1, name, version: '1.0.0', description } as const;
-  const tail = { ...(tests.length > 0 && { tests }), metadata: metadataOf(analysis, commission) };
+  const tail = { tests, metadata: metadataOf(analysis, commission) };
 
   const mains: Record<'panel' | 'sequence' | 'agent', AgentConfig> = {
     panel: { ...head, kind: 'panel', members: roles.map(referenceTo), ...tail },
@@ -89,8 +99,11 @@ export function design(
     agent: {
       ...head,
       instruction,
+      ...(mustChoose && { call_first: true }),
       ...(own.length > 0 && { tools: own }),
-      ...(roles.length > 0 && { sub_agents: roles.map((role) => subAgentBlock(role, hasRules)) }),
+      ...(roles.length > 0 && {
+        sub_agents: roles.map((role) => subAgentBlock(role, hasRules || isLiteral(role.when))),
+      }),
       ...tail,
     },
   };

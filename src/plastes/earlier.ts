@@ -82,6 +82,7 @@ export async function findEarlier(
       questions: [],
       analysed_by: textsIn(config.metadata?.analysed_by).join(''),
       analysis,
+      usage: { input_tokens: 0, output_tokens: 0 },
       name,
       ...written,
       tools: context.tools.filter((tool) => used.has(tool.name)).map(statusOf),

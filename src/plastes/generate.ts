@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { agentToYaml } from '../config/write.ts';
 import { MusterError } from '../core/errors.ts';
-import type { Model } from '../core/model.ts';
+import type { Usage } from '../core/model.ts';
 import { plural } from '../core/text.ts';
 import { statIfPresent } from '../system/files.ts';
 import type { Analysis } from './analysis.ts';
@@ -10,6 +10,7 @@ import { newEntries, statusesOf } from './choose-tools.ts';
 import type { Brief, PlastesContext } from './context.ts';
 import { design, MAIN_FILE, type Design } from './design.ts';
 import { findEarlier, outline } from './earlier.ts';
+import { createAsker, type Ask } from './model/ask.ts';
 import { agentName, firstFree, fold } from './names.ts';
 import { prove } from './prove.ts';
 import type { Created, Generation } from './result.ts';
@@ -50,8 +51,13 @@ function reportDesign({ workspace: { reporter } }: PlastesContext, { roles, tool
 
 async function create(
   context: PlastesContext,
-  model: Model,
-  { analysis, brief, analysedBy }: { analysis: Analysis; brief: Brief; analysedBy: string },
+  ask: Ask | undefined,
+  {
+    analysis,
+    brief,
+    analysedBy,
+    usage,
+  }: { analysis: Analysis; brief: Brief; analysedBy: string; usage: Usage },
   { name: given, force = false, dryRun = false, test = true }: GenerateOptions,
 ): Promise<Created> {
   const { workspace, signal } = context;
@@ -69,6 +75,7 @@ async function create(
     questions: [],
     analysed_by: analysedBy,
     analysis,
+    usage,
     name,
     ...outline(designed.main, mainFile),
     tools: statusesOf(designed.tools),
@@ -89,12 +96,12 @@ async function create(
   }
 
   const count = designed.main.tests?.length ?? 0;
-  if (!test || count === 0) {
-    workspace.reporter.note(`[4/4] Not tried${test ? ': the request gives no example of an input' : ''}`);
+  if (!test) {
+    workspace.reporter.note('[4/4] Not tried');
     return created;
   }
   workspace.reporter.note(`[4/4] Trying ${plural(count, 'case')}`);
-  const { main, tests } = await prove(context, model, mainFile, designed, brief);
+  const { main, tests } = await prove(context, ask, mainFile, designed.main);
   return { ...created, ...outline(main, mainFile), tests };
 }
 
@@ -120,10 +127,13 @@ export async function generate(
   const model = await context.openModel();
   const analysedBy = model.traits.decides ? model.traits.name : READER;
   workspace.reporter.note(`[1/4] Analysing with ${model.traits.decides ? analysedBy : 'the reader'}`);
-  const reading = await untilClear(context, brief, (latest) => analyse(context, model, latest));
+  const asker = createAsker(model, context.signal);
+  const ask = model.traits.decides ? asker.ask : undefined;
+  const reading = await untilClear(context, brief, (latest) => analyse(context, ask, latest));
+  const usage = { ...asker.usage };
   if ('questions' in reading) {
-    return { status: 'needs_clarification', questions: reading.questions, analysed_by: analysedBy };
+    return { status: 'needs_clarification', questions: reading.questions, analysed_by: analysedBy, usage };
   }
   for (const doubt of reading.doubts ?? []) workspace.reporter.warn(doubt);
-  return create(context, model, { ...reading, analysedBy }, { ...options, name });
+  return create(context, ask, { ...reading, analysedBy, usage }, { ...options, name });
 }

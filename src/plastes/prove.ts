@@ -1,34 +1,39 @@
 import { agentToYaml } from '../config/write.ts';
-import type { AgentConfig } from '../core/agent-config.ts';
+import type { AgentConfig, ModelAgentConfig } from '../core/agent-config.ts';
 import { toMusterError } from '../core/errors.ts';
-import type { Model } from '../core/model.ts';
 import { plural } from '../core/text.ts';
 import { writeFileAtomic } from '../system/files.ts';
-import type { Brief, PlastesContext, TriedCase } from './context.ts';
-import type { Design } from './design.ts';
+import type { PlastesContext, TriedCase } from './context.ts';
+import type { Ask } from './model/ask.ts';
+import { leaveToModel, reword, type Failure } from './model/repair.ts';
 import { assertValid } from './write.ts';
-
-const MAX_REPAIRS = 2;
 
 interface Proof {
   main: AgentConfig;
   tests: TriedCase[];
 }
 
-function count(tests: TriedCase[], status: TriedCase['status']): number {
-  return tests.filter((tried) => tried.status === status).length;
+type Repair = (agent: ModelAgentConfig, failures: Failure[]) => ModelAgentConfig | Promise<ModelAgentConfig>;
+
+function passed({ tests }: Proof): number {
+  return tests.filter(({ status }) => status === 'passed').length;
+}
+
+function failuresOf({ main, tests }: Proof): Failure[] {
+  return (main.tests ?? []).flatMap((test, index) =>
+    tests[index]?.status === 'failed' ? { test, problems: tests[index].problems } : [],
+  );
 }
 
 /**
- * Tries the written agent, and has a capable model repair it while cases fail. The cases never change,
+ * Tries the written agent, and repairs it while cases fail, if there is a model to `ask`. The cases never change,
  * and the file ends as the version that passed the most of them.
  */
 export async function prove(
   context: PlastesContext,
-  model: Model,
+  ask: Ask | undefined,
   file: string,
-  { main, tools }: Design,
-  brief: Brief,
+  main: AgentConfig,
 ): Promise<Proof> {
   const { reporter } = context.workspace;
   let best: Proof = { main, tests: await context.tryCases(file) };
@@ -42,18 +47,17 @@ export async function prove(
     written = config;
   }
 
+  const repairs: Repair[] = ask ? [(agent, failures) => reword(ask, agent, failures), leaveToModel] : [];
   try {
-    for (let round = 1; round <= MAX_REPAIRS && model.traits.decides; round++) {
-      const failed = latest.tests.filter(({ status }) => status === 'failed');
-      if (failed.length === 0 || !('instruction' in latest.main)) break;
-      reporter.note(
-        `  Repairing for ${plural(failed.length, 'failed case')}, round ${round} of ${MAX_REPAIRS}`,
-      );
-      const { repair } = await import('./model/repair.ts');
-      const repaired = await repair(context, model, { agent: latest.main, tools, brief, failed });
+    for (const repair of repairs) {
+      const failures = failuresOf(latest);
+      if (failures.length === 0 || !('instruction' in latest.main)) break;
+      const repaired = await repair(latest.main, failures);
+      if (agentToYaml(repaired) === agentToYaml(latest.main)) continue;
+      reporter.note(`  Trying a repair for ${plural(failures.length, 'failed case')}`);
       await save(repaired);
       latest = { main: repaired, tests: await context.tryCases(file) };
-      if (count(latest.tests, 'passed') > count(best.tests, 'passed')) best = latest;
+      if (passed(latest) > passed(best)) best = latest;
     }
   } catch (thrown) {
     context.signal.throwIfAborted();

@@ -1,4 +1,5 @@
 import type { AgentConfig, When } from '../core/agent-config.ts';
+import type { Usage } from '../core/model.ts';
 import type { Analysis, Question } from './analysis.ts';
 import type { ToolStatus } from './choose-tools.ts';
 import type { TriedCase } from './context.ts';
@@ -10,6 +11,8 @@ export interface NeedsClarification {
   questions: Question[];
   /** A model's name, or `reader`. */
   analysed_by: string;
+  /** Of the analysis. */
+  usage?: Usage;
 }
 
 export interface Created {
@@ -18,6 +21,8 @@ export interface Created {
   /** A model's name, or `reader`. */
   analysed_by: string;
   analysis: Analysis;
+  /** Of the analysis, not of the cases that were tried. */
+  usage?: Usage;
   name: string;
   /** Absolute paths of the agent's files, the main one first. */
   files: string[];

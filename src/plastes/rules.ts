@@ -11,6 +11,21 @@ export function literalsOf(when: When | undefined): string[] {
   return typeof when === 'object' ? LITERAL_TESTS.flatMap((test) => listOf(when[test])) : [];
 }
 
+export function isLiteral(when: When | undefined): boolean {
+  return literalsOf(when).length > 0;
+}
+
+/** A rule that holds when either does. `undefined` when one rule cannot say that. */
+export function joinRules(a: When, b: When): When | undefined {
+  if (a === 'otherwise' || b === 'otherwise') return 'otherwise';
+  if (a.field !== b.field) return undefined;
+  const tests = [...LITERAL_TESTS, 'about'] as const;
+  const joined = tests.flatMap((test) =>
+    b[test] ? [[test, [...new Set([...listOf(a[test]), ...listOf(b[test])])]]] : [],
+  );
+  return { ...a, ...Object.fromEntries(joined) };
+}
+
 export function topicsOf(when: When | undefined): string[] {
   return typeof when === 'object' ? listOf(when.about) : [];
 }

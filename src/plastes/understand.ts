@@ -1,27 +1,25 @@
-import type { Model } from '../core/model.ts';
 import { MAX_QUESTIONS, type Question, type Reading } from './analysis.ts';
 import { admitWords } from './brief.ts';
-import { withFirstCase } from './cases.ts';
-import type { Brief, PlastesContext } from './context.ts';
+import { wordsOf, type Brief, type PlastesContext } from './context.ts';
+import type { Ask } from './model/ask.ts';
 
 const MAX_ROUNDS = 3;
 
 export const READER = 'reader';
 
-/** By the model if it can decide, and else by the reader. A model that fails is never replaced by the reader. */
-export async function analyse(context: PlastesContext, model: Model, brief: Brief): Promise<Reading> {
-  if (model.traits.decides) {
-    const { analyseWithModel } = await import('./model/analyse.ts');
-    return analyseWithModel(context, model, brief);
-  }
-  const { readRequest } = await import('./reader/read-request.ts');
+/** By the reader, and then by the model if there is one to `ask`. A model that cannot be reached is an error. */
+export async function analyse(context: PlastesContext, ask: Ask | undefined, brief: Brief): Promise<Reading> {
+  const { readRequest, isTooLong, WHICH_JOB } = await import('./reader/read-request.ts');
   const answers = brief.answers.map(({ answer }) => answer);
   const { searchTools } = context;
-  const reading = await readRequest(brief.request, answers, {
-    embed: await context.openEmbedder(),
-    searchTools,
-  });
-  return 'analysis' in reading ? { ...reading, analysis: withFirstCase(reading.analysis) } : reading;
+  const words = wordsOf(brief);
+  const proposal =
+    ask && isTooLong(words)
+      ? { questions: [WHICH_JOB] }
+      : await readRequest(brief.request, answers, { searchTools });
+  if (!ask) return proposal;
+  const { analyseWithModel } = await import('./model/analyse.ts');
+  return analyseWithModel({ ask, words, searchTools }, proposal);
 }
 
 /** Reads the brief, and asks while there is somebody to ask. The brief that comes back holds their answers. */

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../src/cli/program.ts';
-import { PLAIN_ROUTER, ROUTER_REQUEST } from '../plastes/drafts.ts';
+import { answering, ROUTER, ROUTER_REQUEST } from '../plastes/answers.ts';
 import type { Script } from '../support/scripted-model.ts';
 import { commandsIn } from './commands.ts';
 import { keysInValue } from './keys.ts';
@@ -13,8 +13,7 @@ const NOT_RUN = /^muster (mcp|agents .*|worker|attach)$/;
 
 const FINDING = { label: 'A', description: 'B', confidence: 0.8, severity: 'high', signals: ['sig_001'] };
 const ASSESSMENT = { json: { findings: [{ ...FINDING, subject: 'rent', quote: 'Rent is due' }] } };
-const QUESTION = { question: 'To whom?', options: ['Billing', 'Sales'], example: 'Billing: invoices' };
-const EDIT = { instruction_edits: [{ old: 'Write it down.', new: 'Write it down neatly.' }] };
+const EDIT = { CHANGE_KIND: 'replace', REWRITE: '1: Write it down neatly.' };
 const LOOK_UP: Script = [{ calls: [['lookup_order', { id: '7' }]] }, 'Shipped.'];
 
 /** In order, on the latest sample: a command, its arguments, its exit code, and what the model says. */
@@ -37,15 +36,16 @@ const STEPS: [command: string, args: string[], code?: number, script?: Script][]
   ['run', ['broken.yaml', 'Hello'], 2],
   ['test', ['clerk'], 0, LOOK_UP],
   ['batch', ['support-ticket-router', 'tickets.csv', '--out', 'routed.csv']],
+  ['new', [ROUTER_REQUEST, '--name', 'desk', '--try', 'Subject: Billing'], 0, answering(ROUTER, ['Paid.'])],
+  ['new', [ROUTER_REQUEST, '--name', 'draft', '--dry-run'], 0, answering(ROUTER)],
   [
     'new',
-    [ROUTER_REQUEST, '--name', 'desk', '--try', 'Subject: Billing'],
+    ['Read the subject line of the file mail.eml, and translate it.', '--dry-run'],
     0,
-    [{ json: PLAIN_ROUTER }, 'Paid.'],
+    answering({ ACTIONS: 'read_email_subject: Reads the subject line of the file.' }),
   ],
-  ['new', [ROUTER_REQUEST, '--name', 'draft', '--dry-run'], 0, [{ json: PLAIN_ROUTER }]],
-  ['new', ['Route our tickets'], 4, [{ json: { questions: [QUESTION] } }]],
-  ['edit', ['scribe', 'write neatly', '--yes'], 0, [{ json: EDIT }]],
+  ['new', ['Route our tickets'], 4, answering({ CLARIFY: 'To whom?\nBilling\nSales' })],
+  ['edit', ['scribe', 'write neatly', '--yes'], 0, answering(EDIT)],
   ['tools add', ['--from', 'tools.json']],
   ['tools list', []],
   ['tools search', ['order', '--words-only']],

@@ -1,7 +1,7 @@
 // Uses Muster until it has stored something in each of its formats.
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PLAIN_ROUTER, ROUTER_REQUEST, single } from '../plastes/drafts.ts';
+import { answering, ROUTER, ROUTER_REQUEST, type Answers } from '../plastes/answers.ts';
 import { sandbox, type Sandbox } from '../support/sandbox.ts';
 import type { ScriptedReply } from '../support/scripted-model.ts';
 import { jsonOf, movePaths, movePathsInJson, NEUTRAL_ROOT, rootOf } from './samples.ts';
@@ -21,30 +21,29 @@ const BY_HAND = {
   'agents/scribe.yaml': 'name: scribe\ninstruction: Write it down.\ntools: [write_file]\n',
 };
 
-const CLERK = single({
-  agent_name: 'Clerk',
-  agent_description: 'Says where an order is.',
-  step_by_step_logic: ['Look up the order.', 'Say where it is.'],
-  required_tools: [{ name: 'lookup_order', description: 'Finds an order by its number.' }],
-  cases: [{ input: 'Where is order 7?', calls: ['lookup_order'] }],
-});
-
-const PANEL = single({
-  agent_name: 'Lease Review',
-  agent_description: 'Reviews a lease.',
-  shape: 'panel',
-  required_sub_agents: ['Lawyer', 'Accountant'],
-});
+const CLERK: Answers = {
+  STEPS: 'Name: Clerk\nJob: Says where an order is.\nLook up the order by its number.\nSay where it is.',
+  ACTIONS: 'lookup_order: Finds an order by its number.',
+};
 
 const LOOK_UP: (ScriptedReply | string)[] = [{ calls: [['lookup_order', { id: '7' }]] }, 'It has shipped.'];
 const FINDING = { label: 'Short notice', description: 'Five days.', confidence: 0.8, severity: 'high' };
 const ASSESSMENT = { json: { findings: [{ ...FINDING, signals: ['sig_001'] }] } };
 
 async function writeAgents(box: Sandbox) {
-  await box.model([{ json: PLAIN_ROUTER }, CLERK, PANEL]);
+  await box.model(answering(ROUTER));
   await jsonOf(box, 'new', ROUTER_REQUEST, '--no-test');
-  await jsonOf(box, 'new', 'Look up an order by its number, and say where it is.', '--no-test');
-  await jsonOf(box, 'new', 'A panel of a lawyer and an accountant reviews a lease.', '--no-test');
+  await box.model(answering(CLERK));
+  await jsonOf(box, 'new', 'Lookup an order by its number, and say where it is.', '--no-test');
+  await box.model(answering({ ROLES: 'lawyer: Judges the terms.\naccountant: Judges the sums.' }));
+  await jsonOf(
+    box,
+    'new',
+    'A panel of a lawyer and an accountant reviews a lease.',
+    '--name',
+    'lease-review',
+    '--no-test',
+  );
   await jsonOf(
     box,
     'tools',

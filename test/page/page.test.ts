@@ -3,7 +3,7 @@ import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { agentYaml } from '../catalog/packages.ts';
 import { withRegistry } from '../catalog/support.ts';
-import { PLAIN_ROUTER, ROUTER_REQUEST } from '../plastes/drafts.ts';
+import { answering, ROUTER, ROUTER_REQUEST } from '../plastes/answers.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { CHROMIUM, HOSTILE, launch, openPage } from './browser.ts';
 
@@ -30,27 +30,27 @@ describe.runIf(CHROMIUM)('in a browser', { timeout: 120_000 }, () => {
 
   test('by keyboard, a request and an answer become an agent that can be tried', async () => {
     const box = sandbox();
-    const tools = ['read_email_subject', 'ring_bell'];
-    const model = await box.model([
-      { json: { questions: ['Which departments are there?'] } },
-      { json: { ...PLAIN_ROUTER, required_tools: tools, assumptions: ['Tickets are in English.'] } },
-      'Refunded.',
-    ]);
+    const answers = {
+      ...ROUTER,
+      CLARIFY: 'Which departments are there?',
+      ACTIONS: 'ring_bell: Rings the bell.',
+    };
+    const model = await box.model(answering(answers, ['Refunded.']));
     const { page, headers, button, region, sees, focused, enter } = await openPage(browser, box);
     expect(headers['content-security-policy']).toMatch(/^default-src 'none'; script-src 'self';/);
 
     await sees('Create an agent');
     for (const key of ['Tab', 'Enter', 'Tab']) await page.keyboard.press(key);
     expect(await focused()).toBe('Request');
-    await enter(ROUTER_REQUEST);
+    await enter('Make me an agent.');
     await sees('Which departments are there?');
-    await enter('Only those two');
+    await enter(`${ROUTER_REQUEST} Ring the bell.`);
 
-    await sees('2 of 2 passed');
-    expect(model.requests[1].last).toContain('Only those two');
+    await sees('3 of 4 passed');
+    expect(model.requests.at(-1)!.last).toContain('Ring the bell.');
     expect(await focused()).toBe('support-ticket-router');
     expect(await region('Structure').innerText()).toMatch(/billing-agent\s+subject contains "Billing"/);
-    expect(await region('Assumptions').innerText()).toContain('Tickets are in English.');
+    expect(await region('Assumptions').innerText()).toContain('The sub-agents use the tools');
     await sees('Flagged for review: ring_bell');
 
     await page.reload();

@@ -1,7 +1,15 @@
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { sandbox } from '../support/sandbox.ts';
-import { single, TONE_REQUEST, TONE_ROUTER } from './drafts.ts';
+import {
+  answering,
+  BELL_REQUEST,
+  NOTE_TAKER,
+  NOTES_REQUEST,
+  questionOf,
+  TONE_REQUEST,
+  TONE_ROUTER,
+} from './answers.ts';
 import { generateIn } from './generating.ts';
 
 const LIBRARY = `# Our tools
@@ -13,25 +21,28 @@ tools:
 
 test('a known tool is used, a twin is not added, and an unknown one needs review', async () => {
   const box = sandbox({ 'tool_library.yaml': LIBRARY });
-  const required_tools = [
-    'read_file',
-    'get_order',
-    { name: 'Refund Order', description: 'Refunds an order.' },
-  ];
-  await box.model([single({ required_tools, step_by_step_logic: ['Call get_order.'] }), 'I cannot refund.']);
-  const { tools, files } = await generateIn(box, 'Refund orders');
+  const ACTIONS = 'get_order: Gets the order.\nrefund_order: Refunds an order.';
+  await box.model(
+    answering(
+      {
+        ...NOTE_TAKER,
+        ACTIONS,
+        WHICH_TOOL: (text) => (text.endsWith('Gets the order.') ? 'lookup_order' : 'none'),
+      },
+      ['I cannot refund.'],
+    ),
+  );
+  const { tools } = await generateIn(box, `${NOTES_REQUEST}. Get the order. Refund the order.`);
 
   expect(tools).toEqual([
-    { name: 'read_file', status: 'found', ready: true },
     { name: 'lookup_order', status: 'found', ready: true },
     { name: 'refund_order', status: 'needs_review', ready: false },
   ]);
-  expect(parse(box.read(files[0])).instruction).toBe('1. Call lookup_order.\n');
   expect(box.read('tool_library.yaml')).toContain(LIBRARY);
   expect(parse(box.read('tool_library.yaml')).tools).toEqual({
     lookup_order: expect.anything(),
     refund_order: {
-      description: 'Refunds an order.',
+      description: 'Refund the order.',
       status: 'needs_review',
       metadata: { created_by: 'plastes' },
     },
@@ -46,80 +57,82 @@ test('of a large library, only candidates for each step enter the prompt', async
   ]);
   const tools = { ...Object.fromEntries(filler), ring_bell: { description: 'Rings the bell.' } };
   const box = sandbox({ 'tool_library.yaml': stringify({ tools }) });
-  const model = await box.model([single({ required_tools: ['ring_bell'] })]);
-  const created = await generateIn(box, 'Weigh each parcel, and then ring the bell');
-  expect(created.tools).toEqual([{ name: 'ring_bell', status: 'found', ready: false }]);
-  expect(model.requests[0].last).toContain('- ring_bell: Rings the bell.');
-  expect(model.requests[0].last.match(/^- /gm)!.length).toBeLessThanOrEqual(50);
+  const ACTIONS = 'sound_chime: Rings the bell.\nweigh: Weighs the parcel on a meeting.';
+  const model = await box.model(answering({ ...NOTE_TAKER, ACTIONS, WHICH_TOOL: 'ring_bell' }));
+  const created = await generateIn(box, `${BELL_REQUEST} The parcel has to be weighed`);
+  expect(created.tools).toContainEqual({ name: 'ring_bell', status: 'found', ready: false });
+  const shown = model.requests.filter((request) => questionOf(request) === 'WHICH_TOOL');
+  expect(shown[0].last).toContain('ring_bell: Rings the bell.');
+  expect(Math.max(...shown.map(({ last }) => last.split('\n').length))).toBeLessThan(10);
 });
 
 test.each([
-  ['panel', 'members'],
-  ['sequence', 'steps'],
-])('a %s lists its agents as %s, and they get the tools', async (shape, key) => {
+  ['independently', 'panel', 'members'],
+  ['sequentially', 'sequence', 'steps'],
+])('agents that work %s make a %s, and they get the tools', async (ORDER, kind, key) => {
   const box = sandbox();
-  const required_sub_agents = [{ name: 'Checker', tools: ['fetch_url'] }, 'Stylist'];
-  await box.model([single({ shape, required_sub_agents, required_tools: ['fetch_url', 'read_file'] })]);
-  const { files } = await generateIn(box, 'Check and style my notes');
+  const RECIPIENTS = 'checker: every item\nstylist: every item';
+  await box.model(
+    answering({
+      RECIPIENTS,
+      ORDER,
+      ROLES: 'checker: Checks the facts.\nstylist: Mends the style.',
+      ACTIONS: 'fetch_url: Fetches each url.',
+    }),
+  );
+  const { files } = await generateIn(box, 'I have a checker and a stylist for my notes. Fetch each url.');
   const [main, checker, stylist] = files.map((file) => parse(box.read(file)));
-  expect(main).toMatchObject({ kind: shape, [key]: [{ name: 'checker-agent' }, { name: 'stylist-agent' }] });
-  expect(stylist.instruction).toContain('1. Summarise the input.');
-  expect([checker.tools, stylist.tools]).toEqual([['fetch_url', 'read_file'], ['read_file']]);
+  expect(main).toMatchObject({ kind, [key]: [{ name: 'checker-agent' }, { name: 'stylist-agent' }] });
+  expect(stylist.instruction).toMatch(/Mends the style[^]*2\. Fetch each url/);
+  expect([checker.tools, stylist.tools]).toEqual([['fetch_url'], ['fetch_url']]);
 });
 
-test('a sub-agent that resolves is offered to the model and reused', async () => {
+test('a sub-agent that resolves is reused', async () => {
   const helpdesk = 'name: helpdesk\ndescription: Answers calm messages.\ninstruction: Help.\n';
   const box = sandbox({ 'agents/helpdesk.yaml': helpdesk });
-  const model = await box.model([{ json: TONE_ROUTER }]);
+  await box.model(answering(TONE_ROUTER));
   const { files, sub_agents } = await generateIn(box, TONE_REQUEST);
-  expect(model.requests[0].last).toContain('- helpdesk: Answers calm messages.');
-  expect(sub_agents[1]).toEqual({ name: 'helpdesk' });
+  expect(sub_agents[1]).toMatchObject({ name: 'helpdesk', file: undefined });
   expect(files).toHaveLength(2);
 });
 
-test("a topic rule holds the destination's own name", async () => {
+test("a topic rule holds the destination's own name, and the model's topics that tell it from the others", async () => {
   const box = sandbox();
-  const required_sub_agents = [
-    { name: 'Escalations', when: { test: 'about', values: ['complaints'] } },
-    { name: 'Helpdesk', when: { test: 'otherwise' } },
-  ];
-  await box.model([{ json: { ...TONE_ROUTER, required_sub_agents } }]);
+  await box.model(
+    answering({ ...TONE_ROUTER, TOPICS: 'Escalations: threats, orders\nHelpdesk: Orders, opening hours' }),
+  );
   const { sub_agents } = await generateIn(box, TONE_REQUEST);
-  expect(sub_agents.map(({ when }) => when)).toEqual([{ about: ['escalations', 'complaints'] }, 'otherwise']);
+  const [first, second] = sub_agents.map(({ when }) => Object(when).about);
+  expect(first).toEqual(expect.arrayContaining(['escalations', 'angry messages', 'threats']));
+  expect(second).toContain('opening hours');
+  expect([...first, ...second].join()).not.toMatch(/orders/i);
 });
 
-test('a case may expect several sub-agents or none, and a branch without one gets its own', async () => {
+test("each branch gets a case, two topics get a near miss, and a stranger's case is dropped", async () => {
   const box = sandbox();
-  const cases = [
-    { input: 'Both', delegates_to: ['Escalations', 'Legal'] },
-    { input: 'Neither', delegates_to: [] },
-    { input: 'A stranger', delegates_to: ['Nobody'] },
-  ];
-  const required_sub_agents = [...TONE_ROUTER.required_sub_agents, 'Legal'];
-  await box.model([{ json: { ...TONE_ROUTER, required_sub_agents, cases } }]);
+  await box.model(
+    answering({
+      ...TONE_ROUTER,
+      MESSAGES: 'Escalations: Grr\nNobody: Hi',
+      NEAR_MISS: 'I was calm until now.',
+    }),
+  );
   const { files } = await generateIn(box, TONE_REQUEST);
   expect(parse(box.read(files[0])).tests).toEqual([
-    { input: 'Both', expect: { delegates_to: ['escalations-agent', 'legal-agent'] } },
-    { input: 'Neither', expect: { delegates_to: [] } },
-    { input: expect.stringContaining('Calm messages.'), expect: { delegates_to: 'helpdesk-agent' } },
+    { input: 'Grr', expect: { delegates_to: 'escalations-agent' } },
+    { input: 'I was calm until now.', expect: { delegates_to: 'escalations-agent' } },
+    { input: expect.stringContaining('calm'), expect: { delegates_to: 'helpdesk-agent' } },
   ]);
 });
 
-test('a question is answered on the spot, and the model hears both', async () => {
+test('an answer given on the spot reaches the model, and is held to the same rules as the request', async () => {
   const box = sandbox();
-  const model = await box.model([{ json: { questions: ['Which job?'] } }, single()]);
-  await generateIn(box, 'Make me an agent', { ask: async () => 'notes' });
-  expect(model.requests[1].last).toContain('Which job? notes');
-});
-
-test('an answer given on the spot is held to the same rules as the request', async () => {
-  const box = sandbox();
-  const asks = { json: { questions: ['Which job?'] } };
-  await box.model([asks, single(), asks]);
+  const model = await box.model(answering(NOTE_TAKER));
   box.env.SHOP_TOKEN = 'hunter2-hunter2';
   const { warnings } = await generateIn(box, 'Make me an agent', {
-    ask: async () => 'notes, using hunter2-hunter2',
+    ask: async () => `${NOTES_REQUEST}, using hunter2-hunter2`,
   });
+  expect(model.requests.at(-1)!.last).toContain(`${NOTES_REQUEST}, using [redacted]`);
   expect(warnings).toEqual([expect.stringContaining('secret')]);
   await expect(
     generateIn(box, 'Make me another', { ask: async () => 'word '.repeat(5000) }),
@@ -128,18 +141,25 @@ test('an answer given on the spot is held to the same rules as the request', asy
 
 test('a secret in the request reaches neither the model nor a file', async () => {
   const box = sandbox();
-  const model = await box.model([single()]);
+  const model = await box.model(answering(NOTE_TAKER));
   box.env.SHOP_TOKEN = 'hunter2-hunter2';
-  const { files, warnings } = await generateIn(box, 'take notes, using hunter2-hunter2');
-  expect(model.requests[0].last + box.read(files[0])).not.toContain('hunter2');
+  const { files, warnings } = await generateIn(box, `${NOTES_REQUEST}, using hunter2-hunter2`);
+  expect(model.requests.map(({ last }) => last).join() + box.read(files[0])).not.toContain('hunter2');
   expect(warnings).toEqual([expect.stringContaining('secret')]);
 });
 
 test('the tools of panels and loops are not offered', async () => {
   const box = sandbox();
-  const model = await box.model([single()]);
-  await generateIn(box, 'Find the signals of an incident in a diff, and exit the loop');
-  const prompt = JSON.stringify(model.requests[0]!.body);
-  expect(prompt).toContain('read_file');
-  expect(prompt).not.toMatch(/incident_|diff_signals|exit_loop/);
+  const ACTIONS = 'cut_diff: Cuts the unified diff into signals.\nread_text: Reads the text file.';
+  const model = await box.model(answering({ ...NOTE_TAKER, ACTIONS }));
+  await generateIn(box, `${NOTES_REQUEST}. Cut the unified diff into signals, from the text file`);
+  const prompts = model.requests.map(({ last }) => last).join();
+  expect(prompts).toContain('read_file');
+  expect(prompts).not.toMatch(/incident_|diff_signals|exit_loop/);
+});
+
+test("a request past the reader's limit is still analysed by a model", async () => {
+  const box = sandbox();
+  await box.model(answering({ ...NOTE_TAKER, WORK: NOTES_REQUEST }));
+  expect((await generateIn(box, `${NOTES_REQUEST}. `.repeat(400))).name).toBe('note-taker');
 });

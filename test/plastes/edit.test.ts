@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { sandbox } from '../support/sandbox.ts';
+import { answering, type Answers } from './answers.ts';
 
 const MAIN = 'agents/desk/agent.yaml';
 const DESK = `# Owned by the support team
@@ -20,15 +21,10 @@ tests:
     expect: { delegates_to: helpdesk }
 `;
 const REQUEST = 'also send refunds over 500 to a person';
-const CHANGE = {
-  instruction_edits: [
-    {
-      old: '2. Delegate everything',
-      new: '2. Delegate a refund over 500 to the person.\n2. Delegate everything else',
-    },
-  ],
-  required_sub_agents: [{ name: 'Person', description: 'Large refunds.' }],
-  cases: [{ input: 'Refund 900', delegates_to: 'Person' }],
+const CHANGE: Answers = {
+  CHANGE_KIND: 'add',
+  NEW_RECIPIENTS: 'person: refund is over 500',
+  MESSAGES: 'person: Refund 900',
 };
 
 const desk = (text = DESK) =>
@@ -40,18 +36,11 @@ const delegate = (to: string) => [
 
 test("an edit shows a diff, keeps comments and the user's lines, and runs the tests", async () => {
   const box = desk();
-  const wrong = { ...CHANGE, instruction_edits: [{ old: 'No such line', new: 'x' }] };
-  const model = await box.model([
-    { json: wrong },
-    { json: CHANGE },
-    ...delegate('helpdesk'),
-    ...delegate('person-agent'),
-  ]);
+  await box.model(answering(CHANGE, [...delegate('helpdesk'), ...delegate('person-agent')]));
   const { code, stdout } = await box.muster(['edit', 'desk', REQUEST]);
 
   expect(code).toBe(0);
-  expect(model.requests[1].last).toContain('instruction_edits[0].old: it occurs 0 times');
-  expect(stdout).toContain('+  2. Delegate a refund over 500 to the person.\n+  3. Delegate everything else');
+  expect(stdout).toContain('+  2. Send refunds over 500 to a person.\n+  3. Delegate everything');
   expect(stdout).toContain('2 of 2 cases passed');
   const lost = DESK.split('\n').filter((line) => !box.read(MAIN).includes(line));
   expect(lost).toEqual(['  2. Delegate everything to the helpdesk.', '    when: otherwise']);
@@ -60,7 +49,7 @@ test("an edit shows a diff, keeps comments and the user's lines, and runs the te
 
 test('a test that fails after an edit fails the command, and the case is not loosened', async () => {
   const box = desk();
-  await box.model([{ json: CHANGE }, ...delegate('person-agent'), ...delegate('person-agent')]);
+  await box.model(answering(CHANGE, [...delegate('person-agent'), ...delegate('person-agent')]));
   const { code, json } = await box.muster(['edit', 'desk', REQUEST, '--json']);
   expect(code).toBe(1);
   expect(json).toMatchObject({ status: 'edited', tests: [{ status: 'failed' }, { status: 'passed' }] });
@@ -69,33 +58,55 @@ test('a test that fails after an edit fails the command, and the case is not loo
 
 test("a new tool joins the library, and the file's line ends stay", async () => {
   const box = desk(DESK.replaceAll('\n', '\r\n'));
-  await box.model([
-    {
-      json: {
-        step_by_step_logic: ['Ring the bell.'],
-        required_tools: ['ring_bell'],
-        remove_rules: ['helpdesk'],
-      },
-    },
-  ]);
-  await box.muster(['edit', 'desk', 'ring the bell too', '--no-test']);
+  await box.model(answering({ CHANGE_KIND: 'add', ACTIONS: 'ring_bell: Rings the bell.' }));
+  await box.muster(['edit', 'desk', 'also ring the bell', '--no-test']);
   expect(box.read(MAIN)).toContain('  3. Ring the bell.\r\n');
   expect(parse(box.read(MAIN)).tools).toEqual(['ring_bell']);
   expect(parse(box.read('tool_library.yaml')).tools.ring_bell.status).toBe('needs_review');
 });
 
-test('a new step that rules would pass by is sent back', async () => {
+test.each([
+  [
+    'be curt, not polite',
+    'replace',
+    '1: Be curt, not polite.\n2: Buy a yacht today.',
+    '1. Be curt, not polite.\n2. Delegate',
+  ],
+  ['forget the handbook', 'remove', '1: remove\n2: remove', '1. Delegate everything'],
+])('a step changes only where the request speaks of it: %s', async (request, CHANGE_KIND, REWRITE, start) => {
   const box = desk();
-  const change = { step_by_step_logic: ['Thank them.'] };
-  const model = await box.model([{ json: change }, { json: { ...change, remove_rules: ['helpdesk'] } }]);
-  await box.muster(['edit', 'desk', 'thank them too', '--no-test']);
-  expect(model.requests[1].last).toContain('would never be read');
+  await box.model(answering({ CHANGE_KIND, REWRITE }));
+  await box.muster(['edit', 'desk', request, '--no-test']);
+  expect(parse(box.read(MAIN)).instruction.slice(0, start.length)).toBe(start);
+});
+
+test('a literal branch is added as a rule and removed again, each time with its cases', async () => {
+  const box = desk();
+  await box.model(answering({ CHANGE_KIND: 'add', NEW_RECIPIENTS: 'Legal: subject contains "Summons"' }));
+  const added = await box.muster(['edit', 'desk', 'if the subject has "Summons", it is for Legal']);
+  expect(added.stdout).toContain('3 of 3 cases passed');
+  expect(parse(box.read(MAIN)).sub_agents.map(({ when }: { when: unknown }) => when)).toEqual([
+    'otherwise',
+    { field: 'subject', contains: 'Summons' },
+  ]);
+
+  await box.model(answering({ CHANGE_KIND: 'remove', REWRITE: '2: remove' }));
+  expect((await box.muster(['edit', 'desk', 'drop Legal'])).stdout).toContain('2 of 2 cases passed');
+  expect(parse(box.read(MAIN)).instruction).toBe(parse(DESK).instruction);
+  expect(parse(box.read(MAIN)).sub_agents).toEqual(parse(DESK).sub_agents);
+});
+
+test('a new step for every input removes the rules that would pass it by, and says so', async () => {
+  const box = desk();
+  await box.model(answering({ CHANGE_KIND: 'add' }));
+  const { stderr } = await box.muster(['edit', 'desk', 'thank them too', '--no-test']);
+  expect(stderr).toContain('helpdesk loses its `when` rule');
   expect(box.read(MAIN)).not.toContain('otherwise');
 });
 
 test.each([
-  ['a dry run', [{ json: CHANGE }], ['--dry-run'], 0, '+++ '],
-  ['a question', [{ json: { questions: ['Which person?'] } }], [], 4, 'Which person?'],
+  ['a dry run', answering(CHANGE), ['--dry-run'], 0, '+++ '],
+  ['a question', answering({ CHANGE_KIND: 'vague' }), [], 4, 'What exactly'],
   ['local/light', [], ['--model', 'local/light'], 1, 'OPENAI_API_KEY'],
 ])('%s writes nothing', async (_, script, flags, exit, said) => {
   const box = desk();
@@ -109,26 +120,17 @@ test.each([
 
 test('what the user saves while the model works is not overwritten', async () => {
   const box = desk();
-  await box.model([
-    () => {
-      box.write({ [MAIN]: `${DESK}# Just now\n` });
-      return { json: CHANGE };
-    },
-  ]);
+  const MESSAGES = () => (box.write({ [MAIN]: `${DESK}# Just now\n` }), '');
+  await box.model(answering({ ...CHANGE, MESSAGES }));
   const { json } = await box.muster(['edit', 'desk', REQUEST, '--json']);
   expect(json.error.code).toBe('merge_conflict');
   expect(box.read(MAIN)).toBe(`${DESK}# Just now\n`);
 });
 
-test("a new sub-agent's instruction names a tool as the library does", async () => {
+test('a tool that comes with a new sub-agent is its own', async () => {
   const box = desk();
-  const person = {
-    name: 'Person',
-    description: 'Large refunds.',
-    expected_behavior: 'Uses readFile on the receipt.',
-  };
-  const required_tools = [{ name: 'readFile', description: 'Reads a file.' }];
-  await box.model([{ json: { ...CHANGE, required_sub_agents: [person], required_tools } }]);
-  await box.muster(['edit', 'desk', REQUEST, '--no-test']);
-  expect(box.read('agents/desk/person_agent.yaml')).toContain('Uses read_file on the receipt.');
+  await box.model(answering({ ...CHANGE, ACTIONS: 'read_file: Reads the receipt file.' }));
+  await box.muster(['edit', 'desk', `${REQUEST}, who reads the receipt file`, '--no-test']);
+  expect(parse(box.read('agents/desk/person_agent.yaml')).tools).toEqual(['read_file']);
+  expect(parse(box.read(MAIN)).tools).toBeUndefined();
 });

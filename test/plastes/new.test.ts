@@ -5,11 +5,12 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { CLI } from '../support/cli.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { PLAIN_ROUTER, ROUTER_REQUEST, single, TONE_REQUEST, TONE_ROUTER } from './drafts.ts';
+import { answering, BELL_REQUEST, BELL_RINGER, NOTE_TAKER, NOTES_REQUEST, questionOf } from './answers.ts';
+import { ROUTER, ROUTER_REQUEST, TONE_REQUEST, TONE_ROUTER } from './answers.ts';
 
-test('a request becomes a router with one model call, and a ticket reaches its sub-agent', async () => {
+test('a literal request becomes a router with one question, and a ticket reaches its sub-agent', async () => {
   const box = sandbox();
-  const model = await box.model([{ json: PLAIN_ROUTER }, 'Refunded.']);
+  const model = await box.model(answering(ROUTER, ['Refunded.']));
   const { code, json } = await box.muster([
     'new',
     ROUTER_REQUEST,
@@ -26,35 +27,35 @@ test('a request becomes a router with one model call, and a ticket reaches its s
     files: ['agent', 'billing_agent', 'general_support_agent'].map((file) =>
       box.path(`agents/support-ticket-router/${file}.yaml`),
     ),
-    tools: [{ name: 'read_email_subject', status: 'found' }],
-    tests: [{ status: 'passed' }, { status: 'passed' }],
+    tools: [],
+    tests: [{ status: 'passed' }, { status: 'passed' }, { status: 'passed' }],
+    usage: { input_tokens: Math.ceil(JSON.stringify(model.requests[0].body).length / 4), output_tokens: 5 },
     run: { delegated_to: ['billing-agent'], output: 'Refunded.' },
   });
+  expect(model.requests.map(questionOf)).toEqual(['MESSAGES', undefined]);
   expect(parse(box.read(json.files[0])).sub_agents).toMatchObject([
     { name: 'billing-agent', when: { field: 'subject', contains: 'Billing' } },
-    { name: 'general-support-agent', description: 'Everything else.', when: 'otherwise' },
+    { name: 'general-support-agent', when: 'otherwise' },
   ]);
   expect(parse(box.read(json.files[1])).metadata.created_by).toBe('plastes');
-  expect(model.requests[0].body.response_format.json_schema.schema.required).toEqual(
-    expect.arrayContaining(Object.keys(PLAIN_ROUTER)),
-  );
   expect((await box.muster(['validate', ...json.files])).code).toBe(0);
 });
 
 test('where no rule can decide, the model delegates', async () => {
   const box = sandbox();
-  const model = await box.model([
-    { json: TONE_ROUTER },
-    { calls: [['delegate_to_escalations-agent', { task: 'Calm them.' }]] },
-    'So sorry.',
-    'Escalations says: so sorry.',
-  ]);
+  const model = await box.model(
+    answering(TONE_ROUTER, [
+      { calls: [['delegate_to_escalations-agent', { task: 'Calm them.' }]] },
+      'So sorry.',
+      'Escalations says: so sorry.',
+    ]),
+  );
   await box.muster(['new', TONE_REQUEST, '--no-test']);
   const { json } = await box.muster(['run', 'tone-router', 'I am furious', '--json']);
 
   expect(json).toMatchObject({ status: 'completed', delegated_to: ['escalations-agent'] });
-  expect(model.requests[1].system).toContain('1. Delegate an angry message to Escalations.');
-  expect(model.requests[2].system).toContain('Apologises first.');
+  expect(model.requests.at(-3)!.system).toContain('1. Pass angry messages to Escalations');
+  expect(model.requests.at(-2)!.system).toContain('You are the escalations agent.');
 });
 
 test('a doubt of the reader is a warning, and a routine assumption is not', async () => {
@@ -78,7 +79,10 @@ test('with no model and no hub, the reader writes the router and tries it', asyn
   const box = sandbox();
   const { code, json } = await box.muster(['new', ROUTER_REQUEST, '--model', 'local/light', '--json']);
   expect(code).toBe(0);
-  expect(json).toMatchObject({ analysed_by: 'reader', tests: [{ status: 'passed' }, { status: 'passed' }] });
+  expect(json).toMatchObject({
+    analysed_by: 'reader',
+    tests: [{ status: 'passed' }, { status: 'passed' }, { status: 'passed' }],
+  });
 });
 
 test('the reader gives an agent with one job a case', async () => {
@@ -90,44 +94,40 @@ test('the reader gives an agent with one job a case', async () => {
   expect(parse(box.read(json.files[0])).tests).toHaveLength(1);
 });
 
-test('an unclear request gets at most three questions and no file, and --answer reaches the model', async () => {
+test('an unclear request gets a question and no file, and --answer reaches the model', async () => {
   const box = sandbox();
-  const questions = [{ question: 'Which job?', options: ['Notes', 'Mail'] }, 'Two?', 'Three?', 'Four?'];
-  const model = await box.model([{ json: { questions } }, single({ assumptions: ['Notes are short.'] })]);
+  const CLARIFY = 'Which job?\n- Notes\n- Mail';
+  const model = await box.model(answering({ ...NOTE_TAKER, WORK: 'not stated', CLARIFY }));
 
   const asked = await box.muster(['new', 'Make me an agent']);
   expect(asked.code).toBe(4);
-  expect(asked.stdout).toBe('1. Which job?\n   - Notes\n   - Mail\n2. Two?\n3. Three?\n');
+  expect(asked.stdout).toContain('1. Which job?\n   - Notes\n   - Mail\n');
   expect(asked.stderr).toContain('--answer');
   expect(readdirSync(box.dir)).toEqual([]);
 
-  const answered = await box.muster(['new', 'Make me an agent', '--answer', 'it takes notes']);
-  expect(model.requests[1].last).toContain('it takes notes');
-  expect(answered.stdout).toContain('Notes are short.');
-  expect(parse(box.read('agents/note-taker/agent.yaml')).metadata).toMatchObject({
-    answers: ['it takes notes'],
-    assumptions: ['Notes are short.'],
-  });
+  await box.muster(['new', 'Make me an agent', '--answer', NOTES_REQUEST, '--no-test']);
+  expect(model.requests.at(-1)!.last).toContain(NOTES_REQUEST);
+  expect(parse(box.read('agents/note-taker/agent.yaml')).metadata.answers).toEqual([NOTES_REQUEST]);
 });
 
 test.runIf(process.platform !== 'win32')('the printed next step works as printed', async () => {
   const box = sandbox();
   const input = `It's "$5" for \`tea\`!`;
-  const model = await box.model([single({ cases: [{ input }] }), 'Noted.']);
+  const model = await box.model(answering({ ...NOTE_TAKER, INPUT: input }, ['Noted.']));
   const env = { MUSTER_INVOKED_AS: `"${process.execPath}" "${CLI}"` };
-  const { stdout } = await box.muster(['new', 'Take notes', '--no-test'], { env });
+  const { stdout } = await box.muster(['new', NOTES_REQUEST, '--no-test'], { env });
 
   const command = stdout.trimEnd().split('\n').at(-1)!;
   const options = { cwd: box.dir, env: { ...process.env, ...box.env } };
   const ran = await promisify(execFile)('sh', ['-c', `${command} </dev/null`], options);
   expect(ran.stdout).toBe('Noted.\n');
-  expect(model.requests[1].last).toBe(input);
+  expect(model.requests.at(-1)!.last).toBe(input);
 });
 
 test('a dry run prints the files and writes nothing', async () => {
   const box = sandbox();
-  await box.model([single({ required_tools: ['ring_bell'] })]);
-  const { code, stdout } = await box.muster(['new', 'Take notes', '--dry-run']);
+  await box.model(answering(BELL_RINGER));
+  const { code, stdout } = await box.muster(['new', BELL_REQUEST, '--dry-run']);
   expect(code).toBe(0);
   expect(stdout).toContain('name: note-taker');
   expect(readdirSync(box.dir)).toEqual([]);

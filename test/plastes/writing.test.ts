@@ -1,35 +1,45 @@
 import { readdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { bundledNames } from '../../src/catalog/bundled.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { single, TONE_REQUEST, TONE_ROUTER } from './drafts.ts';
+import {
+  answering,
+  BELL_REQUEST,
+  BELL_RINGER,
+  NOTE_TAKER,
+  NOTES_REQUEST,
+  TONE_REQUEST,
+  TONE_ROUTER,
+} from './answers.ts';
 import { generateIn } from './generating.ts';
 
 test('the same request again reuses what it wrote, edits and all, with no model call', async () => {
   const box = sandbox();
-  await box.model([{ json: TONE_ROUTER }]);
+  await box.model(answering(TONE_ROUTER));
   const first = await generateIn(box, TONE_REQUEST);
   const edited = `# Mine\n${box.read(first.files[0])}`;
   box.write({ [first.files[0]]: edited });
 
+  await box.model([]);
   const second = await generateIn(box, ` ${TONE_REQUEST}\n`);
   expect(second).toMatchObject({ reused: true, name: first.name, files: first.files });
-  expect(second.analysis.step_by_step_logic).toEqual(TONE_ROUTER.step_by_step_logic);
+  expect(second.analysis.step_by_step_logic).toEqual(first.analysis.step_by_step_logic);
   expect(box.read(first.files[0])).toBe(edited);
 });
 
 test("only --force replaces an agent, and the user's other files stay", async () => {
   const mine = 'name: note-taker\ninstruction: Mine.\n';
   const box = sandbox({ 'agents/note-taker/agent.yaml': mine, 'agents/note-taker/notes.md': 'Keep me' });
-  await box.model(() => single({ required_tools: ['ring_bell'] }));
+  await box.model(answering(BELL_RINGER));
 
-  await expect(generateIn(box, 'Take notes')).rejects.toMatchObject({ code: 'already_exists' });
+  await expect(generateIn(box, BELL_REQUEST)).rejects.toMatchObject({ code: 'already_exists' });
   expect(box.read('agents/note-taker/agent.yaml')).toBe(mine);
   expect(readdirSync(box.dir)).toEqual(['agents']);
 
-  await generateIn(box, 'Take notes', { force: true });
-  expect(box.read('agents/note-taker/agent.yaml')).toContain('Summarise the input.');
+  await generateIn(box, BELL_REQUEST, { force: true });
+  expect(box.read('agents/note-taker/agent.yaml')).toContain('Summarise the meeting transcript.');
   expect(box.read('agents/note-taker/notes.md')).toBe('Keep me');
   expect(readdirSync(box.path('agents'))).toEqual(['note-taker']);
 });
@@ -39,14 +49,10 @@ test.each([
   ['a replaced agent', { 'agents/note-taker/agent.yaml': 'name: note-taker\ninstruction: Mine.\n' }],
 ])('when the library cannot take its entry, nothing of %s lands', async (_, files) => {
   const box = sandbox(files);
-  await box.model([
-    () => {
-      box.write({ 'tool_library.yaml': 'tools: [broken' });
-      return single({ required_tools: ['ring_bell'] });
-    },
-  ]);
+  const INPUT = () => (box.write({ 'tool_library.yaml': 'tools: [broken' }), '');
+  await box.model(answering({ ...BELL_RINGER, INPUT }));
   const before = readdirSync(box.dir, { recursive: true });
-  await expect(generateIn(box, 'Take notes', { force: true })).rejects.toMatchObject({
+  await expect(generateIn(box, BELL_REQUEST, { force: true })).rejects.toMatchObject({
     code: 'invalid_file',
   });
   expect(new Set(readdirSync(box.dir, { recursive: true }))).toEqual(
@@ -57,41 +63,42 @@ test.each([
 
 test("a model's names steer no path, and its text stays text", async () => {
   const box = sandbox();
-  const step = 'Say "}\nmodel: evil/x # ${HOME}';
-  const draft = {
-    agent_name: '../../out',
-    required_sub_agents: ['/tmp/x', '..\\x'],
-    step_by_step_logic: [step],
-  };
-  await box.model([single({ ...draft, routes_only: false })]);
-  const { files } = await generateIn(box, 'Take notes');
-  expect(files).toEqual(
-    ['agent', 'tmp_x_agent', 'x_agent'].map((name) => box.path(`agents/out/${name}.yaml`)),
-  );
+  const step = 'Summarise the meeting transcript "} model: evil/x # ${HOME}';
+  await box.model(answering({ ...NOTE_TAKER, STEPS: `Name: ../../out\n${step}` }));
+  const { files } = await generateIn(box, NOTES_REQUEST);
+  expect(files).toEqual([box.path('agents/out/agent.yaml')]);
+  expect(parse(box.read(files[0])).instruction).toBe(`1. ${step}\n`);
+
+  await box.model(answering({ RECIPIENTS: '/tmp/north: about snow\n..\\south: about sun' }));
+  const router = await generateIn(box, 'snow for /tmp/north, sun for ..\\south', { name: 'sky' });
+  expect(router.files.map((file) => dirname(file))).toEqual(Array(3).fill(box.path('agents/sky')));
   expect(parse(box.read(files[0]))).not.toHaveProperty('model');
 });
 
 test('a name that the user gives is kept as it is', async () => {
   const box = sandbox();
-  await box.model([single()]);
-  expect((await generateIn(box, 'Take notes', { name: 'My_Notes' })).name).toBe('My_Notes');
+  await box.model(answering(NOTE_TAKER));
+  expect((await generateIn(box, NOTES_REQUEST, { name: 'My_Notes' })).name).toBe('My_Notes');
 });
 
 test('a bundled name is not taken', async () => {
   const box = sandbox();
   const [reserved] = bundledNames();
-  await box.model([single({ agent_name: reserved })]);
-  expect((await generateIn(box, 'Take notes')).name).toBe(`my-${reserved}`);
+  await box.model(answering({ ...NOTE_TAKER, STEPS: `Name: ${reserved}\nSummarise the transcript.` }));
+  expect((await generateIn(box, NOTES_REQUEST)).name).toBe(`my-${reserved}`);
 });
 
 test('commands at once lose no library entry, and one request lands once', async () => {
   const box = sandbox();
-  await box.model(({ last }) => {
-    const thing = /ring the (\w+)/.exec(last)![1];
-    return single({ agent_name: thing, required_tools: [`ring_${thing}`] });
-  });
+  const thing = (text: string) => /Ring the (\w+)/.exec(text)![1];
+  await box.model(
+    answering({
+      STEPS: (text) => `Name: ${thing(text)}\n${text}`,
+      ACTIONS: (text) => `ring_${thing(text)}: Rings the ${thing(text)}.`,
+    }),
+  );
   const runs = await Promise.all(
-    ['bell', 'gong', 'gong'].map((thing) => box.muster(['new', `ring the ${thing}`])),
+    ['bell', 'gong', 'gong'].map((one) => box.muster(['new', `${NOTES_REQUEST}. Ring the ${one}.`])),
   );
   expect(runs.map(({ code }) => code)).toEqual([0, 0, 0]);
   expect(Object.keys(parse(box.read('tool_library.yaml')).tools).sort()).toEqual(['ring_bell', 'ring_gong']);

@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { isSecretName } from '../../src/core/secrets.ts';
 import { packageRoot } from '../../src/system/package.ts';
-import { PLAIN_ROUTER, ROUTER_REQUEST, single } from '../plastes/drafts.ts';
+import { answering, NOTE_TAKER, ROUTER, ROUTER_REQUEST } from '../plastes/answers.ts';
 import { sandbox, type Sandbox } from '../support/sandbox.ts';
 import { copyOfCheckout, installIn, run } from './outside.ts';
 
@@ -111,7 +111,7 @@ describe.each(ROUTES)('installed from %s', (route) => {
   test("it runs the README's first command, and then the agent by name", async () => {
     expect(read(root, 'README.md')).toContain(ROUTER_REQUEST);
     const box = sandbox();
-    await box.model([{ json: PLAIN_ROUTER }, 'Refunded.', 'On its way.']);
+    await box.model(answering(ROUTER, ['Refunded.', 'On its way.']));
 
     expect(
       await muster(box, 'new', ROUTER_REQUEST, '--try', 'Subject: Billing - charged twice'),
@@ -146,12 +146,12 @@ test('a strict TypeScript program compiles against the package, and runs', async
   await run(folder, [join(root, 'node_modules', '.bin', 'tsc')]);
 
   const box = sandbox();
-  await box.model([single(), 'Noted.', 'Nothing more.']);
+  await box.model(answering(NOTE_TAKER, ['Noted.', 'Nothing more.']));
   expect(await runIn(box, [process.execPath, join(folder, 'program.js')])).toEqual({
     generated: 'note-taker',
     source: 'project',
     isPath: true,
-    instruction: expect.stringContaining('Summarise the input.'),
+    instruction: expect.stringContaining('Summarise the meeting transcript.'),
     outputs: ['Noted.', 'Nothing more.'],
     turns: 4,
     firstEvent: 'agent_started',

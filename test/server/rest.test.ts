@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { Validator } from '@cfworker/json-schema';
 import { expect, test, vi } from 'vitest';
-import { PLAIN_ROUTER, ROUTER_REQUEST } from '../plastes/drafts.ts';
+import { answering, ROUTER, ROUTER_REQUEST } from '../plastes/answers.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { AGENTS, eventsIn, gate, served, serveIn, WRITE } from './support.ts';
 
@@ -220,7 +220,7 @@ test('installs, asks for consent, and updates with the diff first', async () => 
 });
 
 test('generates an agent, with its steps as they happen', async () => {
-  const { post, get } = await served([{ json: PLAIN_ROUTER }]);
+  const { post, get } = await served(answering(ROUTER));
   const stream = await post(
     '/api/generate',
     { request: ROUTER_REQUEST, test: false },

@@ -12,9 +12,10 @@ import { displayPath, writeFileAtomic } from '../../system/files.ts';
 import { decodeText } from '../../system/text-file.ts';
 import { openBrief } from '../brief.ts';
 import { newEntries, statusesOf } from '../choose-tools.ts';
-import type { PlastesContext, TriedCase } from '../context.ts';
+import { wordsOf, type PlastesContext, type TriedCase } from '../context.ts';
 import type { Design } from '../design.ts';
-import type { Created, NeedsClarification } from '../result.ts';
+import { createAsker } from '../model/ask.ts';
+import { partsOf, type Created, type NeedsClarification } from '../result.ts';
 import { untilClear } from '../understand.ts';
 import { addEntries, assertValid, type Files } from '../write.ts';
 import { patchYaml } from './patch-yaml.ts';
@@ -80,6 +81,16 @@ function diffOf(cwd: string, original: Original, files: Files): string {
   return patches.join('');
 }
 
+function warnOfLostRules({ workspace }: PlastesContext, before: AgentConfig, after: AgentConfig): void {
+  const ruled = partsOf(before).filter(({ when }) => when);
+  for (const { name, when } of partsOf(after)) {
+    if (!when && ruled.some((part) => part.name === name))
+      workspace.reporter.warn(
+        `${name} loses its \`when\` rule, which would take inputs past this change. The model chooses instead.`,
+      );
+  }
+}
+
 /** The main file goes last, so the agent never refers to what is not there yet. */
 async function apply(
   context: PlastesContext,
@@ -126,13 +137,21 @@ export async function edit(
   }
 
   reporter.note(`Working out the change with ${model.traits.name}`);
+  const { config: agent } = original;
+  const { ask, usage } = createAsker(model, context.signal);
   const proposal = await untilClear(context, first, (brief) =>
-    propose(context, model, original.config, brief),
+    propose({ ask, agent, words: wordsOf(brief), searchTools: context.searchTools }),
   );
   if ('questions' in proposal) {
-    return { status: 'needs_clarification', questions: proposal.questions, analysed_by: model.traits.name };
+    return {
+      status: 'needs_clarification',
+      questions: proposal.questions,
+      analysed_by: model.traits.name,
+      usage,
+    };
   }
-  const revised = revise(context, original.config, file, proposal.change);
+  const revised = revise(context, { agent, file, words: wordsOf(proposal.brief) }, proposal.change);
+  warnOfLostRules(context, agent, revised.main);
   const files = filesOf(original, revised);
   await assertValid(files);
 

@@ -1,116 +1,175 @@
-import * as z from 'zod';
+// Works out a change by small questions. It can only add, replace and remove by name, so nothing else is lost.
 import type { AgentConfig } from '../../core/agent-config.ts';
-import type { JsonObject } from '../../core/json.ts';
-import type { Model } from '../../core/model.ts';
-import type { Question } from '../analysis.ts';
-import { wordsOf, type Brief, type PlastesContext } from '../context.ts';
-import { findCandidates } from '../model/candidates.ts';
-import { converse, faultsOf, type Verdict } from '../model/converse.ts';
-import { briefPrompt, PARTS, tagged } from '../model/prompt.ts';
-import { cases, orNone, questions, questionsIn, steps, subAgents, tools } from '../model/reply.ts';
-import { isSameAgent } from '../names.ts';
+import type { ExampleCase, Question, RequiredSubAgent, RequiredTool, SearchTools } from '../analysis.ts';
+import { stepsOf } from '../design.ts';
+import { labelled, oneOf, type Ask, type SmallQuestion } from '../model/ask.ts';
+import { askMessages } from '../model/examples.ts';
+import { isNamedIn, lostSentences, shareIn } from '../model/fidelity.ts';
+import { askRecipients, toSubAgent } from '../model/recipients.ts';
+import { findRoles } from '../model/roles.ts';
+import { findTools } from '../model/tools.ts';
+import { withMoreTopics } from '../model/topics.ts';
+import { spoken } from '../names.ts';
 import { partsOf } from '../result.ts';
+import { sentencesOf } from '../sentences.ts';
+import type { StepChanges } from './instruction.ts';
 
-const SYSTEM = `You are Plastes, a designer of AI agents. The user's <request> asks for a change to the agent in <agent>. Return only what changes, as JSON; code applies it to the file. Make the smallest change that does all that was asked, and leave the rest alone: the user may have written it by hand. A field with nothing to change is [] or "".
+export const CHANGE_KIND: SmallQuestion = {
+  system: `Each message asks for a change to an AI agent. Classify it with one word.
+add: the agent is to do something more, or to get another team.
+replace: the agent is to do something differently.
+remove: a step, a tool or a team is to go.
+vague: it does not say what is to change.`,
+  examples: [
+    ['also give lost bags to Baggage', 'add'],
+    ['make it better', 'vague'],
+    ['five recipes, not three', 'replace'],
+    ['post each total to #accounts as well', 'add'],
+    ['we have no Porter any more', 'remove'],
+    ['always end with a thank you', 'add'],
+  ],
+  answerTokens: 3,
+};
 
-Ask only if you would have to invent the change itself: one to three questions, with options where the likely answers are few. If <answers> are given, never ask the same thing again.
+export const NEW_RECIPIENTS: SmallQuestion = {
+  system:
+    'Each message asks for a change to an AI agent. If it gives some items to a team, a person or an agent, write that name and what it gets. An address, a channel or an app is not one. Otherwise write: none',
+  examples: [
+    ['also send questions on lost bags to the Baggage desk', 'Baggage desk: about lost bags'],
+    ['post each total to #accounts as well', 'none'],
+    ['bills above 900 should go to a manager', 'manager: bill is above 900'],
+    ['always end with a thank you', 'none'],
+    ['if the subject has "VIP" in it, it is for the concierge', 'concierge: subject contains "VIP"'],
+  ],
+  answerTokens: 120,
+};
 
-## Fields
-- questions: [] unless you ask.
-- agent_description: a new one, only if the old one has become untrue.
-- instruction_edits: replacements in the instruction. "old" is copied from it exactly and occurs there once; "new" replaces it. To insert a step, give the step that is to follow it as "old", and both lines as "new". Code renumbers the steps. Put an exception before the general step that it overrides. Keep each name, quoted word and number as the user wrote it.
-- step_by_step_logic: steps to add at the very end.
-- required_tools: tools to add.
-- required_sub_agents: sub-agents to add (a panel's members, a sequence's steps). To change one that exists, give its exact name and only the fields that change.
-- remove_tools, remove_sub_agents: exact names.
-- remove_rules: the sub-agents whose "when" rule must go. Rules are tried before the instruction is read, and an input that one of them catches never reaches it. So name every rule that could catch an input which must now be treated differently, and see that the instruction states its condition instead.
-- cases: new ones only, for what the change adds. The agent's own stay as they are.
+export const REWRITE: SmallQuestion = {
+  system:
+    'Each message has the steps of an AI agent, and a change. Give the number and the new text of each step that must change, and no others. For a step that must go, write: remove',
+  examples: [
+    [
+      '1: Read the leftovers.\n2: Suggest 3 recipes.\n3: Use no nuts.\nChange: make that five',
+      '2: Suggest 5 recipes.',
+    ],
+    ['1: Find the total.\n2: Email it to Kim.\n3: Answer briefly.\nChange: stop the emails', '2: remove'],
+  ],
+  answerTokens: 300,
+};
 
-${PARTS}`;
+const WHICH_CHANGE: Question = {
+  question: 'What exactly should the agent do differently?',
+  example: 'Send messages about refunds to Billing',
+};
 
-const names = orNone(z.array(z.string()));
-
-const reply = z.object({
-  questions,
-  agent_description: z.string().trim().catch(''),
-  instruction_edits: orNone(z.array(z.object({ old: z.string(), new: z.string() }))),
-  step_by_step_logic: orNone(steps),
-  required_tools: orNone(tools),
-  required_sub_agents: orNone(subAgents),
-  remove_tools: names,
-  remove_sub_agents: names,
-  remove_rules: names,
-  cases,
-});
-
-/** Additions and named removals. What it does not mention cannot be lost. */
-export type Change = z.output<typeof reply>;
-
-type Proposal = { change: Change } | { questions: Question[] };
-
-function faultsIn(change: Change, agent: AgentConfig): string[] {
-  const isGroup = agent.kind === 'panel' || agent.kind === 'sequence';
-  const faults: string[] = [];
-  let instruction = isGroup ? '' : agent.instruction;
-  for (const [index, edit] of change.instruction_edits.entries()) {
-    const found = edit.old === '' ? 0 : instruction.split(edit.old).length - 1;
-    if (found === 1) instruction = instruction.replace(edit.old, () => edit.new);
-    else
-      faults.push(`instruction_edits[${index}].old: it occurs ${found} times in the instruction, not once.`);
-  }
-  for (const field of ['remove_sub_agents', 'remove_rules'] as const) {
-    const unknown = change[field].filter(
-      (name) => !partsOf(agent).some((part) => isSameAgent(part.name, name)),
-    );
-    faults.push(...unknown.map((name) => `${field}: the agent has no sub-agent "${name}".`));
-  }
-  const unknownTools = change.remove_tools.filter((name) => isGroup || !agent.tools?.includes(name));
-  faults.push(...unknownTools.map((name) => `remove_tools: the agent has no tool "${name}".`));
-  if (Object.values(change).every((value) => value.length === 0)) {
-    faults.push('The reply changes nothing. Make the change, or ask in "questions".');
-  }
-  return faults;
+export interface Change {
+  steps: StepChanges;
+  tools: RequiredTool[];
+  /** New ones, and those that get a further condition. */
+  subAgents: RequiredSubAgent[];
+  removedTools: string[];
+  removedSubAgents: string[];
+  cases: ExampleCase[];
 }
 
-/** A change to the instruction alone has no effect while rules take every input. */
-function doubtsAbout(change: Change, agent: AgentConfig): string[] {
-  const { instruction_edits, step_by_step_logic, required_sub_agents, remove_sub_agents, remove_rules } =
-    change;
-  const takesAll = partsOf(agent).some(({ when }) => when === 'otherwise');
-  const changesSteps = instruction_edits.length + step_by_step_logic.length > 0;
-  const changesRoutes = required_sub_agents.length + remove_sub_agents.length + remove_rules.length > 0;
-  return takesAll && changesSteps && !changesRoutes
-    ? ['The "when" rules catch every input, so the new instruction would never be read. Use remove_rules.']
-    : [];
+export interface ChangeRequest {
+  ask: Ask;
+  agent: AgentConfig;
+  /** The request with its answers. */
+  words: string;
+  searchTools: SearchTools;
 }
 
-function judge(draft: JsonObject, agent: AgentConfig): Verdict<Proposal> {
-  const asked = questionsIn(draft);
-  if (asked.length > 0) return { value: { questions: asked }, doubts: [] };
-  const { data, error } = reply.safeParse(draft);
-  if (error) return { faults: faultsOf(error) };
-  const faults = faultsIn(data, agent);
-  return faults.length > 0 ? { faults } : { value: { change: data }, doubts: doubtsAbout(data, agent) };
+const NO_CHANGE: Change = {
+  steps: {},
+  tools: [],
+  subAgents: [],
+  removedTools: [],
+  removedSubAgents: [],
+  cases: [],
+};
+
+function stepsIn(agent: AgentConfig): string[] {
+  return 'instruction' in agent ? stepsOf(agent.instruction) : [];
 }
 
-/** What the model is shown. Connection settings are left out, since they may hold a key. */
-function viewOf(agent: AgentConfig): JsonObject {
-  const { name, description, kind, tests } = agent;
-  const own = 'instruction' in agent ? { instruction: agent.instruction, tools: agent.tools } : {};
-  return { name, description, kind, ...own, sub_agents: partsOf(agent), tests };
+/** The user's words, as steps. */
+function asSteps(words: string): string[] {
+  return sentencesOf(words).map((sentence) => {
+    const text = sentence.replace(/^(?:and |also |please )+/i, '');
+    return `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.!?]$/.test(text) ? '' : '.'}`;
+  });
+}
+
+/** A step may go only if the change speaks of it, and a new text must be made of the old one and the change. */
+async function askRewrites({ ask, agent, words }: ChangeRequest): Promise<Map<number, string>> {
+  const steps = stepsIn(agent);
+  const replaced = new Map<number, string>();
+  if (steps.length === 0) return replaced;
+  const listed = steps.map((step, index) => `${index + 1}: ${step}`).join('\n');
+  for (const { label, text } of labelled(await ask(REWRITE, `${listed}\nChange: ${words}`))) {
+    const old = steps[Number(label) - 1];
+    if (old === undefined || old === text) continue;
+    const isRemoved = /^remove\.?$/i.test(text);
+    const isSound = isRemoved ? shareIn(old, words) > 0 : shareIn(`${old} ${words}`, text) >= 1 / 2;
+    if (isSound) replaced.set(Number(label) - 1, isRemoved ? '' : text);
+  }
+  return replaced;
+}
+
+async function removal(request: ChangeRequest): Promise<Change> {
+  const { agent, words } = request;
+  const replaced = await askRewrites(request);
+  const gone = stepsIn(agent).filter((_, index) => replaced.get(index) === '');
+  const tools = 'instruction' in agent ? (agent.tools ?? []) : [];
+  return {
+    ...NO_CHANGE,
+    steps: { replaced },
+    removedTools: tools.filter((name) => [words, ...gone].some((text) => shareIn(text, spoken(name)) === 1)),
+    removedSubAgents: partsOf(agent)
+      .map(({ name }) => name)
+      .filter((name) => isNamedIn(words, name)),
+  };
+}
+
+async function newParts({ ask, agent, words }: ChangeRequest): Promise<RequiredSubAgent[]> {
+  if (agent.kind === 'panel' || agent.kind === 'sequence') return findRoles(ask, words, [], 1);
+  return withMoreTopics(
+    ask,
+    words,
+    ((await askRecipients(ask, words, NEW_RECIPIENTS)) ?? []).map(toSubAgent),
+  );
+}
+
+async function addition(request: ChangeRequest, kind: 'add' | 'replace'): Promise<Change> {
+  const { ask, agent, words, searchTools } = request;
+  const isGroup = !('instruction' in agent);
+  const subAgents = await newParts(request);
+  if (isGroup && subAgents.length === 0) return NO_CHANGE;
+  const replaced = kind === 'replace' ? await askRewrites(request) : new Map<number, string>();
+  const isCovered =
+    replaced.size > 0 &&
+    lostSentences(words, [...stepsIn(agent), ...replaced.values()].join('\n')).length === 0;
+  const names = [...subAgents, ...partsOf(agent)].map(({ name }) => name);
+  const isRouted = subAgents.length > 0 && !isGroup;
+  // A new branch is an exception, so it comes before the step that takes all the rest.
+  const before = isRouted && partsOf(agent).length > 0 ? stepsIn(agent).length - 1 : undefined;
+  return {
+    ...NO_CHANGE,
+    steps: { replaced, added: isCovered ? [] : asSteps(words), before },
+    tools: await findTools(ask, { words, read: [], subAgents: names, searchTools }),
+    subAgents,
+    cases: isRouted ? await askMessages(ask, words, subAgents) : [],
+  };
 }
 
 export async function propose(
-  context: PlastesContext,
-  model: Model,
-  agent: AgentConfig,
-  brief: Brief,
-): Promise<Proposal> {
-  const candidates = await findCandidates(context, wordsOf(brief));
-  return converse(context, model, {
-    system: SYSTEM,
-    user: `${tagged('agent', JSON.stringify(viewOf(agent), null, 1))}\n\n${briefPrompt(brief, candidates)}`,
-    reply,
-    judge: (draft) => judge(draft, agent),
-  });
+  request: ChangeRequest,
+): Promise<{ change: Change } | { questions: Question[] }> {
+  const kind = oneOf(await request.ask(CHANGE_KIND, request.words), ['add', 'replace', 'remove']);
+  const change = kind && (await (kind === 'remove' ? removal(request) : addition(request, kind)));
+  if (!change) return { questions: [WHICH_CHANGE] };
+  const { steps, subAgents, removedTools, removedSubAgents } = change;
+  const parts = [steps.added ?? [], [...(steps.replaced ?? [])], subAgents, removedTools, removedSubAgents];
+  return parts.some(({ length }) => length > 0) ? { change } : { questions: [WHICH_CHANGE] };
 }

@@ -1,16 +1,22 @@
-// From a model's change to the agent's new content. This file knows nothing of YAML.
+// From a change to the agent's new content. This file knows nothing of YAML.
 import { dirname, join } from 'node:path';
-import type { AgentConfig, ModelAgentConfig, SubAgentConfig, TestCase } from '../../core/agent-config.ts';
+import type {
+  AgentConfig,
+  ModelAgentConfig,
+  SubAgentConfig,
+  TestCase,
+  When,
+} from '../../core/agent-config.ts';
 import { statIfPresent } from '../../system/files.ts';
-import { deriveCases } from '../cases.ts';
+import type { RequiredSubAgent } from '../analysis.ts';
+import { routerCases } from '../cases.ts';
 import { castRoles, referenceTo, subAgentBlock, subAgentConfig, type Role } from '../cast.ts';
-import { chooseTools, realNames, withRealNames, type ChosenTool } from '../choose-tools.ts';
+import { chooseTools, type ChosenTool } from '../choose-tools.ts';
 import type { PlastesContext } from '../context.ts';
 import type { Design } from '../design.ts';
-import { toSubAgent } from '../model/reply.ts';
 import { isSameAgent, subAgentFile } from '../names.ts';
 import { partsOf } from '../result.ts';
-import { listOf } from '../rules.ts';
+import { isLiteral, joinRules, listOf } from '../rules.ts';
 import { reviseInstruction } from './instruction.ts';
 import type { Change } from './propose.ts';
 
@@ -18,97 +24,103 @@ function isAmong(names: string[], name: string): boolean {
   return names.some((other) => isSameAgent(other, name));
 }
 
+/** A sub-agent that exists keeps what it had, and gets the further condition too. */
+function widened(subAgent: SubAgentConfig, { description, when }: RequiredSubAgent): SubAgentConfig {
+  const both = [subAgent.description, description].filter(Boolean).join(' ');
+  return { ...subAgent, description: both, when: subAgent.when && when && joinRules(subAgent.when, when) };
+}
+
 function reviseSubAgents(agent: ModelAgentConfig, change: Change, added: Role[]): SubAgentConfig[] {
   const before = agent.sub_agents ?? [];
   const hasRules = before.some(({ when }) => when);
   const kept = before
-    .filter(({ name }) => !isAmong(change.remove_sub_agents, name))
-    .map((subAgent): SubAgentConfig => {
-      const given = change.required_sub_agents
-        .map(toSubAgent)
-        .find(({ name }) => isSameAgent(name, subAgent.name));
-      const rule =
-        given?.when && hasRules ? subAgentBlock({ ...given, id: subAgent.name }, true).when : undefined;
-      return {
-        ...subAgent,
-        description: given?.description || subAgent.description,
-        expected_behavior: given?.expected_behavior || subAgent.expected_behavior,
-        when: rule ?? (isAmong(change.remove_rules, subAgent.name) ? undefined : subAgent.when),
-      };
+    .filter(({ name }) => !isAmong(change.removedSubAgents, name))
+    .map((subAgent) => {
+      const given = change.subAgents.find(({ name }) => isSameAgent(name, subAgent.name));
+      return given ? widened(subAgent, given) : subAgent;
     });
-  const all = [...kept, ...added.map((role) => subAgentBlock(role, hasRules))];
+  const all = [...kept, ...added.map((role) => subAgentBlock(role, hasRules || isLiteral(role.when)))];
 
-  // `otherwise` takes every input that is left, so the model would never get to a branch without a rule.
-  const needsModel = all.some(({ when }) => !when);
-  const fallback = needsModel ? undefined : all.findLast(({ when }) => when === 'otherwise');
+  // Rules run before the instruction is read. So a step for every input needs all of them gone, and a branch
+  // that only the model can judge needs those gone that would catch its input: `about` and `otherwise`.
+  const { added: steps = [], replaced } = change.steps;
+  const changesWork =
+    steps.length + (replaced?.size ?? 0) > 0 &&
+    change.subAgents.length + change.removedSubAgents.length === 0;
+  const needsModel = all.some((subAgent) => !subAgent.when && !before.includes(subAgent));
+  const fallback = all.findLast(({ when }) => when === 'otherwise');
+  const stays = (subAgent: SubAgentConfig, when: When): boolean =>
+    !changesWork && (isLiteral(when) || (!needsModel && (when !== 'otherwise' || subAgent === fallback)));
   return all.map((subAgent) =>
-    subAgent.when === 'otherwise' && subAgent !== fallback ? { ...subAgent, when: undefined } : subAgent,
+    !subAgent.when || stays(subAgent, subAgent.when) ? subAgent : { ...subAgent, when: undefined },
   );
 }
 
 function reviseBody(agent: AgentConfig, change: Change, added: Role[], own: ChosenTool[]): AgentConfig {
   const stays = (part: string | { name: string }): boolean =>
-    !isAmong(change.remove_sub_agents, typeof part === 'string' ? part : part.name);
+    !isAmong(change.removedSubAgents, typeof part === 'string' ? part : part.name);
   const references = added.map(referenceTo);
   if (agent.kind === 'panel') return { ...agent, members: [...agent.members.filter(stays), ...references] };
   if (agent.kind === 'sequence') return { ...agent, steps: [...agent.steps.filter(stays), ...references] };
 
-  const edits = change.instruction_edits.map((edit) => ({ ...edit, new: withRealNames(own, edit.new) }));
-  const steps = change.step_by_step_logic.map((step) => withRealNames(own, step));
   const tools = new Set([...(agent.tools ?? []), ...own.map(({ name }) => name)]);
-  for (const name of change.remove_tools) tools.delete(name);
+  for (const name of change.removedTools) tools.delete(name);
   const subAgents = reviseSubAgents(agent, change, added);
   return {
     ...agent,
-    instruction: reviseInstruction(agent.instruction, edits, steps),
+    instruction: reviseInstruction(agent.instruction, change.steps),
     ...((agent.tools ?? tools.size > 0) && { tools: [...tools] }),
     ...((agent.sub_agents ?? subAgents.length > 0) && { sub_agents: subAgents }),
   };
 }
 
-/** A case goes only with the sub-agent that it expects. Any other stays, even if it now fails. */
-function keptTests({ tests = [] }: AgentConfig, { remove_sub_agents }: Change): TestCase[] {
+/** A case goes only with the sub-agent or the tool that it expects. Any other stays, even if it now fails. */
+function keptTests({ tests = [] }: AgentConfig, { removedSubAgents, removedTools }: Change): TestCase[] {
   return tests.filter(
-    ({ expect }) => !listOf(expect?.delegates_to).some((to) => isAmong(remove_sub_agents, to)),
+    ({ expect }) =>
+      !listOf(expect?.delegates_to).some((to) => isAmong(removedSubAgents, to)) &&
+      !expect?.calls?.some((call) => removedTools.includes(typeof call === 'string' ? call : call.tool)),
   );
 }
 
-export function revise(context: PlastesContext, agent: AgentConfig, file: string, change: Change): Design {
+export function revise(
+  context: PlastesContext,
+  { agent, file, words }: { agent: AgentConfig; file: string; words: string },
+  change: Change,
+): Design {
   const existing = partsOf(agent).map(({ name }) => name);
   const shape = agent.kind === 'panel' || agent.kind === 'sequence' ? agent.kind : 'router';
-  const tools = chooseTools(change.required_tools, context.tools);
-  const newcomers = change.required_sub_agents.filter(({ name }) => !isAmong(existing, name));
-  const added = castRoles(newcomers.map(toSubAgent), {
-    parent: agent.name,
-    steps: [...change.step_by_step_logic, ...change.instruction_edits.map((edit) => edit.new)],
-    agents: context.agents,
-    isTaken: (id) => existing.includes(id) || Boolean(statIfPresent(join(dirname(file), subAgentFile(id)))),
-  });
+  const tools = chooseTools(change.tools, context.tools);
+  const added = castRoles(
+    change.subAgents.filter(({ name }) => !isAmong(existing, name)),
+    {
+      parent: agent.name,
+      steps: change.steps.added ?? [],
+      agents: context.agents,
+      isTaken: (id) => existing.includes(id) || Boolean(statIfPresent(join(dirname(file), subAgentFile(id)))),
+    },
+  );
 
-  const others: Design['others'] = {};
-  const claimed = new Set<string>();
-  for (const role of added) {
-    role.expected_behavior = withRealNames(tools, role.expected_behavior);
-    if (!role.file) continue;
-    const theirs = shape === 'router' ? realNames(tools, role.tools ?? []) : tools.map(({ name }) => name);
-    for (const name of theirs) claimed.add(name);
-    others[role.file] = subAgentConfig(role, { name: agent.name, shape }, [...new Set(theirs)]);
-  }
-  const own = tools.filter(({ name }) => !claimed.has(name));
-  const body = reviseBody(agent, change, added, own);
+  // Tools that come with a new sub-agent are its own.
+  const owners = added.filter((role) => role.file);
+  const names = [...new Set(tools.map(({ name }) => name))];
+  const others = Object.fromEntries(
+    owners.map((role) => [role.file, subAgentConfig(role, { name: agent.name, shape }, names)]),
+  );
+  const body = reviseBody(agent, change, added, owners.length > 0 ? [] : tools);
 
   const roles = partsOf(body).map(
     ({ name, when }) =>
       added.find(({ id }) => id === name) ?? { id: name, name, when, description: '', expected_behavior: '' },
   );
-  const callable = shape === 'router' ? own : [];
+  const parts = { words, shape, roles, tools: tools.map((tool) => ({ ...tool, role: owners[0] })) } as const;
   const kept = keptTests(agent, change);
-  const derived = deriveCases(change.cases, { shape, roles, callable }, shape === 'router' ? added : []);
+  const derived = shape === 'router' ? routerCases(change.cases, parts, added) : [];
   const tests = [...kept, ...derived.filter(({ input }) => !kept.some((test) => test.input === input))];
-  const main = {
-    ...body,
-    description: change.agent_description || agent.description,
-    ...((agent.tests ?? tests.length > 0) && { tests }),
+  return {
+    main: { ...body, ...((agent.tests ?? tests.length > 0) && { tests }) },
+    others,
+    roles: added,
+    tools,
   };
-  return { main, others, roles: added, tools };
 }

@@ -1,122 +1,120 @@
-import type { JsonObject } from '../../core/json.ts';
-import type { Model } from '../../core/model.ts';
-import type { Analysis, Reading, RequiredSubAgent, Shape } from '../analysis.ts';
-import { wordsOf, type Brief, type PlastesContext } from '../context.ts';
-import { bareName, isSameAgent } from '../names.ts';
-import { literalsOf } from '../rules.ts';
-import { findCandidates } from './candidates.ts';
-import { converse, faultsOf, type Verdict } from './converse.ts';
-import {
-  doubtsAbout,
-  inventedLiterals,
-  isPlace,
-  lostTerms,
-  sentencesWith,
-  unlistedDelegates,
-} from './fidelity.ts';
-import { ANALYSIS_SYSTEM, briefPrompt } from './prompt.ts';
-import { analysisReply, questionsIn, toSubAgent } from './reply.ts';
+// The reader proposes, and the model is asked small questions about what code cannot tell. An answer counts only
+// when code finds it in the request, so a model that talks nonsense leaves the reader's analysis as it was.
+import type { Analysis, Reading, RequiredSubAgent, SearchTools } from '../analysis.ts';
+import { bareName, mentions } from '../names.ts';
+import { givenName } from '../reader/name.ts';
+import { literalsOf, topicsOf } from '../rules.ts';
+import { sentencesOf } from '../sentences.ts';
+import type { Ask } from './ask.ts';
+import { clarify } from './clarify.ts';
+import { askInput, askMessages } from './examples.ts';
+import { shareIn } from './fidelity.ts';
+import { askJob } from './steps.ts';
+import { findTeam } from './team.ts';
+import { findTools, unreached, type NeededTool } from './tools.ts';
+import { withMoreTopics } from './topics.ts';
 
-/** For a model that finds no job in the request, and does not ask for one. */
-const WHAT_JOB = { question: 'What will the agent be given, and what should it do with it?' };
+const UNCHECKED = "The model's answers were of no use, so this is the request as the reader understands it.";
 
-/** `terse` marks a draft that does not say whether the agent only routes. */
-type Draft = Reading & { terse?: boolean };
-
-/** The sub-agents are the surer sign, where they and the stated shape disagree. */
-function shapeOf(stated: Shape, subAgents: RequiredSubAgent[]): Shape {
-  if (subAgents.length === 0) return 'single';
-  return stated === 'single' || subAgents.length === 1 ? 'router' : stated;
+export interface Inquiry {
+  ask: Ask;
+  /** The request with its answers. */
+  words: string;
+  searchTools: SearchTools;
 }
 
-function judge(draft: JsonObject, words: string): Verdict<Draft> {
-  const questions = questionsIn(draft);
-  if (questions.length > 0) return { value: { questions }, doubts: [] };
-  const { data, error } = analysisReply.safeParse(draft);
-  if (error) return { faults: faultsOf(error) };
-  if (data.agent_description === '' && data.step_by_step_logic.length === 0) {
-    return { value: { questions: [WHAT_JOB] }, doubts: [] };
-  }
+/** A rule hands the whole input on, so a router's tool goes to the sub-agent of its sentence, or else to all. */
+function equipped(members: RequiredSubAgent[], tools: NeededTool[], words: string): RequiredSubAgent[] {
+  const sentences = sentencesOf(words);
+  const unowned = tools.filter(({ name }) => !members.some((member) => member.tools?.includes(name)));
+  return unowned.reduce<RequiredSubAgent[]>(
+    (team, { name, description, step = description }) => {
+      const [sentence = ''] = sentences.toSorted((a, b) => shareIn(b, step) - shareIn(a, step));
+      const named = team.filter((member) => mentions(sentence, bareName(member.name)));
+      return team.map((member) =>
+        named.length === 1 && member !== named[0]
+          ? member
+          : {
+              ...member,
+              tools: [...(member.tools ?? []), name],
+              expected_behavior: `${member.expected_behavior} With ${name}: ${step}`,
+            },
+      );
+    },
+    members.map((member) => ({ tools: [], ...member })),
+  );
+}
 
-  const faults = (['agent_name', 'agent_description', 'step_by_step_logic'] as const)
-    .filter((field) => data[field].length === 0)
-    .map((field) => `${field}: it is empty. Fill it in, or ask in "questions" if the request does not say.`);
-  if (faults.length > 0) return { faults };
+/** What the user should check. The reader's own doubts were about its reading, which the model has since mended. */
+function assumptionsOf(
+  proposal: Reading,
+  members: RequiredSubAgent[],
+  tools: NeededTool[],
+  isRouter: boolean,
+): string[] {
+  const covered = [
+    ...tools.map(({ step = '' }) => step),
+    ...[...tools, ...members].map(({ description }) => description),
+  ].join(' ');
+  const open = ('analysis' in proposal ? (proposal.openSteps ?? []) : []).filter(
+    (step) => shareIn(covered, step) < 1 / 2 && !members.some(({ name }) => mentions(step, bareName(name))),
+  );
+  const hasFallback = members.some(({ when }) => when === 'otherwise');
+  return [
+    ...(open.length > 0 ? [`These steps are taken to need no tool: ${open.join(', ')}`] : []),
+    ...(isRouter && !hasFallback
+      ? ['The request names nobody for the rest, so the model decides where that goes.']
+      : []),
+    ...(isRouter && tools.length > 0
+      ? ['The sub-agents use the tools, and the router only hands each message on.']
+      : []),
+  ];
+}
 
-  const { questions: _none, ...fields } = data;
-  const subAgents = data.required_sub_agents.map(toSubAgent);
+export async function analyseWithModel(inquiry: Inquiry, proposal: Reading): Promise<Reading> {
+  const { ask, words, searchTools } = inquiry;
+  const team = await findTeam(ask, words, proposal);
+  if ('question' in team) return { questions: [await clarify(ask, words, team)] };
+
+  const { shape, members } = team;
+  const read = 'analysis' in proposal ? proposal.analysis : undefined;
+  const own = read?.step_by_step_logic ?? sentencesOf(words);
+  const job = shape === 'single' ? await askJob(ask, words, own) : undefined;
+  // Only the model saw a job here, and it cannot say what the job is.
+  if (shape === 'single' && !job && !read) return proposal;
+
+  const names = members.map(({ name }) => name);
+  const found = read?.required_tools ?? [];
+  // In a router, the reader voices a doubt about every further step, so without one there is nothing to find.
+  const isComplete = read?.shape === 'router' && 'analysis' in proposal && !proposal.doubts?.length;
+  const tools = isComplete
+    ? found
+    : await findTools(ask, { words: own.join('\n'), read: found, subAgents: names, searchTools });
+  const isRouter = shape === 'router';
   const analysis: Analysis = {
-    ...fields,
-    required_sub_agents: subAgents,
-    shape: shapeOf(data.shape, subAgents),
+    agent_name: givenName(words) ?? job?.name ?? read?.agent_name ?? shape,
+    agent_description:
+      job?.description ??
+      (names.length > 0
+        ? `${isRouter ? 'Routes to' : `A ${shape} of`} ${names.join(', ')}.`
+        : (own[0] ?? '')),
+    step_by_step_logic: job?.steps ?? own,
+    required_tools: tools.map(({ name, description }) => ({ name, description })),
+    required_sub_agents: isRouter
+      ? equipped(await withMoreTopics(ask, words, members), tools, words)
+      : members,
+    shape,
+    routes_only: isRouter,
+    assumptions: assumptionsOf(proposal, members, tools, isRouter),
+    cases: await (isRouter ? askMessages(ask, words, members) : askInput(ask, words)),
   };
-  return { value: { analysis, terse: !('routes_only' in draft) }, doubts: doubtsAbout(words, analysis) };
-}
-
-/** Makes up, by code, for what the model would not mend, and says so. */
-function mend(analysis: Analysis, words: string, warn: (message: string) => void): Analysis {
-  const lost = lostTerms(words, analysis);
-  const places = analysis.required_sub_agents.filter((subAgent) => isPlace(words, subAgent));
-  const unlisted = unlistedDelegates(analysis);
-  for (const term of lost) warn(`The model left out "${term}", so your own sentence was added as a step.`);
-  for (const { name } of places) warn(`The model took "${name}" for a sub-agent. It was made a tool.`);
-  for (const name of unlisted) warn(`A step delegates to "${name}", but the model listed no such sub-agent.`);
-
-  const subAgents = analysis.required_sub_agents
-    .filter((subAgent) => !places.includes(subAgent))
-    .map((subAgent) =>
-      inventedLiterals(words, subAgent).length > 0 ? { ...subAgent, when: undefined } : subAgent,
-    );
-  const placeTools = places.map(({ name }) => ({
-    name: `send to ${bareName(name)}`,
-    description: `Sends content to ${name}.`,
-  }));
-  const isSound = lost.length + places.length + unlisted.length === 0;
-  return {
-    ...analysis,
-    step_by_step_logic: [...analysis.step_by_step_logic, ...sentencesWith(words, lost)],
-    required_tools: [...analysis.required_tools, ...placeTools],
-    required_sub_agents: subAgents,
-    shape: shapeOf(analysis.shape, subAgents),
-    routes_only: analysis.routes_only && isSound,
-  };
-}
-
-/** Takes the literal rules that the reader finds in the request, if it finds the very same destinations. */
-async function withLiteralRules(
-  context: PlastesContext,
-  brief: Brief,
-  analysis: Analysis,
-): Promise<Analysis> {
-  const { readRequest } = await import('../reader/read-request.ts');
-  const answers = brief.answers.map(({ answer }) => answer);
-  const reading = await readRequest(brief.request, answers, { searchTools: context.searchTools });
-  if (!('analysis' in reading) || !reading.analysis.routes_only) return analysis;
-
-  const read = reading.analysis.required_sub_agents;
-  const ruled = read.flatMap(({ name, when }) => {
-    const subAgent = analysis.required_sub_agents.find((listed) => isSameAgent(listed.name, name));
-    return subAgent && (when === 'otherwise' || literalsOf(when).length > 0) ? [{ ...subAgent, when }] : [];
-  });
-  const agrees = ruled.length === read.length && ruled.length === analysis.required_sub_agents.length;
-  return agrees ? { ...analysis, required_sub_agents: ruled, routes_only: true } : analysis;
-}
-
-/** One model call, and another only for a draft that code finds fault with. */
-export async function analyseWithModel(
-  context: PlastesContext,
-  model: Model,
-  brief: Brief,
-): Promise<Reading> {
-  const words = wordsOf(brief);
-  const draft = await converse(context, model, {
-    system: ANALYSIS_SYSTEM,
-    user: briefPrompt(brief, await findCandidates(context, words)),
-    reply: analysisReply,
-    judge: (reply) => judge(reply, words),
-  });
-  if ('questions' in draft) return draft;
-  const needsRules = draft.terse && draft.analysis.shape === 'router';
-  const analysis = needsRules ? await withLiteralRules(context, brief, draft.analysis) : draft.analysis;
-  return { analysis: mend(analysis, words, (message) => context.workspace.reporter.warn(message)) };
+  const named = members.flatMap(({ name, when }) => [name, ...literalsOf(when), ...topicsOf(when)]).join(' ');
+  const places = unreached(words, tools).filter((place) => shareIn(named, place) < 1);
+  const doubts = [
+    ...(team.isUnchecked && 'analysis' in proposal ? [UNCHECKED, ...(proposal.doubts ?? [])] : []),
+    ...(places.length > 0
+      ? [`The request speaks of ${places.join(', ')}, and the agent has no tool for that.`]
+      : []),
+  ];
+  return { analysis: { ...analysis, assumptions: [...doubts, ...analysis.assumptions] }, doubts };
 }

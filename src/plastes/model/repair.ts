@@ -1,68 +1,69 @@
-import * as z from 'zod';
-import type { ModelAgentConfig } from '../../core/agent-config.ts';
-import type { Model } from '../../core/model.ts';
-import type { ChosenTool } from '../choose-tools.ts';
-import { wordsOf, type Brief, type PlastesContext, type TriedCase } from '../context.ts';
-import { instructionOf, stepsOf } from '../design.ts';
-import { isSameAgent } from '../names.ts';
-import { converse, faultsOf } from './converse.ts';
-import { tagged } from './prompt.ts';
-import { briefSubAgents, orNone, steps } from './reply.ts';
+import type { ModelAgentConfig, SubAgentConfig, TestCase } from '../../core/agent-config.ts';
+import { reviseInstruction } from '../edit/instruction.ts';
+import { isLiteral, listOf, topicsOf } from '../rules.ts';
+import type { Ask, SmallQuestion } from './ask.ts';
 
-const SYSTEM = `You are Plastes, a designer of AI agents. An agent that you designed for the user's request failed some of its test cases. Repair it.
+export const SUBJECT: SmallQuestion = {
+  system: 'Say in two to four words what kind of message this is, so that the words fit others like it.',
+  examples: [
+    ['The shower in room 12 only runs cold', 'plumbing faults'],
+    ['This is the THIRD time, you useless people!', 'angry complaints'],
+  ],
+  answerTokens: 12,
+};
 
-The agent is a language model. It sees only its steps, its tools, and each sub-agent's name and description. Work out from each failure what in those misled it: a missing or vague condition, steps in the wrong order, descriptions that overlap, or a tool that no step tells it to call.
+export const MISSING_STEP: SmallQuestion = {
+  system:
+    'An AI agent failed a test. Write one more short command for its instruction, so that it passes this test and others like it. Never quote the input.',
+  examples: [
+    [
+      'Instruction: Tell guests whether a room is free.\nInput: Is room 12 free?\nFault: should call find_booking',
+      'Always call find_booking before you answer.',
+    ],
+  ],
+  answerTokens: 60,
+};
 
-- step_by_step_logic: all of its steps, repaired, as unnumbered commands. Keep every name, quoted word and number of the request, and leave alone what is not at fault.
-- required_sub_agents: only those whose description should change, each with its exact name and one new line on which inputs belong with it.
-
-Mend the general rule, so that other inputs of the same kind go right too: never quote a case's input or make an exception for it. You cannot change the cases, the tools, or which sub-agents there are.`;
-
-const reply = z.object({ step_by_step_logic: steps, required_sub_agents: orNone(briefSubAgents) });
-
-export interface Repair {
-  agent: ModelAgentConfig;
-  tools: ChosenTool[];
-  brief: Brief;
-  failed: TriedCase[];
+export interface Failure {
+  test: TestCase;
+  problems: string[];
 }
 
-function promptFor({ agent, brief, failed }: Repair): string {
-  const current = {
-    step_by_step_logic: stepsOf(agent.instruction),
-    tools: agent.tools ?? [],
-    required_sub_agents: (agent.sub_agents ?? []).map(({ name, description }) => ({ name, description })),
+/** The sub-agent learns of the kind of message that missed it, both for its rule and for the model that chooses. */
+function withSubject(subAgent: SubAgentConfig, subject: string): SubAgentConfig {
+  const { description = '', when } = subAgent;
+  const topics = topicsOf(when);
+  return {
+    ...subAgent,
+    description: `${description} Also: ${subject}.`.trim(),
+    ...(typeof when === 'object' && topics.length > 0 && { when: { ...when, about: [...topics, subject] } }),
   };
-  const failures = failed.map(({ input, problems }) => JSON.stringify({ input, problems }));
-  return [
-    tagged('request', wordsOf(brief)),
-    tagged('agent', JSON.stringify(current, null, 1)),
-    tagged('failures', failures.join('\n')),
-  ].join('\n\n');
 }
 
-/** The agent with a new instruction and new descriptions. The model has no way to touch its cases. */
-export async function repair(context: PlastesContext, model: Model, job: Repair): Promise<ModelAgentConfig> {
-  const { agent, tools, failed } = job;
-  const mended = await converse<z.output<typeof reply>>(context, model, {
-    system: SYSTEM,
-    user: promptFor(job),
-    reply,
-    judge(draft) {
-      const { data, error } = reply.safeParse(draft);
-      if (error) return { faults: faultsOf(error) };
-      if (data.step_by_step_logic.length === 0) return { faults: ['step_by_step_logic: it is empty.'] };
-      return { value: data, doubts: [] };
-    },
-  });
-
-  // No wording can mend what a rule decided before the model was asked, so the choice goes to the model.
-  const keepsRules = !failed.some(({ routed_by }) => routed_by);
-  const subAgents = agent.sub_agents?.map(({ when, ...subAgent }) => {
-    const changed = mended.required_sub_agents.find(({ name }) => isSameAgent(name, subAgent.name));
-    const description = changed?.description || subAgent.description;
-    return { ...subAgent, description, ...(keepsRules && when && { when }) };
-  });
-  const instruction = instructionOf(mended.step_by_step_logic, tools);
+/** The agent with more said about what went wrong. The model has no way to touch its cases. */
+export async function reword(
+  ask: Ask,
+  agent: ModelAgentConfig,
+  failures: Failure[],
+): Promise<ModelAgentConfig> {
+  let { instruction, sub_agents: subAgents } = agent;
+  for (const { test, problems } of failures) {
+    const expected = subAgents?.find(({ name }) => listOf(test.expect?.delegates_to).includes(name));
+    if (expected && isLiteral(expected.when)) continue;
+    if (expected && !test.expect?.calls) {
+      const subject = (await ask(SUBJECT, test.input))[0]?.replace(/\.$/, '');
+      if (subject) subAgents = subAgents?.map((one) => (one === expected ? withSubject(one, subject) : one));
+    } else {
+      const failure = `Instruction: ${instruction.trim()}\nInput: ${test.input}\nFault: ${problems.join(' ')}`;
+      instruction = reviseInstruction(instruction, { added: (await ask(MISSING_STEP, failure)).slice(0, 1) });
+    }
+  }
   return { ...agent, instruction, ...(subAgents && { sub_agents: subAgents }) };
+}
+
+/** No wording mends what a rule decides before the model is asked. A literal rule is the user's own, and stays. */
+export function leaveToModel(agent: ModelAgentConfig): ModelAgentConfig {
+  if (!agent.sub_agents?.some(({ when }) => topicsOf(when).length > 0)) return agent;
+  const subAgents = agent.sub_agents.map(({ when, ...rest }) => (isLiteral(when) ? { ...rest, when } : rest));
+  return { ...agent, sub_agents: subAgents };
 }

@@ -61,7 +61,8 @@ function bareValues(words: Word[], context: Word[]): string[] {
   const rest = words.slice(opening?.end);
   // `Contains a complaint` is about meaning.
   if (has(words, 'about', 'NOT MATCH it') || is(rest[0], 'a', 'an')) return [];
-  if (!opening && !has(context, 'contains/keyword/exact')) {
+  // After a rule with quotation marks, a bare condition is not exact text by that rule's wording.
+  if (!opening && (!has(context, 'contains/keyword/exact') || has(context, 'QUOTE'))) {
     // `invoice in the subject`, `mentions SKU`
     const isValue = (word: Word, at: number): boolean =>
       surrounds(words, at, '_ BE? in/at DET subject/body/start/end', 'has/have/with _ in it/them') ||

@@ -20,6 +20,10 @@ it('finds the first place', () => {
   expect(find(words, 'our OPEN', 'DET OPEN')).toEqual({ start: 1, end: 3 });
 });
 
+it('takes only a lone underscore for the phrase', () => {
+  expect(surrounds(words, { start: 6, end: 8 }, 'SEND/OWN_NAME … to DET? _ BREAK')).toBe(true);
+});
+
 it('matches outwards from a phrase', () => {
   expect(surrounds(words, { start: 6, end: 8 }, 'SEND … to DET? _ BREAK')).toBe(true);
   expect(surrounds(words, { start: 2, end: 3 }, 'SEND … to DET? _')).toBe(false);

@@ -22,7 +22,7 @@ const END = new Set(['$', 'BREAK']);
 export function surrounds(words: Word[], at: Span | number, ...patterns: Pattern[]): boolean {
   const { start, end } = typeof at === 'number' ? { start: at, end: at + 1 } : at;
   return patterns.some((pattern) => {
-    const [before = [], after = []] = pattern.split('_').map((side) => side.match(/\S+/g) ?? []);
+    const [before = [], after = []] = pattern.split(/\b_\b/).map((side) => side.match(/\S+/g) ?? []);
     const ends = [walk(words, end, 1, after), walk(words, start - 1, -1, before.reverse())];
     return !ends.includes(undefined);
   });

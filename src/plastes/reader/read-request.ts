@@ -15,11 +15,11 @@ import { isSpecific, quote, readSentences, textOf } from './words.ts';
 
 const MAX_CHARACTERS = 10_000;
 
-const WHICH_JOB: Question = {
+export const WHICH_JOB: Question = {
   question: 'What should the agent do? Say what it is given and what it should give back.',
   example: 'Summarise each email in three bullet points',
 };
-const WHICH_DESTINATIONS: Question = {
+export const WHICH_DESTINATIONS: Question = {
   question: 'Who should get the messages, and what does each of them handle?',
   example: 'Billing: invoices, refunds; Support: everything else',
 };
@@ -60,17 +60,23 @@ export async function readRequest(text: string, answers: string[], context: Read
   const job = plain ?? answered.find((line) => line.filter(isSpecific).length > 1) ?? guess;
   if (!job) return { questions: [WHICH_JOB] };
   const unruled = sentences.filter((sentence) => has(sentence, 'QUOTE') && speaksOfText(sentence));
+  const isPlain = plain !== undefined && words.filter(isSpecific).length > 2;
   const doubts = [
-    ...(plain && words.filter(isSpecific).length > 2 ? [] : [`The job is taken to be: ${quote(job)}`]),
+    ...(isPlain ? [] : [`The job is taken to be: ${quote(job)}`]),
     ...(mayRoute ? [ONE_AGENT] : []),
     ...unruled.map((sentence) => `This names no sub-agent, so no rule is made of it: ${quote(sentence)}`),
   ];
   const about = { name: name ?? inventName(job, 'single'), description: textOf(job), sentences, steps };
-  return toReading({ ...about, shape: 'single', members: [], assumptions: [], doubts });
+  const reading = toReading({ ...about, shape: 'single', members: [], assumptions: [], doubts });
+  return { ...reading, hasPlainJob: isPlain || answered.includes(job) };
+}
+
+export function isTooLong(text: string): boolean {
+  return text.length > MAX_CHARACTERS;
 }
 
 function refuseTooLong(text: string): void {
-  if (text.length <= MAX_CHARACTERS) return;
+  if (!isTooLong(text)) return;
   const limit = MAX_CHARACTERS.toLocaleString('en');
   throw new MusterError('usage', `With no capable model, a request can have at most ${limit} characters.`, {
     hint: `Shorten it. Or: ${CAPABLE_MODEL_HINT}`,

@@ -28,7 +28,7 @@ export interface Member {
 
 const PANEL: Pattern[] = [
   'independently',
-  'independent OPEN? ROLE/opinions/reviews',
+  'independent OPEN? ROLE/opinion/opinions/review/reviews',
   'a OPEN? panel BREAK/DIVIDER/of/that/with/to',
   'VALUE/several/different OPEN? opinions/perspectives/viewpoints',
 ];

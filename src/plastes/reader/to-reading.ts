@@ -27,7 +27,7 @@ export function toReading(findings: Findings): Reading {
     assumptions: [...doubts, ...findings.assumptions],
     cases: [],
   };
-  return { analysis, doubts };
+  return { analysis, doubts, openSteps: steps.filter(isOpen).map(clauseOf) };
 }
 
 function toSubAgent(member: Member, { shape, members, steps }: Findings): RequiredSubAgent {
@@ -51,9 +51,17 @@ function ownerOf({ sentence, verb, words }: Step, members: Member[]): Member | u
   return isOpening || has(words, '^ each/every/all/everything') ? undefined : owner;
 }
 
+function isOpen({ reach, tool }: Step): boolean {
+  return reach === 'unknown' && !tool;
+}
+
+function clauseOf({ verb, words }: Step): string {
+  return quote([verb, ...words]);
+}
+
 function doubtAbout(step: Step, { shape, members }: Findings): string | undefined {
-  const clause = quote([step.verb, ...step.words]);
-  if (step.reach === 'unknown' && !step.tool) return `If this step needs a tool, it has none: ${clause}`;
+  const clause = clauseOf(step);
+  if (isOpen(step)) return `If this step needs a tool, it has none: ${clause}`;
   // A rule hands the whole input on, so whatever else a router is asked to do falls to its sub-agents.
   const doer = ownerOf(step, members)?.name ?? 'Every sub-agent';
   return shape === 'router' ? `${doer} does this, and not the router: ${clause}` : undefined;

@@ -65,6 +65,6 @@ export const OPEN_CLASSES: Record<string, string> = {
   LIGHT: `make made build create set want need like help handle manage deal automate process work use get got
     give take know think try keep let improve look ask come arrive receive do`,
   /** What any request might speak of, and so says nothing about this one. */
-  GENERIC: `place agent bot ai assistant chatbot tool system business company job task data information thing stuff
+  GENERIC: `place agent bot ai assistant chatbot tool system business company job task data information thing stuff input output
     way time good better best new right correct appropriate relevant different`,
 };
