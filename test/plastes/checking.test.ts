@@ -126,6 +126,12 @@ test('a channel, a sheet and a stranger are no sub-agents, whatever the model sa
   expect(tools).toHaveLength(2);
 });
 
+test('the values of a form are no sub-agents', async () => {
+  const box = sandbox();
+  await box.model(answering({ RECIPIENTS: 'Formal: about tone\nDutch: about language', WORK: 'not stated' }));
+  await expect(generateIn(box, 'Tone: Formal\nLanguage: Dutch')).rejects.toThrow('Plastes asked');
+});
+
 test('what only reads the input, writes or hands work on gets no tool', async () => {
   const box = sandbox();
   const ACTIONS = [
@@ -175,6 +181,7 @@ test('a step that may need a tool, and got none, is named', async () => {
 
 test.each([
   ['Make me an agent', 'not stated', 'What should the agent do?'],
+  ['A panel that judges business plans', 'judges business plans', 'From which points of view'],
   ['Take the stuff and do the thing', 'do the thing', 'What should the agent do?'],
   ['Route parcels claims to the right team', 'Route parcels claims to the right team', 'Who should get'],
 ])('a request with no job becomes a question: %s', async (request, WORK, question) => {

@@ -1,9 +1,10 @@
 // Whether a request is for one agent, a router, a panel or a sequence, and who is in it.
 import type { Analysis, Question, Reading, RequiredSubAgent, Shape } from '../analysis.ts';
-import { mentions } from '../names.ts';
+import { isSameAgent, mentions } from '../names.ts';
 import { wantsRouting } from '../reader/job.ts';
-import { WHICH_DESTINATIONS, WHICH_JOB } from '../reader/read-request.ts';
-import { readSentences } from '../reader/words.ts';
+import { has } from '../reader/pattern.ts';
+import { WHICH_DESTINATIONS, WHICH_JOB, WHICH_MEMBERS } from '../reader/read-request.ts';
+import { readSentences, textOf } from '../reader/words.ts';
 import { isLiteral, literalsOf } from '../rules.ts';
 import type { Ask } from './ask.ts';
 import { exactTexts } from './fidelity.ts';
@@ -30,6 +31,13 @@ function isSettled({ required_sub_agents: members, agent_name }: Analysis, words
   );
 }
 
+/** `Refunds: Billing` gives work to Billing, and `Tone: Formal` gives none to Formal. */
+function fillsAForm(words: string, name: string): boolean {
+  return readSentences(words).some(
+    (line) => has(line, '^ HEADING :') && isSameAgent(textOf(line.slice(2)), name),
+  );
+}
+
 async function findMembers(ask: Ask, words: string, read: Team, isSure: boolean): Promise<Team> {
   if (read.shape === 'panel' || read.shape === 'sequence')
     return { ...read, members: await findRoles(ask, words, read.members) };
@@ -39,7 +47,7 @@ async function findMembers(ask: Ask, words: string, read: Team, isSure: boolean)
   const shape = areAlike(said) && !isRouted ? await askOrder(ask, words) : undefined;
   const roles = shape ? await findRoles(ask, words, []) : [];
   if (shape && roles.length > 1) return { shape, members: roles };
-  const members = joinRecipients(read.members, said, isSure);
+  const members = joinRecipients(read.members, said, isSure).filter(({ name }) => !fillsAForm(words, name));
   return members.length >= (read.shape === 'router' ? 1 : 2) ? { shape: 'router', members } : ALONE;
 }
 
@@ -55,8 +63,9 @@ export async function findTeam(ask: Ask, words: string, proposal: Reading): Prom
   if (team.members.length > 1 || team.members.some(({ when }) => isLiteral(when))) return team;
   if ('analysis' in proposal && proposal.hasPlainJob) return team;
 
-  const work = await askWork(ask, words);
   const [asked] = 'questions' in proposal ? proposal.questions : [];
+  if (asked === WHICH_MEMBERS) return asked;
+  const work = await askWork(ask, words);
   if (work === undefined) return asked ?? { ...team, isUnchecked: true };
   if (work === null) return asked ?? WHICH_JOB;
   return team.members.length === 0 && wantsRouting(readSentences(work)) ? WHICH_DESTINATIONS : team;

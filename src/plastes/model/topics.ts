@@ -35,7 +35,7 @@ export async function withMoreTopics(
     const line = sparse.includes(one)
       ? lines.find(({ label }) => isSameRecipient(label, one.name))
       : undefined;
-    const added = line?.text.replace(/\.$/, '').split(/[,;] */) ?? [];
+    const added = line?.text.replace(/\.$/, '').split(/[,;] *(?:such as |and |or )?/) ?? [];
     return [
       ...new Set([
         ...topicsOf(one.when),

@@ -24,7 +24,7 @@ export const WHICH_DESTINATIONS: Question = {
   example: 'Billing: invoices, refunds; Support: everything else',
 };
 const ONE_AGENT = `One agent does all of this. For sub-agents, name them: "${WHICH_DESTINATIONS.example}".`;
-const WHICH_MEMBERS: Question = {
+export const WHICH_MEMBERS: Question = {
   question: 'From which points of view should the panel judge?',
   example: 'Reviewers for security, style and speed',
 };
