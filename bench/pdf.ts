@@ -1,6 +1,7 @@
 // Whether talk2pdf-agent gives the right answer and page. Under local/light it shows only what its search
 // finds, so there the measure is whether the right page is among the first three.
 import { join } from 'node:path';
+import { asText } from '../src/core/json.ts';
 import { packageRoot } from '../src/system/package.ts';
 import { printResults, readArguments, readRows, share } from './support/generating.ts';
 import { answerRows } from './support/kept-answers.ts';
@@ -22,7 +23,7 @@ await withServer(args.model, {}, async ({ run }) => {
   const answered = await answerRows('pdf', args, rows, async ({ file, question }) => {
     const { events, result } = await run('talk2pdf-agent', question, { file: join(args.path, file) });
     const search = events.find((event) => event.type === 'tool_finished');
-    return { found: search?.result.text ?? '', text: String(result?.output ?? result?.error?.message) };
+    return { found: search?.result.text ?? '', text: asText(result?.output ?? result?.error?.message) };
   });
 
   const results = answered.map(({ row, answer: { found, text } }) => {

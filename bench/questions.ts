@@ -1,7 +1,7 @@
 // Whether the last query that database-agent runs gives the right rows. The folder holds SQLite files, and
 // questions.jsonl of { database, question, sql, rows }.
 import { join } from 'node:path';
-import { tryParseJson } from '../src/core/json.ts';
+import { asText, tryParseJson } from '../src/core/json.ts';
 import { printResults, readArguments, readRows, share } from './support/generating.ts';
 import { answerRows } from './support/kept-answers.ts';
 import { withServer } from './support/served.ts';
@@ -56,7 +56,7 @@ await withServer(args.model, {}, async ({ run }) => {
       });
       return {
         queries,
-        text: String(result?.output ?? result?.error?.message ?? 'It asked to change the database.'),
+        text: asText(result?.output ?? result?.error?.message ?? 'It asked to change the database.'),
       };
     },
   );

@@ -19,12 +19,12 @@ export interface Run {
 export interface Served {
   project: string;
   /** Runs an agent to its end, or until `enough` has seen what it needs. Nothing is approved. */
-  run(
+  run: (
     agent: string,
     input: string,
-    options?: { file?: string; enough?(event: RunEvent): boolean },
-  ): Promise<Run>;
-  generate(request: string): Promise<GenerateEvent[]>;
+    options?: { file?: string; enough?: (event: RunEvent) => boolean },
+  ) => Promise<Run>;
+  generate: (request: string) => Promise<GenerateEvent[]>;
 }
 
 async function* eventsOf<Event>(response: Response): AsyncGenerator<Event> {
@@ -63,6 +63,9 @@ export async function withServer(
         const { run_id } = (await started.json()) as { run_id: string };
         const events: RunEvent[] = [];
         for await (const event of eventsOf<StreamEvent>(await fetch(`${url}/api/runs/${run_id}/events`))) {
+          // A run that the server cancelled says nothing of the model, and must not be kept as its answer.
+          if (event.type === 'run_finished' && event.result.status === 'cancelled')
+            throw new Error('The run was cancelled.');
           if (event.type === 'run_finished') return { events, result: event.result };
           if (event.type === 'approval_requested') break;
           if (event.type !== 'text_delta') events.push(event);

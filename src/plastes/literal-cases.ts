@@ -58,7 +58,7 @@ export function missing(condition: Condition, words: string, other: string): str
   const [literal = ''] = literals;
   if (fieldNamedFor(condition, words) || condition.contains === undefined)
     return `${other}\n\nI saw ${literal} on your website.`;
-  const short = [...literal].slice(0, -1).join('');
+  const short = literal.replace(/.$/u, '');
   const input = `${other} (${short})`;
   return short.length > 2 && !literals.some((one) => input.toLowerCase().includes(one.toLowerCase()))
     ? input

@@ -12,8 +12,24 @@ import { WORK } from '../../src/plastes/model/work.ts';
 import type { Script, SeenRequest } from '../support/scripted-model.ts';
 
 const QUESTIONS = {
-  ...{ ACTIONS, CHANGE_KIND, CLARIFY, INPUT, MESSAGES, MISSING_STEP, NEAR_MISS, ORDER, RECIPIENTS },
-  ...{ NEW_RECIPIENTS, REWRITE, ROLES, STEPS, SUBJECT, TOPICS, USE_OF, WHICH_TOOL, WORK },
+  ACTIONS,
+  CHANGE_KIND,
+  CLARIFY,
+  INPUT,
+  MESSAGES,
+  MISSING_STEP,
+  NEAR_MISS,
+  NEW_RECIPIENTS,
+  ORDER,
+  RECIPIENTS,
+  REWRITE,
+  ROLES,
+  STEPS,
+  SUBJECT,
+  TOPICS,
+  USE_OF,
+  WHICH_TOOL,
+  WORK,
 };
 
 type QuestionName = keyof typeof QUESTIONS;

@@ -35,7 +35,7 @@ export interface AnswerOptions {
   schema?: JsonSchema;
   /** Ends the answer where it stands. */
   stop: AbortSignal;
-  onText(text: string): void;
+  onText: (text: string) => void;
 }
 
 export interface Written {

@@ -31,7 +31,7 @@ interface Scope {
 /** A schema in the dialect, and the way back from a value of it to a value of the original. */
 export interface GrammarSchema {
   schema: JsonSchema;
-  restore(value: unknown): unknown;
+  restore: (value: unknown) => unknown;
 }
 
 const plain = (schema: JsonSchema): GrammarSchema => ({ schema, restore: (value) => value });

@@ -23,7 +23,7 @@ export interface PrefixStore {
   /** Differs for each model file and runtime, since a state fits only those that made it. */
   model: string;
   /** A state holds its tokens, so one with a secret is never written. */
-  holdsSecret(tokens: number[]): boolean;
+  holdsSecret: (tokens: number[]) => boolean;
   maxBytes?: number;
 }
 

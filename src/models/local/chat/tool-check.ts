@@ -31,7 +31,7 @@ export interface ToolCheck {
   /** Where the result is remembered. */
   file: string;
   reporter: Reporter;
-  ask(request: ModelRequest): Promise<ModelReply>;
+  ask: (request: ModelRequest) => Promise<ModelReply>;
 }
 
 /** What is wrong, or `''` when nothing is. */
