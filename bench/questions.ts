@@ -1,6 +1,7 @@
-// Whether the last query that database-agent runs gives the right rows. The folder holds SQLite files, and
-// questions.jsonl of { database, question, sql, rows }.
+// Whether the last query that database-agent runs before it starts its answer gives the right rows. The folder
+// holds SQLite files, and questions.jsonl of { database, question, sql, rows }.
 import { join } from 'node:path';
+import type { RunEvent } from '../src/core/events.ts';
 import { asText, tryParseJson } from '../src/core/json.ts';
 import { printResults, readArguments, readRows, share } from './support/generating.ts';
 import { answerRows } from './support/kept-answers.ts';
@@ -38,6 +39,15 @@ function isRight({ sql, rows }: Row, { queries }: Answer): boolean {
   return got.join() === wanted.join();
 }
 
+/** Putting the rows into words takes longer than finding them, and is not scored. */
+function startsAnswer(): (event: RunEvent) => boolean {
+  let hasRows = false;
+  return (event) => {
+    if (event.type === 'tool_finished' && event.tool === 'query_database') hasRows = !event.result.isError;
+    return hasRows && event.type === 'text_delta' && event.text.trim() !== '';
+  };
+}
+
 const args = readArguments('questions <folder>');
 await withServer(args.model, {}, async ({ run }) => {
   const rows = readRows<Row>(args.path, 'questions.jsonl');
@@ -46,7 +56,10 @@ await withServer(args.model, {}, async ({ run }) => {
     args,
     rows,
     async ({ database, question }): Promise<Answer> => {
-      const { events, result } = await run('database-agent', question, { file: join(args.path, database) });
+      const { events, result } = await run('database-agent', question, {
+        file: join(args.path, database),
+        enough: startsAnswer(),
+      });
       const queries = events.flatMap((started) => {
         if (started.type !== 'tool_started' || started.tool !== 'query_database') return [];
         const finished = events.find(({ type, span }) => type === 'tool_finished' && span === started.span);
@@ -56,7 +69,7 @@ await withServer(args.model, {}, async ({ run }) => {
       });
       return {
         queries,
-        text: asText(result?.output ?? result?.error?.message ?? 'It asked to change the database.'),
+        text: asText(result?.output ?? result?.error?.message ?? 'The run was stopped.'),
       };
     },
   );
