@@ -1,7 +1,7 @@
 // Scores incident-agent, with no model, on a folder of cases and their labels.csv (case, service, fault).
 import { join } from 'node:path';
 import type { PanelOutput } from '../src/core/findings.ts';
-import { groupBy } from '../src/incident/collections.ts';
+import { groupBy } from '../src/bundled/incident/collections.ts';
 import { openTable } from '../src/system/table.ts';
 import { runIncidentAgent } from './support/incident.ts';
 import { median } from './support/measure.ts';

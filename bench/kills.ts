@@ -11,7 +11,7 @@ import {
   seededRandom,
   type Operation,
   type Verdict,
-} from '../test/catalog/kill-trials.ts';
+} from '../test/resolver/kill-trials.ts';
 
 const FILES = 30;
 const [wanted = 200, seed = 1] = process.argv.slice(2).map(Number);

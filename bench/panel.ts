@@ -1,4 +1,5 @@
 // What a panel costs: members side by side, a large fan-out against bare `fetch`, and the aggregator's growth.
+import { stemmer } from 'stemmer';
 import { join } from 'node:path';
 import { table } from '../src/cli/terminal.ts';
 import { aggregate, type Contribution } from '../src/engine/panel/aggregator.ts';
@@ -76,7 +77,7 @@ function contributions(count: number): Contribution[] {
 
 function timeToAggregate(all: Contribution[]): number {
   const startedAt = performance.now();
-  aggregate(all);
+  aggregate(all, stemmer);
   return performance.now() - startedAt;
 }
 

@@ -2,7 +2,7 @@
 // requests.jsonl, with a { request, tools } on each line.
 import { dirname } from 'node:path';
 import type { Embed } from '../src/core/model.ts';
-import { searchTools } from '../src/tools/search.ts';
+import { searchTools } from '../src/tools/search/search.ts';
 import { planAdditions } from '../src/tools/sources/add.ts';
 import { toolsOfList } from '../src/tools/sources/list.ts';
 import {

@@ -8,8 +8,8 @@ import { table } from '../src/cli/terminal.ts';
 import type { Embed } from '../src/core/model.ts';
 import type { Workspace } from '../src/core/workspace.ts';
 import { openWorkspace } from '../src/system/workspace.ts';
-import { libraryTool } from '../src/tools/catalog.ts';
-import { searchTools } from '../src/tools/search.ts';
+import { libraryTool } from '../src/tools/library/tool-index.ts';
+import { searchTools } from '../src/tools/search/search.ts';
 import { startCli } from '../test/support/cli.ts';
 import { readArguments, readData, readRows } from './support/generating.ts';
 

@@ -22,7 +22,7 @@ const ENTRIES = [
     source: 'src/index.ts',
     start: (chunk, names) => `export const { ${names.join(', ')} } = ${chunk};`,
   },
-  { file: 'sqlite-process.js', source: 'src/tools/database/sqlite-process.ts', start: (chunk) => chunk },
+  { file: 'sqlite-process.js', source: 'src/bundled/database/sqlite-process.ts', start: (chunk) => chunk },
 ];
 
 /** Zod's translations are a quarter of its size, and only the English one is used. */

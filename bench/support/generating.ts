@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { usingApp, type App } from '../../src/app/app.ts';
 import { generateWith } from '../../src/app/plastes.ts';
-import { answerForStandIns, withStandIns } from '../../src/app/stand-ins.ts';
+import { answerForStandIns, withStandIns } from '../../src/plastes/trial/stand-ins.ts';
 import { table } from '../../src/cli/terminal.ts';
 import { messageOf } from '../../src/core/errors.ts';
 import type { Plan } from '../../src/core/plan.ts';

@@ -1,5 +1,5 @@
+import { isSecretName } from '../../src/core/secrets/names.ts';
 import type { PanelOutput } from '../../src/core/findings.ts';
-import { isSecretName } from '../../src/core/secrets.ts';
 import { CLI } from '../../test/support/cli.ts';
 import { measureNode, scratchFolder, type Cost } from './measure.ts';
 

@@ -16,6 +16,8 @@ export interface Item {
   file?: InputFile;
   /** Why it cannot run. It is then recorded as failed. */
   problem?: MusterError;
+  /** Its line could not be read, so `fields` holds the line and not its columns. */
+  isMalformed?: boolean;
 }
 
 export interface Source {

@@ -85,7 +85,7 @@ function jsonItem(file: string, line: number, written: string, column: string): 
   const fields = typeof value === 'string' ? { [column]: value } : value;
   if (!isObject(fields)) {
     const problem = badRow(file, line, 'is not a JSON object', 'Write one object on each line.');
-    return { fields: { [column]: written }, text: '', problem };
+    return { fields: { [column]: written }, text: '', problem, isMalformed: true };
   }
   const text = asText(Object.entries(fields).find(([name]) => isNamed(name, column))?.[1] ?? '');
   return { fields, text, problem: text.trim() ? undefined : emptyRow(file, line, column) };
@@ -106,7 +106,5 @@ export async function jsonLinesSource(file: string, column: string): Promise<Sou
     if (!item.problem) return { columns: Object.keys(item.fields), items };
   }
   if (!first) return { columns: [column], items };
-  throw first.problem?.message.includes('JSON')
-    ? first.problem
-    : noSuchColumn(file, column, Object.keys(first.fields));
+  throw first.isMalformed ? first.problem : noSuchColumn(file, column, Object.keys(first.fields));
 }

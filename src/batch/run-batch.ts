@@ -1,3 +1,5 @@
+import type { Redact } from '../core/secrets/redactor.ts';
+import { mapTexts } from '../core/json.ts';
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
@@ -8,7 +10,6 @@ import {
   type MusterError,
 } from '../core/errors.ts';
 import type { RunResult } from '../core/events.ts';
-import { mapTexts } from '../core/secrets.ts';
 import { fileItem, versionOf } from './folder.ts';
 import { mapInOrder } from './in-order.ts';
 import type { Item, Source } from './items.ts';
@@ -45,14 +46,14 @@ export interface Batch {
   signal: AbortSignal;
   /** Runs a row, or goes on with the run of that id if an earlier pass started it. */
   run(item: Item, claim: Claim): Promise<RunResult>;
-  redact: (text: string) => string;
+  redact: Redact;
   /** Called in the input's order. */
   write(item: Item, result: RowResult): void;
   /** Kept up to date as rows finish. */
   tally: Tally;
 }
 
-export function hashOf(value: unknown): string {
+function hashOf(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 22);
 }
 

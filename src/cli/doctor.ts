@@ -1,11 +1,13 @@
+import { secretsIn } from '../core/secrets/names.ts';
+import { mapTexts } from '../core/json.ts';
 import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
 import { openApp, type App } from '../app/app.ts';
-import { listProjectAgents } from '../catalog/project-agents.ts';
+import { listProjectAgents } from '../resolver/names/project-agents.ts';
 import { readToolLibrary, TOOL_LIBRARY_NAME } from '../config/tool-library.ts';
 import { formatPlace, isError } from '../core/diagnostic.ts';
 import { MusterError, toMusterError } from '../core/errors.ts';
-import { createRedactor, mapTexts, secretsIn } from '../core/secrets.ts';
+import { createRedactor } from '../core/secrets/redactor.ts';
 import { plural } from '../core/text.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { localStatus } from '../models/local/status.ts';

@@ -1,6 +1,7 @@
+import { secretsIn } from '../core/secrets/names.ts';
 import { formatPlace, type Diagnostic, type Place } from '../core/diagnostic.ts';
 import type { MusterError } from '../core/errors.ts';
-import { createRedactor, secretsIn } from '../core/secrets.ts';
+import { createRedactor } from '../core/secrets/redactor.ts';
 import { displayPath } from '../system/files.ts';
 import { asInvoked, styleFor, type Style } from './terminal.ts';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { packageVersion } from '../system/package.ts';
 import { addBatchCommands } from './batch/commands.ts';
-import { addCatalogCommands } from './catalog/commands.ts';
+import { addAgentCommands } from './agents/commands.ts';
 import { addCompletionCommand } from './completion/commands.ts';
 import { examples, lazily } from './declare.ts';
 import { addFileCommands } from './files/commands.ts';
@@ -46,7 +46,7 @@ export function createProgram(): Command {
   addRunsCommands(program);
   addWorkerCommands(program);
   addServeCommands(program);
-  addCatalogCommands(program.commandsGroup('Find and share:'));
+  addAgentCommands(program.commandsGroup('Find and share:'));
   program
     .commandsGroup('Help:')
     .helpCommand(true)

@@ -1,5 +1,5 @@
+import type { AppOptions } from '../core/options.ts';
 import { usingApp, type App } from '../app/app.ts';
-import type { AppOptions } from '../app/options.ts';
 import type { Cli } from './command.ts';
 
 export function withApp<T>(cli: Cli, options: AppOptions, work: (app: App) => Promise<T>): Promise<T> {

@@ -1,5 +1,6 @@
+import type { AgentFile } from './parsed-file.ts';
 import type { AgentConfig } from '../core/agent-config.ts';
-import { isError, type Diagnostic, type Place } from '../core/diagnostic.ts';
+import { isError, type Diagnostic } from '../core/diagnostic.ts';
 import { MusterError } from '../core/errors.ts';
 import { statIfPresent } from '../system/files.ts';
 import { detectYamlFormat, guessYamlFormat, looksLikeMarkdown } from './formats/detect.ts';
@@ -8,20 +9,8 @@ import { openSource, readSource } from './read-source.ts';
 import { agentRuleProblems } from './schema/agent-rules.ts';
 import { agentSchema } from './schema/agent.ts';
 import { checkShape, newerFormat } from './schema/check.ts';
-import { inFileOrder, type KeyPath, type Problem, type Source } from './source.ts';
+import { inFileOrder, type Problem, type Source } from './source.ts';
 import { diagnose, parseYaml, type YamlDocument } from './yaml/document.ts';
-
-export type AgentFormat = 'muster' | 'dexto' | 'claude' | 'copilot' | 'cagent' | 'adk';
-
-export interface AgentFile {
-  file: string;
-  format: AgentFormat;
-  /** Absent when there is an error. */
-  config?: AgentConfig;
-  diagnostics: Diagnostic[];
-  /** Where a value of `config` came from. */
-  locate(path: KeyPath): Place;
-}
 
 const EMPTY_FILE: Problem = {
   path: [],

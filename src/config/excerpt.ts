@@ -1,5 +1,6 @@
 // Excerpts end up in terminals and CI logs, so a secret that was typed into a file is hidden first.
-import { createRedactor, isSecretName, REDACTED } from '../core/secrets.ts';
+import { REDACTED, mayNameSecret } from '../core/secrets/names.ts';
+import { createRedactor } from '../core/secrets/redactor.ts';
 import { suggest } from '../core/suggest.ts';
 
 /** A longer line is minified JSON or the like, and showing it would help no one. */
@@ -13,11 +14,10 @@ const INNOCENT = /^(output_key|token_key|tokens|\w+_tokens|max\w*Tokens)$/;
 
 const redactKnownShapes = createRedactor();
 
-/** Also knows `clientSecret`, and a typo such as `api_kye`: that line is the one sure to be shown. */
+/** Also knows a typo such as `api_kye`: that line is the one sure to be shown. */
 export function namesSecret(name: string): boolean {
   if (INNOCENT.test(name)) return false;
-  const words = name.replace(/([a-z])([A-Z])/g, '$1_$2');
-  if (isSecretName(words)) return true;
+  if (mayNameSecret(name)) return true;
   return /^(ap|au|pa)/i.test(name) && suggest(name, ['api_key', 'authorization', 'password']) !== undefined;
 }
 

@@ -1,4 +1,5 @@
 // A secret that was typed into an agent's connection settings is not copied into anything that we write or print.
+import { REDACTED } from '../core/secrets/names.ts';
 import {
   isRemote,
   type AgentConfig,
@@ -6,7 +7,7 @@ import {
   type ModelChoice,
   type SubAgentConfig,
 } from '../core/agent-config.ts';
-import { createRedactor, REDACTED } from '../core/secrets.ts';
+import { createRedactor } from '../core/secrets/redactor.ts';
 import { namesSecret } from './excerpt.ts';
 
 /** Gives the stand-in for a secret, from the name of the place that held it. */

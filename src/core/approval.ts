@@ -10,3 +10,6 @@ export interface ApprovalRequest {
 }
 
 export type Approve = (request: ApprovalRequest, signal: AbortSignal) => boolean | Promise<boolean>;
+
+/** Decides whether an agent from an added registry may do what it asks to. */
+export type Agree = (question: string) => Promise<boolean>;

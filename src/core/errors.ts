@@ -1,3 +1,4 @@
+import { IN_A_TERMINAL, wordRemedy, type Remedy } from './remedy.ts';
 import type { Diagnostic, Place } from './diagnostic.ts';
 
 const EXIT_CODES = {
@@ -59,6 +60,8 @@ export type ErrorCode = keyof typeof EXIT_CODES;
 export interface ErrorDetails {
   /** What the user can do about it. A command is written in backticks, starting with `muster`. */
   hint?: string;
+  /** The same as data, from which the hint is worded when none is given. */
+  remedy?: Remedy;
   place?: Place;
   /** Every problem found, when the error stands for several. */
   diagnostics?: Diagnostic[];
@@ -76,6 +79,7 @@ export class MusterError extends Error {
   override readonly name: string = 'MusterError';
   readonly code: ErrorCode;
   readonly hint: string | undefined;
+  readonly remedy: Remedy | undefined;
   readonly place: Place | undefined;
   readonly diagnostics: Diagnostic[] | undefined;
   readonly retryable: boolean;
@@ -83,15 +87,16 @@ export class MusterError extends Error {
   constructor(code: ErrorCode, message: string, details: ErrorDetails & { cause?: unknown } = {}) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause });
     this.code = code;
-    this.hint = details.hint;
+    this.hint = details.hint ?? (details.remedy && wordRemedy(details.remedy, IN_A_TERMINAL));
+    this.remedy = details.remedy;
     this.place = details.place;
     this.diagnostics = details.diagnostics;
     this.retryable = details.retryable ?? false;
   }
 
   toJSON(): ErrorData {
-    const { code, message, hint, place, diagnostics, retryable } = this;
-    return { code, message, hint, place, diagnostics, retryable };
+    const { code, message, hint, remedy, place, diagnostics, retryable } = this;
+    return { code, message, hint, remedy, place, diagnostics, retryable };
   }
 }
 

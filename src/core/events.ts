@@ -1,3 +1,4 @@
+import type { Message } from './message.ts';
 import type { ErrorData } from './errors.ts';
 import type { MemberReport } from './findings.ts';
 import type { JsonObject } from './json.ts';
@@ -46,4 +47,9 @@ export interface RunResult {
   usage: Usage;
   warnings: string[];
   error?: ErrorData;
+}
+
+export interface FinishedRun extends RunResult {
+  /** The conversation, to go on from. */
+  messages: Message[];
 }

@@ -1,3 +1,4 @@
+import type { Parsers } from './parsers.ts';
 import type { ModelChoice } from './agent-config.ts';
 import type { MusterError } from './errors.ts';
 import type { RunEvent, Span } from './events.ts';
@@ -6,11 +7,19 @@ import type { ModelReply, ModelRequest, ModelTraits, Steering } from './model.ts
 import type { AgentId } from './plan.ts';
 import type { ToolInfo, ToolResult } from './tool.ts';
 
+/**
+ * What the user wrote, and what models and tools answered, without Muster's own wording around it.
+ * A part is never changed, and is hashed once however many calls hold it.
+ */
+export type Material = readonly object[];
+
 export interface ModelCall {
   /** The choices of the agents from the root down to this one. The host applies the order of precedence. */
   choices: ModelChoice[];
   request: ModelRequest;
-  /** Joins the request. It is kept apart here because a recorded answer holds with it or without. */
+  /** What the request was made from. A recorded answer holds for as long as this is the same. */
+  material: Material;
+  /** Joins the request, for an embedded model. */
   steering?: Steering;
   /** Passed on in each `text_delta`. */
   final: boolean;
@@ -48,6 +57,7 @@ export interface Host {
   ): Promise<T>;
   emit(event: RunEvent): void;
   now(): number;
+  readonly parsers: Parsers;
   /** For members written in code. Absent where the engine runs in a sandbox. */
   readonly signal?: AbortSignal;
 }

@@ -61,9 +61,6 @@ export interface Model {
 /** Turns texts into vectors of length 1, so that a dot product is their cosine. */
 export type Embed = (texts: string[]) => Promise<Float32Array[]>;
 
-export const CAPABLE_MODEL_HINT: string =
-  'Set a key such as OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, or name a model: --model ollama/<name> or --model local/<file>.gguf.';
-
 export function cosine(a: Float32Array, b: Float32Array): number {
   let sum = 0;
   for (let index = 0; index < a.length; index++) sum += (a[index] ?? 0) * (b[index] ?? 0);

@@ -1,3 +1,4 @@
+import type { Remedy } from './remedy.ts';
 import { MusterError } from './errors.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -23,15 +24,24 @@ export function variablesIn(text: string): { name: string; fallback: string | un
 }
 
 /** Expands `${VAR}` and `${VAR:-default}`. `field` says where the text stands, for the error. */
-export function expandVariables(text: string, env: Environment, field: string, moreAdvice = ''): string {
+export function expandVariables(
+  text: string,
+  env: Environment,
+  field: string,
+  otherwise?: Remedy['action'],
+): string {
   const [closed, rest] = splitAtLastBrace(text);
   const expanded = closed.replace(REFERENCE, (_, name: string, fallback: string | undefined) => {
     const given = variableOf(env, name);
     const value = given || (fallback ?? given);
     if (value !== undefined) return value;
-    throw new MusterError('missing_variable', `The variable ${name} is not set, and ${field} needs it.`, {
-      hint: `Set ${name}, or give it a default: \${${name}:-value}.${moreAdvice}`,
-    });
+    const note = `Set ${name}, or give it a default: \${${name}:-value}.`;
+    const advice = otherwise ? { remedy: { action: otherwise, note } } : { hint: note };
+    throw new MusterError(
+      'missing_variable',
+      `The variable ${name} is not set, and ${field} needs it.`,
+      advice,
+    );
   });
   return expanded + rest;
 }

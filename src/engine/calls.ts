@@ -1,18 +1,23 @@
-import { schemaProblems } from '../core/json-schema.ts';
+import type { CallResult } from './material.ts';
 import { isObject, tryParseJson, type JsonObject } from '../core/json.ts';
-import type { ToolCall, ToolMessage } from '../core/message.ts';
+import type { ToolCall } from '../core/message.ts';
 import type { SubAgent } from '../core/plan.ts';
-import type { ToolInfo, ToolResult } from '../core/tool.ts';
+import type { ToolInfo } from '../core/tool.ts';
 import { delegate, handOver } from './delegation.ts';
 import { isDenied } from './deny.ts';
-import type { Turn } from './loop.ts';
+import type { Turn } from './turn.ts';
 import { missingTools } from './offer.ts';
 import { childScope, settleAll, warn, type Answer, type Scope } from './scope.ts';
 import { useTool } from './use-tool.ts';
 
+type Answered = CallResult & { callId: string; name: string };
 type CheckedCall = { info: ToolInfo; subAgent?: SubAgent; args: JsonObject } | { refusal: string };
 
-function checkCall({ agent, offer }: Turn, { name, arguments: written }: ToolCall): CheckedCall {
+function checkCall(
+  { host }: Scope,
+  { agent, offer }: Turn,
+  { name, arguments: written }: ToolCall,
+): CheckedCall {
   const offered = offer.get(name);
   if (!offered) {
     if (missingTools(agent).includes(name)) return { refusal: `${name} is not set up, and did not run.` };
@@ -22,7 +27,7 @@ function checkCall({ agent, offer }: Turn, { name, arguments: written }: ToolCal
   }
   const args = tryParseJson(written.trim() || '{}');
   if (!isObject(args)) return { refusal: `The arguments of ${name} are not a valid JSON object.` };
-  const problems = schemaProblems(offered.info.parameters, args);
+  const problems = host.parsers.schemaProblems(offered.info.parameters, args);
   if (problems.length > 0) return { refusal: `The arguments of ${name} are invalid. ${problems.join(' ')}` };
   if (isDenied(agent.deny, name, args))
     return { refusal: `This call of ${name} is denied by the agent's rules.` };
@@ -34,14 +39,14 @@ export async function answerCalls(
   scope: Scope,
   turn: Turn,
   calls: ToolCall[],
-): Promise<{ results: ToolMessage[]; handedOver?: Answer }> {
+): Promise<{ results: Answered[]; handedOver?: Answer }> {
   let handoff: (() => Promise<Answer>) | undefined;
 
-  function answer(call: ToolCall, number: number): Promise<ToolResult> | ToolResult {
-    const checked = checkCall(turn, call);
+  function answer(call: ToolCall, number: number): Promise<CallResult> | CallResult {
+    const checked = checkCall(scope, turn, call);
     if ('refusal' in checked) {
       warn(scope, `${turn.agent.name}: ${checked.refusal}`);
-      return { text: checked.refusal, isError: true };
+      return { text: checked.refusal, isError: true, gist: 'refused' };
     }
     const { info, subAgent, args } = checked;
     const inner = childScope(scope, `${number}:${subAgent?.name ?? info.name}`);
@@ -53,10 +58,11 @@ export async function answerCalls(
   }
 
   const results = await settleAll(
-    calls.map(async (call, index): Promise<ToolMessage> => {
-      const { text, isError } = await answer(call, index + 1);
-      return { role: 'tool', callId: call.id, name: call.name, text, isError };
-    }),
+    calls.map(async (call, index): Promise<Answered> => ({
+      ...(await answer(call, index + 1)),
+      callId: call.id,
+      name: call.name,
+    })),
   );
   return { results, handedOver: await handoff?.() };
 }

@@ -1,9 +1,8 @@
+import { gistOfAnswer, materialOf, type CallResult } from './material.ts';
 import { MusterError, type ErrorCode } from '../core/errors.ts';
 import type { RunInput } from '../core/input.ts';
 import type { SubAgent } from '../core/plan.ts';
-import type { ToolResult } from '../core/tool.ts';
 import { answerWith, spokenPart } from './conversation.ts';
-import { runAgent } from './run-agent.ts';
 import { warn, type Answer, type Scope, type Task } from './scope.ts';
 
 /**
@@ -25,15 +24,16 @@ export async function delegate(
   to: SubAgent,
   text: string,
   given: RunInput,
-): Promise<ToolResult> {
+): Promise<CallResult> {
   scope.delegatedTo.add(to.name);
   try {
     const task = { input: { text, attachments: given.attachments } };
-    return { text: (await runAgent({ ...scope, final: false }, to.agent, task, 'delegation')).text };
+    const answer = await scope.runAgent({ ...scope, final: false }, to.agent, task, 'delegation');
+    return { text: answer.text, gist: gistOfAnswer(answer) };
   } catch (error) {
     if (!(error instanceof MusterError && TASK_FAILURES.has(error.code))) throw error;
     warn(scope, `${to.name} failed: ${error.message}`);
-    return { text: `${to.name} failed: ${error.message}`, isError: true };
+    return { text: `${to.name} failed: ${error.message}`, isError: true, gist: error.code };
   }
 }
 
@@ -47,6 +47,7 @@ export async function handOver(
 ): Promise<Answer> {
   scope.delegatedTo.add(to.name);
   const text = note ? `${task.input.text}\n\n<handoff>\n${note}\n</handoff>` : task.input.text;
-  const theirs = { ...task, input: { ...task.input, text }, history: spokenPart(task.history) };
-  return answerWith(task, await runAgent(scope, to.agent, theirs, via));
+  const material = [...materialOf(task), [note]];
+  const theirs = { ...task, input: { ...task.input, text }, history: spokenPart(task.history), material };
+  return answerWith(task, await scope.runAgent(scope, to.agent, theirs, via));
 }

@@ -1,30 +1,19 @@
+import { gistOfStep } from './material.ts';
+import type { Turn } from './turn.ts';
 import { MusterError } from '../core/errors.ts';
-import { schemaProblems } from '../core/json-schema.ts';
 import { parseModelJson } from '../core/json.ts';
 import type { Message } from '../core/message.ts';
-import type { ModelAgent } from '../core/plan.ts';
 import { answerCalls } from './calls.ts';
-import type { Offer } from './offer.ts';
-import { childScope, type Answer, type Scope, type Task } from './scope.ts';
+import { childScope, type Answer, type Scope } from './scope.ts';
 import { takeModelStep } from './step.ts';
 import { isToolCallAsText } from './tagged-call.ts';
 
 /** How often in a row a model is told that its answer cannot be used. */
 const MAX_CORRECTIONS = 3;
 
-export interface Turn {
-  agent: ModelAgent;
-  task: Task;
-  model: string;
-  offer: Offer;
-  system: string;
-  /** Grows as the turn goes on. */
-  messages: Message[];
-}
-
 /** The agent loop: ask the model, do what it asks for, and go on until it answers. */
 export async function runLoop(scope: Scope, turn: Turn): Promise<Answer> {
-  const { agent, messages, offer, task } = turn;
+  const { agent, messages, material, offer, task } = turn;
   const schema = task.outputSchema;
   // Providers cannot be given tools and a schema at once, so the tools come first.
   let tools = Array.from(offer.values(), ({ info }) => info);
@@ -33,7 +22,7 @@ export async function runLoop(scope: Scope, turn: Turn): Promise<Answer> {
   const correct = (problem: string, remedy: string): void => {
     if (++corrections > MAX_CORRECTIONS) {
       throw new MusterError('invalid_output', `${agent.name} gave no usable answer. ${problem}`, {
-        hint: 'Try a more capable model with --model, or make the instruction clearer.',
+        remedy: { action: 'other_model', note: 'Make the instruction clearer.' },
       });
     }
     messages.push({ role: 'user', text: `${problem}\n${remedy}` });
@@ -44,12 +33,22 @@ export async function runLoop(scope: Scope, turn: Turn): Promise<Answer> {
     const reply = await takeModelStep(step, turn, tools, tools.length === 0 ? schema : undefined);
     if (!reply) continue;
     messages.push(reply);
+    if (reply.toolCalls.length === 0) material.push(gistOfStep(reply));
 
     if (reply.toolCalls.length > 0) {
       corrections = 0;
       const { results, handedOver } = await answerCalls(step, turn, reply.toolCalls);
       if (handedOver) return handedOver;
-      messages.push(...results);
+      messages.push(
+        ...results.map(({ callId, name, text, isError }): Message => ({
+          role: 'tool',
+          callId,
+          name,
+          text,
+          isError,
+        })),
+      );
+      material.push(gistOfStep(reply, results));
     } else if (isToolCallAsText(reply.text, [...offer.keys()])) {
       const remedy = tools.length > 0 ? 'Make it a real tool call, or answer.' : 'Answer without a tool.';
       correct('A tool call was written as text, so nothing ran.', remedy);
@@ -57,7 +56,8 @@ export async function runLoop(scope: Scope, turn: Turn): Promise<Answer> {
       return { output: reply.text, text: reply.text, messages };
     } else {
       const output = parseModelJson(reply.text);
-      const problems = output === undefined ? ['It is not JSON.'] : schemaProblems(schema, output);
+      const problems =
+        output === undefined ? ['It is not JSON.'] : scope.host.parsers.schemaProblems(schema, output);
       if (problems.length === 0) return { output, text: JSON.stringify(output, null, 2), messages };
       if (task.unchecked && (output !== undefined || tools.length === 0))
         return { output, text: reply.text, messages };

@@ -1,12 +1,13 @@
+import { CAPABLE_MODEL_HINT } from '../core/remedy.ts';
+import { materialOf } from './material.ts';
 import { MusterError } from '../core/errors.ts';
 import { inputAsPrompt } from '../core/input.ts';
-import { CAPABLE_MODEL_HINT } from '../core/model.ts';
 import type { ModelAgent } from '../core/plan.ts';
 import { answerWith } from './conversation.ts';
 import { handOver } from './delegation.ts';
 import { runLoop } from './loop.ts';
-import { missingTools, offerTools } from './offer.ts';
-import { systemPrompt } from './prompt.ts';
+import { missingTools, offerTools, gistOfOffer } from './offer.ts';
+import { systemPrompt, instructionOf } from './prompt.ts';
 import { chooseRoute } from './routes.ts';
 import { childScope, settleAll, warn, type Answer, type Scope, type Task } from './scope.ts';
 import { useDeclaredTool } from './use-tool.ts';
@@ -26,7 +27,7 @@ function cannotChoose(agent: ModelAgent, model: string): MusterError {
     'model_incapable',
     `${agent.name} has to choose ${choice}, which ${model} cannot do.`,
     {
-      hint: CAPABLE_MODEL_HINT,
+      remedy: { action: 'capable_model' },
     },
   );
 }
@@ -35,7 +36,8 @@ function cannotChoose(agent: ModelAgent, model: string): MusterError {
 function sayWhereItWent(scope: Scope, task: Task, routedTo: string, model: string): Answer {
   const text = `This message went to ${routedTo}. No reply was written: ${model} can route a message, but cannot answer it.`;
   // A program that asked for a schema would take the statement for data of that form.
-  if (task.outputSchema) throw new MusterError('model_incapable', text, { hint: CAPABLE_MODEL_HINT });
+  if (task.outputSchema)
+    throw new MusterError('model_incapable', text, { remedy: { action: 'capable_model' } });
   warn(scope, `${model} only routes, so sub-agents write no replies.`);
   const output = `${text} For a real reply: ${CAPABLE_MODEL_HINT}`;
   return answerWith(task, { output, text: output });
@@ -78,11 +80,16 @@ export async function runModelAgent(scope: Scope, agent: ModelAgent, given: Task
   const context = found.map((text) => `<context>\n${text}\n</context>`);
   // Whatever this model delegates is no longer the routed message.
   const own = { ...scope, routedTo: undefined };
+  const offer = await offerTools(scope, agent);
+  // A schema that the caller checks itself is a panel's, and so Muster's own.
+  const schema = task.unchecked ? undefined : task.outputSchema;
+  const written = [instructionOf(agent, scope.outputs), schema, gistOfOffer(agent, offer), found];
   return runLoop(own, {
     agent,
     task,
     model: model.name,
-    offer: await offerTools(scope, agent),
+    offer,
+    material: [written, ...materialOf(task)],
     system: systemPrompt(scope, agent, task.outputSchema),
     messages: [
       ...(task.history ?? []),

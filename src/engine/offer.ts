@@ -45,3 +45,12 @@ export async function offerTools(scope: Scope, agent: ModelAgent): Promise<Offer
   }
   return offer;
 }
+
+/** What the user or a server wrote of the offer. A built-in tool's description is Muster's own. */
+export function gistOfOffer(agent: ModelAgent, offer: Offer): unknown[] {
+  return Array.from(offer.values(), ({ info: { name, description, parameters }, subAgent }) => {
+    if (subAgent) return [subAgent.name, subAgent.description, subAgent.expectedBehavior, subAgent.handoff];
+    const isBuiltIn = agent.tools.some((tool) => tool.name === name && !tool.library);
+    return isBuiltIn ? name : [name, description, parameters];
+  });
+}

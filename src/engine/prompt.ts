@@ -5,7 +5,7 @@ import { missingTools } from './offer.ts';
 import type { Scope } from './scope.ts';
 
 /** Only the keys in `reads` are filled in: any other braces in an instruction are just text. */
-function fillOutputs(agent: ModelAgent, outputs: Map<string, string>): string {
+export function instructionOf(agent: ModelAgent, outputs: Map<string, string>): string {
   if (agent.reads.length === 0) return agent.instruction;
   return agent.instruction.replace(/\{([^{}?\s]+)\??\}/g, (placeholder, key: string) => {
     const isOptional = agent.reads.includes(`${key}?`);
@@ -21,7 +21,7 @@ function fillOutputs(agent: ModelAgent, outputs: Map<string, string>): string {
 export function systemPrompt(scope: Scope, agent: ModelAgent, schema: JsonSchema | undefined): string {
   const missing = missingTools(agent);
   return [
-    fillOutputs(agent, scope.outputs).trim(),
+    instructionOf(agent, scope.outputs).trim(),
     agent.addDate && `Today's date is ${new Date(scope.host.now()).toISOString().slice(0, 10)} (UTC).`,
     missing.length > 0 &&
       `These tools are not set up, and you cannot use them: ${missing.join(', ')}. ` +

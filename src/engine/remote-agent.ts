@@ -1,6 +1,5 @@
 import { MusterError } from '../core/errors.ts';
 import { inputAsPrompt } from '../core/input.ts';
-import { schemaProblems } from '../core/json-schema.ts';
 import { parseModelJson } from '../core/json.ts';
 import type { ModelAgent } from '../core/plan.ts';
 import { answerWith, spokenPart } from './conversation.ts';
@@ -33,7 +32,8 @@ export async function runRemoteAgent(scope: Scope, { id, name }: ModelAgent, tas
   }
   if (!task.outputSchema) return answerWith(task, { output: text, text });
   const output = parseModelJson(text);
-  const problems = output === undefined ? ['It is not JSON.'] : schemaProblems(task.outputSchema, output);
+  const problems =
+    output === undefined ? ['It is not JSON.'] : scope.host.parsers.schemaProblems(task.outputSchema, output);
   if (problems.length === 0) return answerWith(task, { output, text });
   throw new MusterError(
     'invalid_output',

@@ -1,12 +1,18 @@
+import { PARSERS } from '../parsers/parsers.ts';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { matchesPattern } from '../core/pattern.ts';
-import { fieldValues } from './fields.ts';
+import { fieldValues } from '../parsers/fields.ts';
 import { chooseRoute } from './routes.ts';
 
 async function route(rules: object, text: string, { scores = null as number[] | null, decides = true } = {}) {
   const subAgents = Object.entries(rules).map(([name, when]) => ({ name, when }));
-  const host = { emit() {}, nearness: async () => scores, describeModel: async () => ({ decides }) };
+  const host = {
+    parsers: PARSERS,
+    emit() {},
+    nearness: async () => scores,
+    describeModel: async () => ({ decides }),
+  };
   return (await chooseRoute({ host, span: 'r' } as never, { subAgents } as never, { text, attachments: [] }))
     ?.name;
 }

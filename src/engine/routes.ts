@@ -1,9 +1,7 @@
 import type { Condition } from '../core/agent-config.ts';
 import { MusterError } from '../core/errors.ts';
 import type { RunInput } from '../core/input.ts';
-import { CAPABLE_MODEL_HINT } from '../core/model.ts';
 import type { ModelAgent, SubAgent } from '../core/plan.ts';
-import { fieldValues } from './fields.ts';
 import type { Scope } from './scope.ts';
 
 /** Below this score, a message is about none of the topics. */
@@ -24,6 +22,8 @@ interface Rule {
   when: Condition;
 }
 
+type Fields = (field: string | undefined) => string[];
+
 interface Decision {
   to?: SubAgent;
   reason: string;
@@ -34,9 +34,9 @@ function comparable(text: string): string {
   return text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ');
 }
 
-function byLiteral(rules: Rule[], input: RunInput): Decision | undefined {
+function byLiteral(rules: Rule[], valuesOf: Fields): Decision | undefined {
   for (const { to, when } of rules) {
-    const values = fieldValues(input, when.field).map((value) => comparable(value).trim());
+    const values = valuesOf(when.field).map((value) => comparable(value).trim());
     for (const [name, holds] of Object.entries(LITERAL_TESTS)) {
       const texts = [when[name as keyof typeof LITERAL_TESTS] ?? []].flat();
       const met = texts.find((text) => values.some((value) => holds(value, comparable(text))));
@@ -51,11 +51,11 @@ function byLiteral(rules: Rule[], input: RunInput): Decision | undefined {
 async function scoreTopics(
   scope: Scope,
   rules: Rule[],
-  input: RunInput,
+  valuesOf: Fields,
 ): Promise<(Rule & { score: number })[] | null> {
   const scored = [];
   for (const [index, field] of [...new Set(rules.map(({ when }) => when.field))].entries()) {
-    const [text] = fieldValues(input, field);
+    const [text] = valuesOf(field);
     if (!text?.trim()) continue;
     const group = rules.filter(({ when }) => when.field === field);
     const topics = group.map(({ when: { about = [] } }) => (Array.isArray(about) ? about : [about]));
@@ -69,20 +69,20 @@ async function scoreTopics(
 async function byMeaning(
   scope: Scope,
   rules: Rule[],
-  input: RunInput,
+  valuesOf: Fields,
   hasFallback: boolean,
 ): Promise<Decision | undefined> {
   const modelDecides = async (): Promise<boolean> =>
     (await scope.host.describeModel(`${scope.span}/route`, scope.choices)).decides;
 
-  const scored = await scoreTopics(scope, rules, input);
+  const scored = await scoreTopics(scope, rules, valuesOf);
   if (!scored) {
     if (await modelDecides()) return { reason: 'there is no embedder for the about rules' };
     throw new MusterError(
       'model_unavailable',
       'Routing by meaning needs the embedder, which could not be had.',
       {
-        hint: CAPABLE_MODEL_HINT,
+        remedy: { action: 'capable_model' },
       },
     );
   }
@@ -100,8 +100,8 @@ async function byMeaning(
     : { to: best.to, reason: `nearest by meaning, though ${doubt} (${figures})` };
 }
 
-function byDefault(rules: Rule[], input: RunInput, fallback: SubAgent | undefined): Decision {
-  const absent = rules.find(({ when }) => fieldValues(input, when.field).length === 0)?.when.field;
+function byDefault(rules: Rule[], valuesOf: Fields, fallback: SubAgent | undefined): Decision {
+  const absent = rules.find(({ when }) => valuesOf(when.field).length === 0)?.when.field;
   const reason = `no ${fallback ? 'other ' : ''}rule matched${absent ? `; the input has no ${absent}` : ''}`;
   return { to: fallback, reason };
 }
@@ -116,11 +116,12 @@ export async function chooseRoute(
   const rules = agent.subAgents.flatMap((to) => (typeof to.when === 'object' ? [{ to, when: to.when }] : []));
   const topical = rules.filter(({ when }) => when.about !== undefined);
   const fallback = agent.subAgents.find(({ when }) => when === 'otherwise');
+  const valuesOf: Fields = (field) => scope.host.parsers.fieldValues(input, field);
 
   const { to, reason } =
-    byLiteral(rules, input) ??
-    (await byMeaning(scope, topical, input, fallback !== undefined)) ??
-    byDefault(rules, input, fallback);
+    byLiteral(rules, valuesOf) ??
+    (await byMeaning(scope, topical, valuesOf, fallback !== undefined)) ??
+    byDefault(rules, valuesOf, fallback);
   scope.host.emit({ type: 'routed', span: scope.span, agent: agent.name, to: to?.name, reason });
   return to;
 }

@@ -44,7 +44,7 @@ function runWithinLimits(outer: Scope, agent: PlannedAgent, task: Task, via: Via
   );
 }
 
-/** The one way in for every agent: the root, a sub-agent, a step or a member. */
+/** Runs the root, a sub-agent, a step or a member. */
 export async function runAgent(scope: Scope, id: AgentId, task: Task, via: Via): Promise<Answer> {
   const agent = agentOf(scope.plan, id);
   const { host, span } = scope;

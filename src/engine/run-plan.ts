@@ -1,5 +1,5 @@
 import { toMusterError } from '../core/errors.ts';
-import type { RunResult } from '../core/events.ts';
+import type { RunResult, FinishedRun } from '../core/events.ts';
 import { isPanelOutput } from '../core/findings.ts';
 import type { Host } from '../core/host.ts';
 import type { Message } from '../core/message.ts';
@@ -7,11 +7,6 @@ import { agentOf, type Plan } from '../core/plan.ts';
 import { createBudget } from './budget.ts';
 import { runAgent } from './run-agent.ts';
 import type { Answer, Scope, Task } from './scope.ts';
-
-export interface FinishedRun extends RunResult {
-  /** The conversation, to go on from. */
-  messages: Message[];
-}
 
 export interface RunRequest extends Task {
   id: string;
@@ -39,6 +34,7 @@ export async function runPlan(
     delegatedTo: new Set(),
     outputs: new Map(),
     warnings: new Set(),
+    runAgent,
   };
   const finish = (status: RunResult['status'], output: unknown, messages: Message[]): FinishedRun => ({
     run_id: id,

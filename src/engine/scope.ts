@@ -1,10 +1,10 @@
 import type { ModelChoice } from '../core/agent-config.ts';
-import type { Span } from '../core/events.ts';
-import type { Host } from '../core/host.ts';
+import type { Span, Via } from '../core/events.ts';
+import type { Host, Material } from '../core/host.ts';
 import type { RunInput } from '../core/input.ts';
 import type { JsonSchema } from '../core/json.ts';
 import type { Message } from '../core/message.ts';
-import type { Plan } from '../core/plan.ts';
+import type { Plan, AgentId } from '../core/plan.ts';
 import type { Budget } from './budget.ts';
 
 /** Where the engine stands in a run, and what it has inherited on the way there. */
@@ -31,12 +31,16 @@ export interface Scope {
   /** Answers by `output_key`, shared by the whole run. */
   outputs: Map<string, string>;
   warnings: Set<string>;
+  /** The one way in for every agent. It comes with the scope because agents start each other in a circle. */
+  runAgent: (scope: Scope, id: AgentId, task: Task, via: Via) => Promise<Answer>;
 }
 
 export interface Task {
   input: RunInput;
   /** The earlier turns of a conversation. */
   history?: Message[];
+  /** What the input and the history were made from, when Muster put its own words in them. */
+  material?: Material;
   /** Replaces the agent's own. */
   outputSchema?: JsonSchema;
   /** The caller checks the answer itself, so one that misses the schema is returned as it is. */

@@ -1,6 +1,6 @@
+import { gistOfAnswer, materialOf } from './material.ts';
 import type { SequenceAgent } from '../core/plan.ts';
 import { answerWith, spokenPart } from './conversation.ts';
-import { runAgent } from './run-agent.ts';
 import { childScope, settleAll, warn, type Answer, type Scope, type Task } from './scope.ts';
 
 type Step = SequenceAgent['steps'][number];
@@ -14,10 +14,10 @@ async function runSideBySide(scope: Scope, agent: SequenceAgent, task: Task): Pr
     agent.steps.map(async (step, index) => {
       scope.delegatedTo.add(step.name);
       const inner = childScope(scope, `${index + 1}:${step.name}`, { final: false });
-      const { text } = await runAgent(
+      const { text } = await scope.runAgent(
         inner,
         step.agent,
-        { input: task.input, history: spokenPart(task.history) },
+        { input: task.input, history: spokenPart(task.history), material: materialOf(task) },
         'step',
       );
       return `## ${step.name}\n\n${text}`;
@@ -34,6 +34,7 @@ export async function runSequence(scope: Scope, agent: SequenceAgent, task: Task
   const sequence = agent.repeat === 1 && scope.sequence ? scope.sequence : { ended: false };
   const total = agent.steps.length * agent.repeat;
   const earlier: string[] = [];
+  let material = materialOf(task);
   let last = answerWith(task, { output: '', text: '' });
 
   for (let round = 0; round < agent.repeat; round++) {
@@ -44,15 +45,17 @@ export async function runSequence(scope: Scope, agent: SequenceAgent, task: Task
         ...(step === agent.steps.at(-1) && task),
         input: { ...task.input, text },
         history: spokenPart(task.history),
+        material,
       };
       scope.delegatedTo.add(step.name);
       const inner = childScope(scope, `${number}:${step.name}`, {
         sequence,
         final: scope.final && number === total,
       });
-      last = await runAgent(inner, step.agent, theirs, 'step');
+      last = await scope.runAgent(inner, step.agent, theirs, 'step');
       if (sequence.ended || (agent.until && last.text.includes(agent.until))) return answerWith(task, last);
       earlier.push(quoted(step, last));
+      material = [...material, [step.name, gistOfAnswer(last)]];
     }
   }
   if (agent.until) warn(scope, `${agent.name} used all its rounds, and no answer held "${agent.until}".`);

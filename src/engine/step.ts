@@ -6,7 +6,7 @@ import { plural } from '../core/text.ts';
 import type { ToolInfo } from '../core/tool.ts';
 import { charge, takeStep } from './budget.ts';
 import { shortenToolResults } from './conversation.ts';
-import type { Turn } from './loop.ts';
+import type { Turn } from './turn.ts';
 import { warn, type Scope } from './scope.ts';
 
 /** After this many failed calls, an agent with `call_first` may say that it cannot be done. */
@@ -25,7 +25,7 @@ function wholeMessage({ message, finish }: ModelReply, who: string): AssistantMe
   }
   if (message.toolCalls.length === 0 && message.text.trim() === '') {
     throw new MusterError('empty_answer', `The answer of ${who} was empty.`, {
-      hint: 'Run it again, or try another model with --model.',
+      remedy: { action: 'other_model', note: 'Run it again.' },
       retryable: true,
     });
   }
@@ -44,7 +44,7 @@ function owesACall(messages: Message[], tools: ToolInfo[]): boolean {
 /** One model call. Gives nothing when the conversation had to be shortened, and the call is to be made again. */
 export async function takeModelStep(
   scope: Scope,
-  { agent, model, system, messages, task }: Turn,
+  { agent, model, system, messages, material, task }: Turn,
   tools: ToolInfo[],
   schema: JsonSchema | undefined,
 ): Promise<AssistantMessage | undefined> {
@@ -59,6 +59,7 @@ export async function takeModelStep(
     reply = await host.callModel(span, {
       choices,
       request,
+      material: [...material],
       ...(steering && { steering }),
       final: scope.final && !task.outputSchema,
     });

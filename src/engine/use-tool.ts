@@ -1,3 +1,4 @@
+import type { CallResult } from './material.ts';
 import { MusterError } from '../core/errors.ts';
 import type { ToolUse } from '../core/host.ts';
 import type { JsonObject } from '../core/json.ts';
@@ -22,11 +23,15 @@ export async function useTool(
   agent: PlannedAgent,
   { name: tool, readOnly }: ToolInfo,
   args: JsonObject,
-): Promise<ToolResult> {
+): Promise<CallResult> {
   const { host, span } = scope;
   const use = { agent: agent.id, tool, args, readOnly };
   if (!readOnly && !(await host.approve(span, use))) {
-    return { text: `The user declined this call of ${tool}, so it did not run.`, isError: true };
+    return {
+      text: `The user declined this call of ${tool}, so it did not run.`,
+      isError: true,
+      gist: 'declined',
+    };
   }
   const result = await callTool(scope, use);
   if (tool === EXIT_LOOP && scope.sequence) scope.sequence.ended = true;
@@ -43,12 +48,15 @@ export async function useDeclaredTool(
   const tool = agent.tools.find((declared) => declared.name === name);
   if (!tool?.ready) {
     throw new MusterError('tool_unavailable', `${agent.name} needs the tool ${name}, which needs review.`, {
-      hint: 'Set it up with `muster tools review`.',
+      remedy: { action: 'review_tools' },
     });
   }
   const result = await useTool(scope, agent, tool, args);
   if (!result.isError) return result;
   throw new MusterError('tool_failed', `${name} failed: ${result.text}`, {
-    hint: `Check the input, and the files given with -f, against what ${agent.name} expects.`,
+    remedy: {
+      action: 'attach_file',
+      note: `Check the input and the files against what ${agent.name} expects.`,
+    },
   });
 }

@@ -1,5 +1,5 @@
 import type { Expectations } from '../core/agent-config.ts';
-import { schemaProblems } from '../core/json-schema.ts';
+import { schemaProblems } from '../parsers/json-schema.ts';
 import { asText, isObject, parseModelJson, type JsonObject } from '../core/json.ts';
 import { isPanelOutput } from '../core/findings.ts';
 import { clip, oneLine } from '../core/text.ts';

@@ -1,10 +1,12 @@
+import { isPanelOutput } from '../core/findings.ts';
+import type { Tap } from '../replay/recording.ts';
 import type { TestCase } from '../core/agent-config.ts';
 import { errorFromData, MusterError, toMusterError, type ErrorData } from '../core/errors.ts';
 import type { RunEvent, RunResult } from '../core/events.ts';
 import type { Host } from '../core/host.ts';
 import type { Attachment, RunInput } from '../core/input.ts';
 import { interceptHost } from '../core/intercept.ts';
-import { CAPABLE_MODEL_HINT, type ModelTraits } from '../core/model.ts';
+import type { ModelTraits } from '../core/model.ts';
 import { agentOf, type Plan } from '../core/plan.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { answerText, checkExpectations, type Check, type Observed } from './expectations.ts';
@@ -28,8 +30,8 @@ export interface CaseOptions {
   passRate?: number;
   /** Default: every tool that writes or executes is stubbed. */
   allowWrites?: boolean;
-  /** Records or replays one run. `take` tells the runs of a suite apart. */
-  tape?: (host: Host, take: string) => Host;
+  /** Records or replays each run. */
+  tap?: Tap;
   onResult?: (result: CaseResult) => void;
 }
 
@@ -59,10 +61,10 @@ interface Trial {
   test: TestCase;
   runner: CaseRunner;
   allowWrites: boolean;
-  taped: (host: Host, part: string) => Host;
+  tap: Tap;
 }
 
-async function grade({ plan, test, runner, taped }: Trial, rubric: string, output: unknown): Promise<Check> {
+async function grade({ plan, test, runner, tap }: Trial, rubric: string, output: unknown): Promise<Check> {
   let grader = '';
   const onlyIfCapable = (host: Host): Host =>
     interceptHost(host, async ({ method }, proceed) => {
@@ -71,13 +73,20 @@ async function grade({ plan, test, runner, taped }: Trial, rubric: string, outpu
       grader = traits.name;
       if (traits.decides) return traits;
       throw new MusterError('model_incapable', `${grader} cannot grade a rubric.`, {
-        hint: CAPABLE_MODEL_HINT,
+        remedy: { action: 'capable_model' },
       });
     });
   const input = { text: gradingTask(rubric, test.input, answerText(output)), attachments: [] };
+  const tapped = tap('grader');
+  const material = [[rubric, test.input, isPanelOutput(output) ? output.findings : output]];
+  // All else in the grader's prompt is Muster's wording.
+  const asGraded = (host: Host): Host => ({
+    ...host,
+    callModel: (span, call) => host.callModel(span, { ...call, material }),
+  });
   const result = await runner.run(graderFor(plan), input, {
     onEvent() {},
-    wrapHost: (host) => onlyIfCapable(taped(host, 'grader')),
+    wrapHost: (host) => onlyIfCapable(asGraded(tapped(host))),
   });
   if (result.error) throw errorFromData(result.error);
   const { passed, reason } = readVerdict(result.output);
@@ -91,7 +100,7 @@ async function grade({ plan, test, runner, taped }: Trial, rubric: string, outpu
 
 /** Once a `when` rule has picked, a case that asks only for the route has its answer, and the run is ended. */
 async function observe(trial: Trial, stubbed: Set<string>): Promise<Observed & { error?: ErrorData }> {
-  const { plan, test, runner, allowWrites, taped } = trial;
+  const { plan, test, runner, allowWrites, tap } = trial;
   const { stubs = {}, expect = {} } = test;
   const asksOnlyForRoute = Object.keys(expect).join() === 'delegates_to';
   const calls: Observed['calls'] = [];
@@ -102,8 +111,9 @@ async function observe(trial: Trial, stubbed: Set<string>): Promise<Observed & {
     );
 
   const input = { text: test.input, attachments: runner.attach(test.files ?? []) };
+  const tapped = tap('agent');
   const result = await runner.run(withStubbedTools(plan, stubs), input, {
-    wrapHost: (host) => untilDecided(stubbingHost(taped(host, 'agent'), stubs, allowWrites, stubbed)),
+    wrapHost: (host) => untilDecided(stubbingHost(tapped(host), stubs, allowWrites, stubbed)),
     onEvent(event) {
       if (event.type === 'tool_started') calls.push(event);
       if (event.type === 'routed' && event.to && event.span === agentOf(plan).name)
@@ -152,16 +162,15 @@ export async function runCases(
   runner: CaseRunner,
   options: CaseOptions = {},
 ): Promise<CaseResult[]> {
-  const { repeat = 1, passRate = 1, allowWrites = false, tape = (host) => host } = options;
+  const { repeat = 1, passRate = 1, allowWrites = false, tap: tapTake = () => (host) => host } = options;
   const results: CaseResult[] = [];
   for (const test of tests) {
     const startedAt = Date.now();
     const name = test.name ?? clip(oneLine(test.input), 60);
     const attempts: Attempt[] = [];
     for (let number = 1; number <= repeat; number++) {
-      const taped = (host: Host, part: string): Host =>
-        tape(host, JSON.stringify([test.name, test.input, test.files, part, number]));
-      attempts.push(await attempt({ plan, test, runner, allowWrites, taped }));
+      const tap: Tap = (part) => tapTake(JSON.stringify([test.name, test.input, test.files, part, number]));
+      attempts.push(await attempt({ plan, test, runner, allowWrites, tap }));
     }
     const rate = attempts.filter(({ passed }) => passed).length / repeat;
     const result: CaseResult = {

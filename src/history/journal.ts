@@ -1,10 +1,11 @@
+import type { Entry } from '../replay/entries.ts';
 import { MusterError } from '../core/errors.ts';
 import type { RunResult } from '../core/events.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { patiently, type Database } from './database.ts';
 import { currentOwner, HEARTBEAT_MS } from './owner.ts';
 import { findRow, rowOf, statusOf } from './queries.ts';
-import type { Entry, RunSetup, Turn } from './records.ts';
+import type { RunSetup, Turn } from './records.ts';
 import type { SafePlan } from './safe-plan.ts';
 
 const PREVIEW_LENGTH = 100;

@@ -1,10 +1,11 @@
+import type { Entry } from '../replay/entries.ts';
 import { MusterError, type ErrorCode } from '../core/errors.ts';
 import type { RunResult } from '../core/events.ts';
 import type { Message } from '../core/message.ts';
 import type { Plan } from '../core/plan.ts';
 import type { Database } from './database.ts';
 import { isAlive } from './owner.ts';
-import type { Entry, RunSetup, RunStatus, RunSummary, StoredRun, Turn } from './records.ts';
+import type { RunSetup, RunStatus, RunSummary, StoredRun, Turn } from './records.ts';
 
 export const DEFAULT_LIST_LIMIT = 20;
 

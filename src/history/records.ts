@@ -1,8 +1,8 @@
 // What the store holds. A change to a stored shape needs a new SCHEMA_VERSION in database.ts.
-import type { ErrorCode, ErrorData } from '../core/errors.ts';
-import type { RunEvent, RunResult, Span } from '../core/events.ts';
+import type { Entry } from '../replay/entries.ts';
+import type { ErrorCode } from '../core/errors.ts';
+import type { RunEvent, RunResult } from '../core/events.ts';
 import type { RunInput } from '../core/input.ts';
-import type { HostCall } from '../core/intercept.ts';
 import type { Message } from '../core/message.ts';
 import type { Usage } from '../core/model.ts';
 
@@ -61,34 +61,8 @@ export interface StoredEvent {
   event: RunEvent;
 }
 
-/** An answer of the host that no event holds: a failure, a refusal, a model's traits, a list of tools, scores. */
-export interface StoredAnswer {
-  method: HostCall['method'];
-  span: Span;
-  question: string;
-  value?: unknown;
-  error?: ErrorData;
-}
-
-/** One line of a run's journal. A `model_finished` or `tool_finished` event with a `question` is also an answer. */
-export type Entry = { at: number } & (
-  | { event: RunEvent; question?: string }
-  | { answer: StoredAnswer }
-  | { resumed: true }
-);
-
 export function eventsOf(entries: Entry[]): StoredEvent[] {
   return entries.flatMap((entry, index) =>
     'event' in entry ? { seq: index + 1, at: entry.at, event: entry.event } : [],
   );
-}
-
-/** Empty for the root. */
-export function parentOf(span: Span): Span {
-  return span.slice(0, Math.max(0, span.lastIndexOf('/')));
-}
-
-/** The span itself, then each that holds it, up to the root's. */
-export function lineageOf(span: Span): Span[] {
-  return span === '' ? [] : [span, ...lineageOf(parentOf(span))];
 }

@@ -1,11 +1,11 @@
 // Finds the secrets that a run may meet, so that nothing stored or exported holds one.
+import { createRedactor, redactedJson, type Redact } from '../core/secrets/redactor.ts';
+import { REDACTED, secretsIn, mayNameSecret } from '../core/secrets/names.ts';
 import { isObject } from '../core/json.ts';
 import type { Plan, PlannedAgent } from '../core/plan.ts';
-import { isSecretName, REDACTED, secretsIn } from '../core/secrets.ts';
 import type { Tool } from '../core/tool.ts';
 import { variableOf, variablesIn, type Environment } from '../core/variables.ts';
 import { sha256 } from '../system/digest.ts';
-import { createRedaction, type Redaction } from './redaction.ts';
 
 const PLAIN_HEADER = /^(accept(-\w+)?|content-\w+|user-agent|cache-control|[\w-]*version)$/i;
 const SCHEME = /^(Bearer|Basic|Token) +/i;
@@ -14,7 +14,10 @@ const EMBEDDED = /(?<![\w-])([\w-]+)=([^&\s]+)|(?<=:\/\/[^\s:/@]{0,200}:)[^\s/@]
 /** A tool's argument, in an HTTP or command tool. */
 const ARGUMENT = /^\{\w+\}$/;
 
-export interface SafePlan extends Redaction {
+export interface SafePlan {
+  redact: Redact;
+  /** JSON without any of the run's secrets. */
+  stringify: (value: unknown) => string;
   /** The plan without its secrets. */
   json: string;
   hash: string;
@@ -22,14 +25,10 @@ export interface SafePlan extends Redaction {
 
 type Hide = (secret: string) => string;
 
-function namesSecret(name: string): boolean {
-  return isSecretName(name.replace(/([a-z])([A-Z])/g, '$1_$2'));
-}
-
 function hideEmbedded(text: string, hide: Hide): string {
   return text.replace(EMBEDDED, (whole, name: string | undefined, value: string) => {
     if (name === undefined) return hide(whole);
-    return namesSecret(name) ? `${name}=${hide(value)}` : `${name}=${hideEmbedded(value, hide)}`;
+    return mayNameSecret(name) ? `${name}=${hide(value)}` : `${name}=${hideEmbedded(value, hide)}`;
   });
 }
 
@@ -39,12 +38,12 @@ function hideIn<T>(value: T, hide: Hide, isSecretPlace = false, key = ''): T {
   if (Array.isArray(value)) {
     return value.map((item: unknown, index) => {
       const flag = /^--?([\w-]+)$/.exec(String(value[index - 1]))?.[1];
-      return hideIn(item, hide, isSecretPlace || namesSecret(flag ?? ''));
+      return hideIn(item, hide, isSecretPlace || mayNameSecret(flag ?? ''));
     }) as T;
   }
   if (!isObject(value)) return value;
   const entries = Object.entries(value).map(([name, item]) => {
-    const takesSecret = key === 'headers' ? !PLAIN_HEADER.test(name) : namesSecret(name);
+    const takesSecret = key === 'headers' ? !PLAIN_HEADER.test(name) : mayNameSecret(name);
     return [name, hideIn(item, hide, takesSecret, name)];
   });
   return Object.fromEntries(entries) as T;
@@ -87,7 +86,11 @@ export function safePlan(plan: Plan, env: Environment, defaultModel?: unknown): 
   const names = agents
     .flatMap(([id, agent]) => [id, agent.name, ...agent.tools.map(({ name }) => name)])
     .join('\n');
-  const redaction = createRedaction(secrets.filter((secret) => !names.includes(secret)));
-  const json = redaction.stringify({ root: plan.root, agents: Object.fromEntries(agents) });
-  return { ...redaction, json, hash: sha256(json) };
+  const redact = createRedactor(
+    secrets.filter((secret) => !names.includes(secret)),
+    'likely',
+  );
+  const stringify = (value: unknown): string => redactedJson(value, redact);
+  const json = stringify({ root: plan.root, agents: Object.fromEntries(agents) });
+  return { redact, stringify, json, hash: sha256(json) };
 }

@@ -1,9 +1,10 @@
 // Folds a run's events into the tree of its agents, members, model calls and tool calls.
+import { lineageOf, parentOf } from '../replay/entries.ts';
 import type { ErrorData } from '../core/errors.ts';
 import type { RunEvent, Span } from '../core/events.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { ModelReply, Usage } from '../core/model.ts';
-import { lineageOf, parentOf, type StoredEvent } from './records.ts';
+import type { StoredEvent } from './records.ts';
 
 /** What a million tokens cost, by model name. */
 export type Prices = Record<string, { input: number; output: number }>;

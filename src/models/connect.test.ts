@@ -51,7 +51,7 @@ describe("the user's key", () => {
   test('does not go to an endpoint that an agent file chose', () => {
     const { key } = fromFile(elsewhere, env);
     expect(key.value).toBeUndefined();
-    expect(key.hint).toContain('api_key: ${OPENAI_API_KEY}');
+    expect(key.advice.hint).toContain('api_key: ${OPENAI_API_KEY}');
     expect(connect(chooseModel([elsewhere], { override: 'openai/y' }, env), env).key.value).toBeUndefined();
   });
 

@@ -1,6 +1,7 @@
 // Settles where a remote model is, and which key may go there.
+import { secretsIn } from '../core/secrets/names.ts';
 import { MusterError } from '../core/errors.ts';
-import { createRedactor, secretsIn } from '../core/secrets.ts';
+import { createRedactor } from '../core/secrets/redactor.ts';
 import { suggest } from '../core/suggest.ts';
 import { expandVariables, type Environment } from '../core/variables.ts';
 import { firstSet, type Chosen } from './choose.ts';
@@ -33,8 +34,7 @@ function isSameEndpoint(a: URL, b: URL | undefined): boolean {
 }
 
 function expandField(chosen: Chosen, field: 'base_url' | 'api_key', env: Environment): string | undefined {
-  const otherwise = ' Or choose another model with --model.';
-  return expandVariables(chosen[field] ?? '', env, `model.${field}`, otherwise).trim() || undefined;
+  return expandVariables(chosen[field] ?? '', env, `model.${field}`, 'other_model').trim() || undefined;
 }
 
 /** `isForeign` is for an endpoint that an agent file chose: only a key that the file names may go there. */
@@ -43,7 +43,7 @@ function findKey(chosen: Chosen, provider: Provider, env: Environment, isForeign
   const variable = firstSet(provider.keyVariables, env) ?? provider.keyVariables[0];
   if (!given && isForeign) {
     const hint = `Your keys do not go to an endpoint that an agent file chose. If you trust it, give the model \`api_key: \${${variable}}\`.`;
-    return { source: variable, hint };
+    return { source: variable, advice: { hint } };
   }
   const source = given ? 'model.api_key' : variable;
   const value = given ?? (env[variable]?.trim() || undefined);
@@ -55,7 +55,7 @@ function findKey(chosen: Chosen, provider: Provider, env: Environment, isForeign
   return {
     value,
     source,
-    hint: `${value ? 'Check' : 'Set'} ${source}, or choose another model with --model.`,
+    advice: { remedy: { action: 'other_model', note: `${value ? 'Check' : 'Set'} ${source}.` } },
   };
 }
 
@@ -85,9 +85,11 @@ export function connect(chosen: Chosen, env: Environment): Connection {
   const isForeign = Boolean(chosen.isFileEndpoint) && !isSameEndpoint(endpoint, usual || undefined);
   const key = findKey(chosen, provider, env, isForeign);
   if (!key.value && provider.needsKey && !source) {
-    throw new MusterError('model_unavailable', `${name} needs a key, and ${key.source} is not set.`, {
-      hint: key.hint,
-    });
+    throw new MusterError(
+      'model_unavailable',
+      `${name} needs a key, and ${key.source} is not set.`,
+      key.advice,
+    );
   }
 
   const toCheck = source ? `that the server is running and that ${source} is right` : 'your network';
@@ -104,7 +106,7 @@ export function connect(chosen: Chosen, env: Environment): Connection {
     contextTokens: chosen.context_tokens,
     env,
     hints: {
-      unreachable: `Check ${toCheck}, and HTTPS_PROXY if you need a proxy. Or choose another model with --model.`,
+      unreachable: `Check ${toCheck}, and HTTPS_PROXY if you need a proxy.`,
       notFound: `Check the model's name${source ? `, and the path in ${source}, which often ends in /v1` : ''}.`,
     },
     redact: createRedactor([key.value ?? '', endpoint.password, ...inQuery, ...secretsIn(env)]),

@@ -2,13 +2,14 @@
 import type { Expectations, TestCase } from '../core/agent-config.ts';
 import { clip, oneLine } from '../core/text.ts';
 import type { ExampleCase, Shape } from './analysis.ts';
-import { findRole, type Role } from './cast.ts';
+import { findRole, type Role } from './assign-roles.ts';
 import type { ChosenTool } from './choose-tools.ts';
 import { fieldNamedFor, meeting, missing, withField } from './literal-cases.ts';
 import { isLiteral, listOf, literalsOf, topicsOf } from './rules.ts';
 
 /** For the fallback: on a subject that few routers have. Nonsense is no use, as it is a little near to every topic. */
 const NOTHING_SPECIAL = 'Which planet has the most moons?';
+const ANY_STEP = 'Make up an example of your input that needs this step, and carry it out:';
 const ANY_JOB = 'Make up a short example of your input, and do your job on it.';
 const MAX_NEAR_MISSES = 2;
 const RUBRIC_LENGTH = 400;
@@ -56,13 +57,16 @@ function nearMisses(inputs: Map<Role, string>, parts: CaseParts): TestCase[] {
   });
 }
 
+/** Whether a user could send this input too, and it is not one of the stand-ins here. */
+export function isRealInput(input: string): boolean {
+  return input !== ANY_JOB && !input.startsWith(ANY_STEP);
+}
+
 /** So that a step which needs a tool cannot pass unless the tool is there and is called. */
 function toolCases({ tools }: CaseParts, inputs: Map<Role, string>): TestCase[] {
   return tools.map(({ name, purpose, role }) => ({
     name: `uses ${name}`,
-    input:
-      (role && inputs.get(role)) ??
-      `Make up an example of your input that needs this step, and carry it out: ${oneLine(purpose)}`,
+    input: (role && inputs.get(role)) ?? `${ANY_STEP} ${oneLine(purpose)}`,
     expect: { calls: [name] },
   }));
 }

@@ -1,6 +1,6 @@
 import { oneLine } from '../core/text.ts';
 import type { Tool, ToolDefinition } from '../core/tool.ts';
-import { findWished } from '../tools/twins.ts';
+import { findWished } from '../tools/search/twins.ts';
 import type { RequiredTool } from './analysis.ts';
 import { firstFree, fold, spoken, toolName } from './names.ts';
 

@@ -47,3 +47,9 @@ export interface Brief {
 export function wordsOf({ request, answers }: Brief): string {
   return [request, ...answers.map(({ answer }) => answer)].join('\n');
 }
+
+export interface Session {
+  signal?: AbortSignal;
+  /** Answers a question on the spot. Without it, questions come back in the result. */
+  ask?: (question: Question) => Promise<string>;
+}

@@ -4,7 +4,7 @@ import type { JsonObject } from '../core/json.ts';
 import { oneLine } from '../core/text.ts';
 import type { Analysis } from './analysis.ts';
 import { deriveCases } from './cases.ts';
-import { castRoles, referenceTo, subAgentBlock, subAgentConfig, type Role } from './cast.ts';
+import { assignRoles, referenceTo, subAgentBlock, subAgentConfig, type Role } from './assign-roles.ts';
 import { chooseTools, CREATED_BY, realNames, withRealNames, type ChosenTool } from './choose-tools.ts';
 import { wordsOf, type Brief, type PlastesContext } from './context.ts';
 import { isLiteral } from './rules.ts';
@@ -55,7 +55,7 @@ export function design(
   const { name } = commission;
   const { shape, step_by_step_logic: steps } = analysis;
   const tools = chooseTools(analysis.required_tools, known.tools);
-  const roles = castRoles(analysis.required_sub_agents, { parent: name, steps, agents: known.agents });
+  const roles = assignRoles(analysis.required_sub_agents, { parent: name, steps, agents: known.agents });
 
   // `about` and `otherwise` would catch what only the model can judge, so they need a rule on every branch.
   const hasRules =

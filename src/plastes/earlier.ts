@@ -1,3 +1,4 @@
+import { isRealInput } from './cases.ts';
 import { dirname, resolve } from 'node:path';
 import { readAgentFile } from '../config/agent-file.ts';
 import type { AgentConfig } from '../core/agent-config.ts';
@@ -61,7 +62,7 @@ export function outline(
     when,
   }));
   const files = [file, ...subAgents.flatMap((subAgent) => subAgent.file ?? [])];
-  return { files, sub_agents: subAgents, example: config.tests?.[0]?.input };
+  return { files, sub_agents: subAgents, example: config.tests?.map(({ input }) => input).find(isRealInput) };
 }
 
 /** The project's agent that was written for this very request, so that asking twice costs no model call. */

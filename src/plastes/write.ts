@@ -8,7 +8,7 @@ import type { ToolDefinition } from '../core/tool.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { displayPath, makeFolder, statIfPresent } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
-import { addTools } from '../tools/library-edit.ts';
+import { addTools } from '../tools/library/edit.ts';
 
 /** Texts by absolute path. */
 export type Files = Record<string, string>;

@@ -1,6 +1,7 @@
 // The REST API's requests and responses. Types only, so that code for the browser can import them.
 // They repeat a few inner types on purpose: those may change, and these are promised.
 // With a token set, every route under /api takes `Authorization: Bearer <token>`, and answers 401 without it.
+import type { Remedy } from '../core/remedy.ts';
 import type { When } from '../core/agent-config.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import type { RunEvent, RunResult, Span } from '../core/events.ts';
@@ -15,6 +16,8 @@ export interface ApiError {
   code: ErrorCode | RefusalCode;
   message: string;
   hint?: string;
+  /** What the hint says, for a client that words it or acts on it itself. */
+  remedy?: Remedy;
 }
 
 /** The body of every response with a status of 400 or more. */

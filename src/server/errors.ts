@@ -1,3 +1,6 @@
+import { mapTexts } from '../core/json.ts';
+import { wordRemedy, type RemedyWords } from '../core/remedy.ts';
+import type { Redact } from '../core/secrets/redactor.ts';
 import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { toMusterError } from '../core/errors.ts';
@@ -60,12 +63,30 @@ const STATUSES: Record<ApiError['code'], ContentfulStatusCode> = {
 
 const RETRY_AFTER_SECONDS = '1';
 
+const BY_POSTING =
+  'Start the run with POST /api/runs or from the page, to be asked; or start the server with --yes.';
+const THROUGH_THE_API: RemedyWords = {
+  approve: BY_POSTING,
+  agree: BY_POSTING,
+  settle_call: "The server's operator has to say whether the call is repeated.",
+  capable_model: "The server's operator has to set a key such as OPENAI_API_KEY, or name a capable model.",
+  other_model: "Or have the server's operator choose another model.",
+  review_tools: "The server's operator has to set the tool up.",
+  attach_file: 'Files are sent in `files`.',
+};
+
 /** An error as callers see it: with no secret, and no excerpt of a file. */
-export function publicError({ code, message, hint }: ApiError, redact: (text: string) => string): ApiError {
-  return { code, message: redact(message), hint: hint && redact(hint) };
+export function publicError<Code>(
+  { code, message, hint, remedy }: ApiError & { code: Code },
+  redact: Redact,
+): ApiError & { code: Code } {
+  return mapTexts(
+    { code, message, hint: remedy ? wordRemedy(remedy, THROUGH_THE_API) : hint, remedy },
+    redact,
+  );
 }
 
-export function publicFailure(thrown: unknown, redact: (text: string) => string): ApiError {
+export function publicFailure(thrown: unknown, redact: Redact): ApiError {
   return publicError(toMusterError(thrown), redact);
 }
 

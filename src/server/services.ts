@@ -1,4 +1,5 @@
 // All that the server needs of the rest of Muster. Agents are named here, and never given by path.
+import type { Redact } from '../core/secrets/redactor.ts';
 import type { RunEvent, RunResult, Span } from '../core/events.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { Message } from '../core/message.ts';
@@ -46,7 +47,7 @@ export interface Management {
 export interface Services {
   info: Pick<Api.ServerInfo, 'version' | 'history' | 'default_model'>;
   reporter: Reporter;
-  redact: (text: string) => string;
+  redact: Redact;
   /** A run's output for a caller that takes only text. */
   textOf: (result: RunResult) => string;
   agents(): Promise<Api.AgentSummary[]>;

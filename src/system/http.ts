@@ -1,4 +1,5 @@
 // Node's own `fetch` ignores HTTPS_PROXY and is slow to start, so every request goes through `node:http`.
+import type { Remedy } from '../core/remedy.ts';
 import { setMaxListeners } from 'node:events';
 import type { Agent, IncomingMessage } from 'node:http';
 import type { LookupFunction } from 'node:net';
@@ -24,9 +25,10 @@ export interface HttpOptions {
   /** Whether it may be sent again when a kept connection turns out to be closed. Default: for GET and HEAD. */
   isRepeatable?: boolean;
   /** The remedy to give when the server cannot be reached. */
-  hint?: string;
+  remedy?: Remedy;
 }
 
+const UNTRUSTED_HINT = 'If you trust its issuer, name that certificate in NODE_EXTRA_CA_CERTS.';
 const UNREACHABLE_HINT =
   'Check the address, that the server is running, and HTTPS_PROXY if you need a proxy.';
 const MAX_REDIRECTS = 10;
@@ -70,7 +72,7 @@ function unreachable(
   url: URL,
   error: Error,
   proxy: string | undefined,
-  hint = UNREACHABLE_HINT,
+  remedy: Remedy | undefined,
 ): MusterError {
   const code = systemCodeOf(error) ?? '';
   const isUntrusted = /CERT|UNABLE_TO_VERIFY/.test(code);
@@ -79,7 +81,7 @@ function unreachable(
     'network_failed',
     `Could not reach ${safeUrl(url)}${way}: ${error.message || code}`,
     {
-      hint: isUntrusted ? 'If you trust its issuer, name that certificate in NODE_EXTRA_CA_CERTS.' : hint,
+      ...(isUntrusted ? { hint: UNTRUSTED_HINT } : remedy ? { remedy } : { hint: UNREACHABLE_HINT }),
       // After a timeout the user has waited long enough.
       retryable: !isUntrusted && code !== 'ETIMEDOUT',
       cause: error,
@@ -125,7 +127,7 @@ async function send(url: URL, options: HttpOptions, mayReuse: boolean): Promise<
       hasFailed = true;
       const isOurs = signal?.aborted || error instanceof MusterError;
       if (!response)
-        reject(isOurs ? (signal?.reason ?? error) : unreachable(url, error, proxy, options.hint));
+        reject(isOurs ? (signal?.reason ?? error) : unreachable(url, error, proxy, options.remedy));
       (response ?? outgoing).destroy(error);
       release();
     }

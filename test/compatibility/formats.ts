@@ -52,6 +52,9 @@ export const FORMATS = [
   { name: 'history', file: 'home/history/runs.db', commands: ['runs', 'runs prune --all'] },
 ];
 
+/** Versions that were raised after the latest sample was kept. Empty this when the next one is. */
+export const NOT_YET_RELEASED = { 'project/clerk.tape.json': 2 };
+
 const IN_TEXT = /(?<=^\s*"?format"?: )\d+/m;
 /** Where SQLite's header holds `user_version`. */
 const IN_HEADER = 60;

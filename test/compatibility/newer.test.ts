@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeArchive } from '../../src/catalog/archive.ts';
-import { PREVIOUS, RECORD } from '../../src/catalog/installs/installed.ts';
-import { tryReadArchive } from '../../src/catalog/installs/working-copy.ts';
+import { writeArchive } from '../../src/resolver/packages/archive.ts';
+import { PREVIOUS, RECORD } from '../../src/resolver/installs/installed.ts';
+import { tryReadArchive } from '../../src/resolver/installs/working-copy.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { FORMATS, withVersion } from './formats.ts';
 import { filesUnder, openSample, RELEASES, rootOf } from './samples.ts';

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { Hono } from 'hono';
 import { expect, test } from 'vitest';
 import { usingApp } from '../../src/app/app.ts';
-import { usingServices } from '../../src/app/serve.ts';
+import { usingServices } from '../../src/server/backend/backend.ts';
 import { createProgram } from '../../src/cli/program.ts';
 import { exitCodeOf, type ErrorCode } from '../../src/core/errors.ts';
 import { createHttpApp } from '../../src/server/app.ts';

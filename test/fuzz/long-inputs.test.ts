@@ -1,15 +1,15 @@
 // At these sizes, quadratic time is minutes, and a spread list or a pattern built from the input throws.
+import { createRedactor } from '../../src/core/secrets/redactor.ts';
 import { describe, expect, test } from 'vitest';
 import { csvSource } from '../../src/batch/rows.ts';
 import { readCaseFile } from '../../src/cli/test/case-file.ts';
 import { parseAgentFile } from '../../src/config/agent-file.ts';
 import type { Extraction } from '../../src/core/findings.ts';
 import { expandVariables } from '../../src/core/variables.ts';
-import { fieldValues } from '../../src/engine/fields.ts';
-import { createTelemetryRedactor } from '../../src/incident/redact.ts';
+import { fieldValues } from '../../src/parsers/fields.ts';
 import { editFile } from '../../src/tools/builtin/files.ts';
 import { givenFiles } from '../../src/tools/builtin/given-files.ts';
-import { diffSignals } from '../../src/tools/diff/signals.ts';
+import { diffSignals } from '../../src/bundled/diff/signals.ts';
 import { commandLine } from '../../src/tools/kinds/command.ts';
 import { toolsOfOpenApi } from '../../src/tools/sources/openapi.ts';
 import { splitCommandLine } from '../../src/tools/sources/typed.ts';
@@ -108,7 +108,7 @@ describe('an operation of an API', () => {
 describe('telemetry', () => {
   test('has its secrets hidden after a long run of names', () => {
     const run = 'a:'.repeat(500_000);
-    expect(createTelemetryRedactor({})(`${run}token=x y`)).toBe(`${run}token=[redacted] y`);
+    expect(createRedactor([], 'any')(`${run}token=x y`)).toBe(`${run}token=[redacted] y`);
   });
 
   test("keeps the end of a setting's long path", async () => {

@@ -1,18 +1,18 @@
 // The right answers for what JavaScript itself trips over: its own keys, deep values and broken Unicode.
+import { createRedactor } from '../../src/core/secrets/redactor.ts';
 import { describe, expect, test } from 'vitest';
-import { parseLockfile } from '../../src/catalog/lockfile.ts';
-import { findLiteralSecrets } from '../../src/catalog/publish/literal-secrets.ts';
-import { normalAddress } from '../../src/catalog/registries/address.ts';
+import { parseLockfile } from '../../src/resolver/installs/lockfile.ts';
+import { findLiteralSecrets } from '../../src/resolver/publish/literal-secrets.ts';
+import { normalAddress } from '../../src/resolver/registries/address.ts';
 import { parseAgentFile } from '../../src/config/agent-file.ts';
 import { parseSettings } from '../../src/config/settings.ts';
 import { parseToolLibrary } from '../../src/config/tool-library.ts';
-import { schemaProblems } from '../../src/core/json-schema.ts';
+import { schemaProblems } from '../../src/parsers/json-schema.ts';
 import { tryParseJson } from '../../src/core/json.ts';
 import { expandVariables } from '../../src/core/variables.ts';
 import { judge } from '../../src/engine/panel/judge.ts';
 import { StructuredMemory } from '../../src/engine/panel/memory.ts';
 import { isToolCallAsText } from '../../src/engine/tagged-call.ts';
-import { createRedaction } from '../../src/history/redaction.ts';
 import { buildRequest } from '../../src/tools/kinds/http-request.ts';
 import { toolsOfOpenApi } from '../../src/tools/sources/openapi.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -102,7 +102,7 @@ describe('what a URI cannot hold', () => {
   });
 
   test('a secret that holds one is still hidden', () => {
-    expect(createRedaction(['password\uD800']).redact('is password\uD800')).toBe('is [redacted]');
+    expect(createRedactor(['password\uD800'])('is password\uD800')).toBe('is [redacted]');
   });
 
   test('a model is told of one in a key', () => {

@@ -1,14 +1,16 @@
 // A target may return or throw a MusterError. Its assertions are what else must hold of the parser.
+import { stemmer } from 'stemmer';
+import { createRedactor, redactedJson } from '../../src/core/secrets/redactor.ts';
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { csvSource, jsonLinesSource } from '../../src/batch/rows.ts';
-import { parseRequest } from '../../src/catalog/installs/install.ts';
-import { formatLockfile, parseLockfile } from '../../src/catalog/lockfile.ts';
-import { findLiteralSecrets } from '../../src/catalog/publish/literal-secrets.ts';
-import { normalAddress } from '../../src/catalog/registries/address.ts';
-import { withListings } from '../../src/catalog/registries/listing.ts';
+import { parseRequest } from '../../src/resolver/installs/install.ts';
+import { formatLockfile, parseLockfile } from '../../src/resolver/installs/lockfile.ts';
+import { findLiteralSecrets } from '../../src/resolver/publish/literal-secrets.ts';
+import { normalAddress } from '../../src/resolver/registries/address.ts';
+import { withListings } from '../../src/resolver/registries/listing.ts';
 import { readCaseFile } from '../../src/cli/test/case-file.ts';
 import { parseAgentFile } from '../../src/config/agent-file.ts';
 import { jsonSchemaProblems } from '../../src/config/schema/json-schema-rules.ts';
@@ -16,34 +18,32 @@ import { parseSettings } from '../../src/config/settings.ts';
 import { parseToolLibrary } from '../../src/config/tool-library.ts';
 import { agentToYaml, toYaml } from '../../src/config/write.ts';
 import { isError } from '../../src/core/diagnostic.ts';
-import { schemaProblems } from '../../src/core/json-schema.ts';
+import { schemaProblems } from '../../src/parsers/json-schema.ts';
 import { asText, isObject, parseModelJson, tryParseJson } from '../../src/core/json.ts';
 import type { ToolContext } from '../../src/core/tool.ts';
 import { expandVariables, variablesIn } from '../../src/core/variables.ts';
-import { fieldValues } from '../../src/engine/fields.ts';
+import { fieldValues } from '../../src/parsers/fields.ts';
 import { readExtraction } from '../../src/engine/panel/extract.ts';
 import { judge } from '../../src/engine/panel/judge.ts';
 import { StructuredMemory } from '../../src/engine/panel/memory.ts';
 import { cutIntoPassages } from '../../src/engine/panel/passages.ts';
 import { wordingOf } from '../../src/engine/panel/wording.ts';
 import { isToolCallAsText } from '../../src/engine/tagged-call.ts';
-import { createRedaction } from '../../src/history/redaction.ts';
-import { extractSignals } from '../../src/incident/extract.ts';
-import { Clock } from '../../src/incident/read/time.ts';
-import { createTelemetryRedactor } from '../../src/incident/redact.ts';
-import { formatTime } from '../../src/incident/words.ts';
+import { extractSignals } from '../../src/bundled/incident/extract.ts';
+import { Clock } from '../../src/bundled/incident/read/time.ts';
+import { formatTime } from '../../src/bundled/incident/words.ts';
 import { readRequest } from '../../src/plastes/reader/read-request.ts';
 import { readText } from '../../src/system/lines.ts';
 import { decodeText } from '../../src/system/text-file.ts';
-import { queryDatabase } from '../../src/tools/database/run.ts';
-import { diffSignals } from '../../src/tools/diff/signals.ts';
-import { readEmail } from '../../src/tools/email.ts';
+import { queryDatabase } from '../../src/bundled/database/run.ts';
+import { diffSignals } from '../../src/bundled/diff/signals.ts';
+import { readEmail } from '../../src/tools/builtin/email.ts';
 import { commandLine } from '../../src/tools/kinds/command.ts';
 import { buildRequest } from '../../src/tools/kinds/http-request.ts';
 import { parseDocument } from '../../src/tools/sources/document.ts';
 import { isOpenApi, toolsOfOpenApi } from '../../src/tools/sources/openapi.ts';
 import { splitCommandLine } from '../../src/tools/sources/typed.ts';
-import { wordsOf } from '../../src/tools/word-rank.ts';
+import { wordsOf } from '../../src/tools/search/word-rank.ts';
 import * as seeds from './seeds.ts';
 
 export interface Target {
@@ -272,7 +272,7 @@ export const TARGETS: Record<string, Target> = {
     seeds: [...seeds.MAILS, "getHTTPUser isn't 日本語"],
     parse(text) {
       wordsOf(text);
-      wordingOf(text);
+      wordingOf(text, stemmer);
       const passages = cutIntoPassages(text, 'input').map((passage) => passage.text);
       assert.equal(passages.join('').replace(/\s/g, ''), text.replace(/\s/g, ''));
     },
@@ -282,8 +282,11 @@ export const TARGETS: Record<string, Target> = {
       'token="abc" Authorization: Bearer abcdefgh https://ann:secret@example.org \\nsk-abcdefghijklmnopqrst',
     ],
     parse(text) {
-      createTelemetryRedactor({})(text);
-      const stored = createRedaction(['known-secret']).stringify({ text: `${text} known-secret` });
+      createRedactor([], 'any')(text);
+      const stored = redactedJson(
+        { text: `${text} known-secret` },
+        createRedactor(['known-secret'], 'likely'),
+      );
       assert.doesNotMatch(JSON.parse(stored).text, /known-secret/);
     },
   },

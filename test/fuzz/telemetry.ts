@@ -1,4 +1,4 @@
-import { readAll } from '../../src/incident/read/read-all.ts';
+import { readAll } from '../../src/bundled/incident/read/read-all.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 export async function telemetryOf(name: string, text: string) {

@@ -1,7 +1,10 @@
-import { aggregate } from '../../src/engine/panel/aggregator.ts';
-import { extractSignals } from '../../src/incident/extract.ts';
-import { findingsFrom } from '../../src/incident/members.ts';
+import { stemmer } from 'stemmer';
+import { aggregate as aggregateWith } from '../../src/engine/panel/aggregator.ts';
+import { extractSignals } from '../../src/bundled/incident/extract.ts';
+import { findingsFrom } from '../../src/bundled/incident/members.ts';
 import { sandbox } from '../support/sandbox.ts';
+
+const aggregate = (all: Parameters<typeof aggregateWith>[0]) => aggregateWith(all, stemmer);
 
 /** Runs the extractor and the rule-based members in this process, on files in a folder called `case`. */
 export async function investigate(files: Record<string, string | Uint8Array>, input = '') {

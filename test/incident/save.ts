@@ -1,5 +1,5 @@
 // Writes a simulated run in each format that incident-agent reads.
-import { groupBy } from '../../src/incident/collections.ts';
+import { groupBy } from '../../src/bundled/incident/collections.ts';
 import { START, type Log, type Run } from './simulate.ts';
 
 type Writers = Record<string, (run: Run) => Record<string, string>>;

@@ -1,8 +1,8 @@
 // No model can be fetched here, so a run that completes has not used the 135M model.
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { openApp } from '../../src/app/app.ts';
-import { replayRun } from '../../src/app/history-replay.ts';
-import { resumeRun } from '../../src/app/history-resume.ts';
+import { replayRun } from '../../src/runners/local/replay.ts';
+import { resumeRun } from '../../src/runners/local/resume.ts';
 import { MusterError } from '../../src/core/errors.ts';
 import type { Host } from '../../src/core/host.ts';
 import { interceptHost } from '../../src/core/intercept.ts';

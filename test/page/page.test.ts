@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { agentYaml } from '../catalog/packages.ts';
-import { withRegistry } from '../catalog/support.ts';
+import { agentYaml } from '../resolver/packages.ts';
+import { withRegistry } from '../resolver/support.ts';
 import { answering, ROUTER, ROUTER_REQUEST } from '../plastes/answers.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { CHROMIUM, HOSTILE, launch, openPage } from './browser.ts';

@@ -1,4 +1,5 @@
 // A scripted model for Plastes's questions. It proves the plumbing, and says nothing of how well a real model designs.
+import { ABOUT_PART } from '../../src/plastes/edit/target.ts';
 import { CHANGE_KIND, NEW_RECIPIENTS, REWRITE } from '../../src/plastes/edit/propose.ts';
 import { CLARIFY } from '../../src/plastes/model/clarify.ts';
 import { INPUT, MESSAGES, NEAR_MISS } from '../../src/plastes/model/examples.ts';
@@ -12,6 +13,7 @@ import { WORK } from '../../src/plastes/model/work.ts';
 import type { Script, SeenRequest } from '../support/scripted-model.ts';
 
 const QUESTIONS = {
+  ABOUT_PART,
   ACTIONS,
   CHANGE_KIND,
   CLARIFY,

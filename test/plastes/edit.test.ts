@@ -134,3 +134,34 @@ test('a tool that comes with a new sub-agent is its own', async () => {
   expect(parse(box.read('agents/desk/person_agent.yaml')).tools).toEqual(['read_file']);
   expect(parse(box.read(MAIN)).tools).toBeUndefined();
 });
+
+test("a change to how a sub-agent works goes into its own file, and the parent's rules stay", async () => {
+  const box = desk();
+  await box.model(
+    answering({ ABOUT_PART: 'manner', CHANGE_KIND: 'add', NEW_RECIPIENTS: 'helpdesk: about order numbers' }),
+  );
+  const { json } = await box.muster([
+    'edit',
+    'desk',
+    'the helpdesk should ask for the order number',
+    '--json',
+  ]);
+  expect(json).toMatchObject({ status: 'edited', name: 'helpdesk' });
+  expect(box.read(MAIN)).toBe(DESK);
+  expect(parse(box.read('agents/desk/helpdesk.yaml'))).toEqual({
+    name: 'helpdesk',
+    instruction: 'Help.\nThe helpdesk should ask for the order number.\n',
+  });
+});
+
+test('a condition that only the model can judge leaves the literal rule of its sub-agent', async () => {
+  const rule = '{ contains: Help }';
+  const box = desk(DESK.replace('otherwise', rule));
+  await box.model(
+    answering({ ABOUT_PART: 'routing', CHANGE_KIND: 'add', NEW_RECIPIENTS: 'helpdesk: refund is over 500' }),
+  );
+  await box.muster(['edit', 'desk', 'also send refunds over 500 to the helpdesk', '--no-test']);
+  expect(parse(box.read(MAIN)).sub_agents).toMatchObject([
+    { when: parse(rule), description: expect.stringContaining('500') },
+  ]);
+});

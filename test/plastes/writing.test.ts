@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { bundledNames } from '../../src/catalog/bundled.ts';
+import { bundledNames } from '../../src/resolver/names/bundled.ts';
 import { sandbox } from '../support/sandbox.ts';
 import {
   answering,

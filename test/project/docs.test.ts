@@ -13,7 +13,7 @@ const pages = ['docs', 'registry', 'examples']
     (readdirSync(join(root, folder), { recursive: true }) as string[]).map((file) => join(folder, file)),
   )
   .filter((file) => file.endsWith('.md'))
-  .concat('README.md')
+  .concat('CONTRIBUTING.md', 'README.md')
   .map((file) => ({ file, text: readFileSync(join(root, file), 'utf8') }));
 
 const blocks = pages.flatMap(({ file, text }) =>

@@ -1,7 +1,7 @@
 // A 135M model proves the plumbing of a GGUF file. Nothing here is a measure of quality.
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
-import { schemaProblems } from '../../src/core/json-schema.ts';
+import { schemaProblems } from '../../src/parsers/json-schema.ts';
 import { tryParseJson, type JsonSchema } from '../../src/core/json.ts';
 import type { Message } from '../../src/core/message.ts';
 import type { Model, ModelRequest } from '../../src/core/model.ts';

@@ -1,8 +1,8 @@
 // The real models, kept between runs in MUSTER_TEST_MODELS.
+import { isSecretName } from '../../src/core/secrets/names.ts';
 import { join, resolve } from 'node:path';
 import { createReporter } from '../../src/cli/reporter.ts';
 import { messageOf } from '../../src/core/errors.ts';
-import { isSecretName } from '../../src/core/secrets.ts';
 import { prepareModel } from '../../src/models/local/fetch/model-file.ts';
 import type { HubSource } from '../../src/models/local/reference.ts';
 import { packageRoot } from '../../src/system/package.ts';

@@ -35,7 +35,7 @@ async function serve(command: string, args: string[], env: NodeJS.ProcessEnv, he
   let log = '';
   let hasEnded = false;
   child.stderr.on('data', (text) => (log = (log + text).slice(-2000)));
-  child.on('error', (error) => (log = `${error.message}. docs/embedded-models.md says how to install it.`));
+  child.on('error', (error) => (log = `${error.message}. CONTRIBUTING.md says how to install it.`));
   const ended = new Promise((resolve) => child.on('close', resolve)).then(() => (hasEnded = true));
   const stop = async () => {
     child.kill();

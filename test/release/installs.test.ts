@@ -1,10 +1,10 @@
 // Muster as users get it. This needs a package registry and git, so it is not part of `npm test`.
+import { isSecretName } from '../../src/core/secrets/names.ts';
 import { cpSync, lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { isSecretName } from '../../src/core/secrets.ts';
 import { packageRoot } from '../../src/system/package.ts';
 import { answering, NOTE_TAKER, ROUTER, ROUTER_REQUEST } from '../plastes/answers.ts';
 import { sandbox, type Sandbox } from '../support/sandbox.ts';

@@ -1,7 +1,7 @@
 // These need neither the packages nor a server.
 import { describe, expect, test } from 'vitest';
 import { openApp } from '../../src/app/app.ts';
-import { refuseSecrets } from '../../src/app/temporal-secrets.ts';
+import { refuseSecrets } from '../../src/runners/temporal/secrets.ts';
 import { clusterOf, unreachable } from '../../src/hosts/temporal/cluster.ts';
 import { requirePackages } from '../../src/hosts/temporal/packages.ts';
 import { sandbox } from '../support/sandbox.ts';

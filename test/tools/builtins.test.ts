@@ -1,6 +1,6 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { builtinTools } from '../../src/tools/builtins.ts';
+import { builtinTools } from '../../src/tools/builtin/builtins.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { toolsOf } from './support.ts';
 

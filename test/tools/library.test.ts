@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readToolLibrary } from '../../src/config/tool-library.ts';
-import { createToolCatalog } from '../../src/tools/catalog.ts';
-import { addTools, updateTool } from '../../src/tools/library-edit.ts';
+import { createToolIndex } from '../../src/tools/library/tool-index.ts';
+import { addTools, updateTool } from '../../src/tools/library/edit.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { library } from './support.ts';
 
@@ -18,7 +18,7 @@ describe('looking a tool up', () => {
       [FILE]: JSON.stringify({ tools: { one: entry('project'), two: entry('project') } }),
       [`../home/${FILE}`]: JSON.stringify({ tools: { two: entry('user'), shell: entry('user') } }),
     });
-    const catalog = createToolCatalog(box.workspace());
+    const catalog = createToolIndex(box.workspace());
     const found = ['one', 'two', 'shell', 'read_file', 'constructor'].map((name) =>
       catalog.find(name, box.path('agents/a')),
     );
@@ -34,7 +34,7 @@ describe('looking a tool up', () => {
 
   test('a broken entry affects only itself, and a broken file is never taken for an empty one', () => {
     const box = sandbox(library({ good: entry('Good.'), shell: { description: 'Bad.', command: 'ls -l' } }));
-    const catalog = createToolCatalog(box.workspace());
+    const catalog = createToolIndex(box.workspace());
     expect(catalog.find('good', box.dir)?.ready).toBe(true);
     expect(() => catalog.find('shell', box.dir)).toThrow(/tool_library\.yaml has 1 error/);
     expect(catalog.all().map(({ name }) => name)).not.toContain('shell');
@@ -47,7 +47,7 @@ describe('looking a tool up', () => {
       Array.from({ length: 200 }, (_, index) => [`t${index}`, entry('word '.repeat(20))]),
     );
     const box = sandbox(library({ ...many, it: entry('first') }));
-    const describeIt = () => createToolCatalog(box.workspace()).find('it', box.dir)?.description;
+    const describeIt = () => createToolIndex(box.workspace()).find('it', box.dir)?.description;
     expect(describeIt()).toBe('first');
     const folder = join(box.home, 'cache', 'tool-libraries');
     const copy = join(folder, readdirSync(folder)[0]);

@@ -1,3 +1,4 @@
+import type { AppOptions } from '../../src/core/options.ts';
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
@@ -6,7 +7,6 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { openApp } from '../../src/app/app.ts';
-import type { AppOptions } from '../../src/app/options.ts';
 import type { Attachment } from '../../src/core/input.ts';
 import { agentOf } from '../../src/core/plan.ts';
 import { packageRoot } from '../../src/system/package.ts';

@@ -1,9 +1,20 @@
 // What is shown in place of content: while it loads, when there is none, and when it fails.
+import { wordRemedy, type RemedyWords } from '../../src/core/remedy.ts';
 import type { ComponentChildren, JSX } from 'preact';
 import type { Problem } from '../api/client.ts';
 import type { Load } from '../hooks/use-load.ts';
 import { Button } from './controls.tsx';
 import { StatusMark } from './marks.tsx';
+
+const ON_THE_PAGE: RemedyWords = {
+  approve: 'Send it again, and answer when you are asked.',
+  agree: 'Send it again, and answer when you are asked.',
+  settle_call: 'Whoever runs this server has to say whether the call is repeated.',
+  capable_model: 'This server needs a capable model: start it again with a key such as OPENAI_API_KEY set.',
+  other_model: 'Or start this server again with another model.',
+  review_tools: 'Whoever runs this server has to set the tool up.',
+  attach_file: 'You can attach files beside the message.',
+};
 
 /** Muster's own messages put commands between backticks. */
 export function Message({ text }: { text: string }): JSX.Element {
@@ -47,6 +58,7 @@ export function ProblemNote({
   onRetry?: () => void;
 }): JSX.Element | null {
   if (!problem) return null;
+  const hint = problem.remedy ? wordRemedy(problem.remedy, ON_THE_PAGE) : problem.hint;
   return (
     <div class="note bad" role="alert">
       <StatusMark status="failed" />
@@ -54,9 +66,9 @@ export function ProblemNote({
         <p>
           <Message text={problem.message} />
         </p>
-        {problem.hint && (
+        {hint && (
           <p class="soft">
-            <Message text={problem.hint} />
+            <Message text={hint} />
           </p>
         )}
       </div>

@@ -1,25 +1,31 @@
+import { attach, fitToPlan } from '../../runners/attachments.ts';
+import type { Workspace } from '../../core/workspace.ts';
+import type { Plan } from '../../core/plan.ts';
+import { admit } from '../../runners/admit.ts';
+import { newRunId, type RunOptions, type Runner } from '../../runners/runner.ts';
+import type { AppOptions } from '../../core/options.ts';
+import { oldPlanHash } from '../../identity/release-0-1.ts';
+import { secretsIn } from '../../core/secrets/names.ts';
+import { mapTexts } from '../../core/json.ts';
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { AppOptions } from '../../app/options.ts';
-import { admit, newRunId, type RunOptions } from '../../app/run.ts';
-import type { TemporalFlags } from '../../app/temporal.ts';
-import { agentHash } from '../../batch/agent-hash.ts';
+import type { TemporalFlags } from '../../runners/temporal/temporal-runner.ts';
+import { planIdentity } from '../../identity/plans.ts';
 import type { Source } from '../../batch/items.ts';
 import { outputFormat } from '../../batch/output.ts';
-import { runBatch, type Batch, type Tally } from '../../batch/run-batch.ts';
-import { MusterError, toMusterError } from '../../core/errors.ts';
-import { createRedactor, mapTexts, secretsIn } from '../../core/secrets.ts';
+import { runBatch, stopsTheBatch, type Batch, type Tally } from '../../batch/run-batch.ts';
+import { MusterError, toMusterError, type ErrorData } from '../../core/errors.ts';
+import { createRedactor } from '../../core/secrets/redactor.ts';
 import { plural } from '../../core/text.ts';
 import { withLock } from '../../system/lock.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { approvals } from '../run/approvals.ts';
 import { createTrace } from '../run/trace.ts';
 import { withApp } from '../with-app.ts';
-import { withTemporalIfAsked } from '../worker/with-temporal.ts';
+import { withRunner } from '../with-runner.ts';
 import { assertWritable } from '../writable.ts';
 import { openProgress, openSource } from './files.ts';
 import { showProgress } from './meter.ts';
-import { localRunner, temporalRunner } from './runners.ts';
 
 interface BatchFlags extends AppOptions, TemporalFlags {
   out: string;
@@ -38,6 +44,16 @@ async function countItems(source: Source): Promise<number> {
   let count = 0;
   for await (const _ of source.items()) count++;
   return count;
+}
+
+function rowsOn(runner: Runner, plan: Plan, workspace: Workspace, options: RunOptions): Batch['run'] {
+  const runRow = runner.rows(plan);
+  return async ({ text, file }, { runId: id, isKnown, result }) => {
+    const attachments = file ? fitToPlan(plan, [attach(file.name, file.path)], workspace) : [];
+    // A row that has a result gets here only under --retry-failed.
+    const repeatIf = (error: ErrorData): boolean => result !== undefined || stopsTheBatch(error);
+    return runRow({ text, attachments }, { ...options, id, isKnown, repeatIf });
+  };
 }
 
 function outcomeOf(out: string, tally: Tally, stop: MusterError | undefined): Outcome {
@@ -77,7 +93,7 @@ export function batch(cli: Cli, reference: string, input: string, flags: BatchFl
   };
 
   return withApp(cli, flags, async (app) => {
-    const plan = await admit(app, await app.plan(reference), options);
+    const plan = await admit(app.workspace, await app.plan(reference), options);
     const source = await openSource(
       resolve(workspace.cwd, input),
       out,
@@ -89,7 +105,12 @@ export function batch(cli: Cli, reference: string, input: string, flags: BatchFl
     const redact = createRedactor(secretsIn(workspace.env));
 
     async function runAll(run: Batch['run']): Promise<Outcome> {
-      const progress = openProgress(out, { ...flags, id: newRunId(), agent: agentHash(plan, workspace) });
+      const progress = openProgress(out, {
+        ...flags,
+        id: newRunId(),
+        agent: planIdentity(plan, workspace),
+        oldAgent: oldPlanHash(plan, workspace),
+      });
       const descriptor = openSync(out, 'w');
       const tally: Tally = { completed: 0, failed: 0, reused: 0 };
       const hideProgress = showProgress(tally, total);
@@ -107,8 +128,8 @@ export function batch(cli: Cli, reference: string, input: string, flags: BatchFl
         progress.close();
       }
     }
-    return withTemporalIfAsked(app, flags, (temporal) => {
-      const run = temporal ? temporalRunner(app, temporal, plan, options) : localRunner(app, plan, options);
+    return withRunner(app, flags, (runner) => {
+      const run = rowsOn(runner, plan, workspace, options);
       return withLock(out, () => runAll(run), 2);
     });
   });

@@ -30,13 +30,18 @@ export async function openSource(
 
 interface Continuing {
   id: string;
+  /** The agent's identity, and the hash that 0.1.0 gave it. */
   agent: string;
+  oldAgent: string;
   restart?: boolean;
   retryFailed?: boolean;
 }
 
 /** The progress beside an output. With the output deleted, the user wants a fresh start. */
-export function openProgress(out: string, { id, agent, restart, retryFailed }: Continuing): Progress {
+export function openProgress(
+  out: string,
+  { id, agent, oldAgent, restart, retryFailed }: Continuing,
+): Progress {
   const file = `${out}.progress`;
   const size = statIfPresent(out)?.size;
   if (size && !restart && !statIfPresent(file)) {
@@ -49,7 +54,7 @@ export function openProgress(out: string, { id, agent, restart, retryFailed }: C
 
   const progress = new Progress(file, { id, agent });
   if (progress.agent === agent) return progress;
-  if (retryFailed || !progress.hasResults()) {
+  if (progress.agent === oldAgent || retryFailed || !progress.hasResults()) {
     progress.adopt(agent);
     return progress;
   }

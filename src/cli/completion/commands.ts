@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
 import { examples, lazily } from '../declare.ts';
 
-export const SHELLS = ['bash', 'zsh', 'fish', 'powershell'] as const;
+const SHELLS = ['bash', 'zsh', 'fish', 'powershell'] as const;
 
 export function addCompletionCommand(program: Command): void {
   program

@@ -1,10 +1,10 @@
 // The names that only the disk knows. Nothing here parses an agent, writes a file or makes a request.
-import { bundledNames } from '../../catalog/bundled.ts';
-import { installedNames } from '../../catalog/installs/installed.ts';
-import { readPins } from '../../catalog/lockfile.ts';
-import { listProjectAgents } from '../../catalog/project-agents.ts';
-import { isAgentName } from '../../catalog/reference.ts';
-import { listRegistries } from '../../catalog/registries/added.ts';
+import { bundledNames } from '../../resolver/names/bundled.ts';
+import { installedNames } from '../../resolver/installs/installed.ts';
+import { readPins } from '../../resolver/installs/lockfile.ts';
+import { listProjectAgents } from '../../resolver/names/project-agents.ts';
+import { isAgentName } from '../../resolver/names/reference.ts';
+import { listRegistries } from '../../resolver/registries/added.ts';
 import type { Workspace } from '../../core/workspace.ts';
 
 /** Bash types a name in unquoted, and a cloned project may hold any, so only plain ones are offered. */

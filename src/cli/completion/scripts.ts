@@ -1,9 +1,8 @@
 // A script knows nothing of the commands, so a saved copy stays right after an upgrade. It hands the line up
 // to the cursor to `muster __complete`; answer.ts describes the reply.
 import type { Cli, Outcome } from '../command.ts';
-import type { SHELLS } from './commands.ts';
 
-type Shell = (typeof SHELLS)[number];
+type Shell = 'bash' | 'zsh' | 'fish' | 'powershell';
 
 // macOS has bash 3.2, with neither mapfile nor compopt. There, files are offered whenever nothing else is.
 const BASH = `

@@ -1,5 +1,5 @@
+import { planOrThrow } from '../../planner/planner.ts';
 import { resolve } from 'node:path';
-import { planOrThrow } from '../../app/app.ts';
 import { exportPlan, type ExportFormat } from '../../config/formats/export/export.ts';
 import { agentOf } from '../../core/plan.ts';
 import type { Cli, Outcome } from '../command.ts';

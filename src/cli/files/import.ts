@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { isReservedName } from '../../catalog/bundled.ts';
+import { isReservedName } from '../../resolver/names/bundled.ts';
 import { importAgent } from '../../config/formats/import.ts';
 import { toName } from '../../config/formats/names.ts';
 import { MusterError } from '../../core/errors.ts';

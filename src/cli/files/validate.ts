@@ -1,13 +1,13 @@
+import { REDACTED } from '../../core/secrets/names.ts';
+import type { AgentFormat } from '../../config/parsed-file.ts';
 import { basename, resolve } from 'node:path';
 import type { App } from '../../app/app.ts';
-import { isPath } from '../../catalog/reference.ts';
-import type { AgentFormat } from '../../config/agent-file.ts';
+import { isPath } from '../../resolver/names/reference.ts';
 import { withoutSecrets } from '../../config/secrets.ts';
 import { isToolLibrary, readToolLibrary } from '../../config/tool-library.ts';
 import type { AgentConfig } from '../../core/agent-config.ts';
 import { isError, type Diagnostic } from '../../core/diagnostic.ts';
 import { exitCodeOf, MusterError, toMusterError } from '../../core/errors.ts';
-import { REDACTED } from '../../core/secrets.ts';
 import { plural } from '../../core/text.ts';
 import { displayPath, statIfPresent } from '../../system/files.ts';
 import type { Cli, Outcome } from '../command.ts';

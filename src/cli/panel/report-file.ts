@@ -1,9 +1,11 @@
+import { secretsIn } from '../../core/secrets/names.ts';
+import { mapTexts } from '../../core/json.ts';
 import { extname, resolve } from 'node:path';
 import { MusterError } from '../../core/errors.ts';
 import type { PanelOutput } from '../../core/findings.ts';
-import { hideNamedSecrets } from '../../core/named-secrets.ts';
+import { hideLikelyNamed } from '../../core/secrets/by-name.ts';
 import { agentOf, type Plan } from '../../core/plan.ts';
-import { createRedactor, mapTexts, secretsIn } from '../../core/secrets.ts';
+import { createRedactor } from '../../core/secrets/redactor.ts';
 import { htmlReport } from '../../report/html.ts';
 import { markdownReport } from '../../report/markdown.ts';
 import { writeFileAtomic } from '../../system/files.ts';
@@ -39,7 +41,7 @@ export function prepareReport(
   assertWritable('--report', path);
   return async (output) => {
     const redact = createRedactor(secretsIn(workspace.env));
-    const safe = mapTexts(output, (text) => hideNamedSecrets(redact(text)));
+    const safe = mapTexts(output, (text) => hideLikelyNamed(redact(text)));
     await writeFileAtomic(path, write(name, safe));
     workspace.reporter.note(`Wrote ${file}`);
   };

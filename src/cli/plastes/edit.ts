@@ -1,4 +1,4 @@
-import { editWith } from '../../app/plastes.ts';
+import { editWith } from '../../plastes/session.ts';
 import { MusterError } from '../../core/errors.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { print, styleFor, type Style } from '../terminal.ts';

@@ -1,8 +1,8 @@
+import { CAPABLE_MODEL_HINT } from '../../core/remedy.ts';
+import type { AppOptions } from '../../core/options.ts';
 import type { App } from '../../app/app.ts';
-import type { AppOptions } from '../../app/options.ts';
-import { generateWith } from '../../app/plastes.ts';
+import { generateWith } from '../../plastes/session.ts';
 import { MusterError, toMusterError } from '../../core/errors.ts';
-import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { Created } from '../../plastes/result.ts';
 import { READER } from '../../plastes/understand.ts';

@@ -1,5 +1,4 @@
-import type { ResumeOptions } from '../../app/history-resume.ts';
-import type { RunOptions } from '../../app/run.ts';
+import type { RunOptions, ResumeOptions } from '../../runners/runner.ts';
 import type { Cli } from '../command.ts';
 
 const CHOICES = { no: 'No', yes: 'Yes', always: 'Yes, and do not ask again about this tool' };

@@ -1,3 +1,4 @@
+import type { Runner } from '../../runners/runner.ts';
 import { createInterface } from 'node:readline';
 import type { App } from '../../app/app.ts';
 import { MusterError } from '../../core/errors.ts';
@@ -50,7 +51,7 @@ export async function chat(
   app: App,
   plan: Plan,
   flags: ShowOptions,
-  { earlier = [], attachments }: { earlier?: Message[]; attachments: Attachment[] },
+  { earlier = [], attachments, runner }: { earlier?: Message[]; attachments: Attachment[]; runner: Runner },
 ): Promise<Outcome> {
   const style = styleFor(process.stderr);
   const display = await showRun(cli, plan, flags);
@@ -65,7 +66,7 @@ export async function chat(
     else if (COMMAND.test(text)) log(style.dim(COMMANDS));
     if (text === '' || COMMAND.test(text)) continue;
 
-    const finished = await app.run(plan, { text, attachments }, { ...display.options, history });
+    const finished = await runner.run(plan, { text, attachments }, { ...display.options, history });
     const outcome = await withWayOn(app, finished, await display.finish(finished));
     if (finished.status === 'cancelled') return outcome;
     if (outcome.text) print(outcome.text);

@@ -1,7 +1,7 @@
 import { createWriteStream, fstatSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { attach } from '../../app/attachments.ts';
+import { attach } from '../../runners/attachments.ts';
 import { MAX_INLINE_BYTES, type Attachment } from '../../core/input.ts';
 import { decodeText, looksBinary } from '../../system/text-file.ts';
 import type { Cli } from '../command.ts';

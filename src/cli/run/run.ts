@@ -1,10 +1,12 @@
-import { planOrThrow, type App } from '../../app/app.ts';
-import { attachAll, fitToPlan } from '../../app/attachments.ts';
-import type { AppOptions } from '../../app/options.ts';
-import type { TemporalFlags } from '../../app/temporal.ts';
-import { joiningNamedPanel } from '../../catalog/plan-join.ts';
-import type { Planned } from '../../catalog/plan.ts';
-import type { AgentFile } from '../../config/agent-file.ts';
+import { planOrThrow } from '../../planner/planner.ts';
+import type { Runner } from '../../runners/runner.ts';
+import type { AppOptions } from '../../core/options.ts';
+import type { AgentFile } from '../../config/parsed-file.ts';
+import type { App } from '../../app/app.ts';
+import { attachAll, fitToPlan } from '../../runners/attachments.ts';
+import type { TemporalFlags } from '../../runners/temporal/temporal-runner.ts';
+import { joiningNamedPanel } from '../../planner/join.ts';
+import type { Planned } from '../../planner/plan.ts';
 import { MusterError, toMusterError } from '../../core/errors.ts';
 import { isPanelOutput } from '../../core/findings.ts';
 import type { Message } from '../../core/message.ts';
@@ -13,7 +15,7 @@ import { plural } from '../../core/text.ts';
 import { displayPath } from '../../system/files.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { withApp } from '../with-app.ts';
-import { withTemporalIfAsked } from '../worker/with-temporal.ts';
+import { withRunner } from '../with-runner.ts';
 import { readPiped } from './piped.ts';
 import { showRun, withWayOn, type ShowOptions } from './show-run.ts';
 
@@ -67,7 +69,7 @@ export async function converse(
   cli: Cli,
   app: App,
   plan: Plan,
-  { prompt, earlier }: { prompt: string; earlier?: Message[] },
+  { prompt, earlier, runner = app }: { prompt: string; earlier?: Message[]; runner?: Runner },
   flags: RunFlags,
 ): Promise<Outcome> {
   const report =
@@ -81,7 +83,7 @@ export async function converse(
   const isOnlyTopic = agentOf(plan).kind === 'agent' && attachments.every((file) => file.text === undefined);
   const mayChat = cli.interactive && !cli.json && !report;
   if (text.trim() === '' && (attachments.length === 0 || isOnlyTopic) && mayChat) {
-    return (await import('./chat.ts')).chat(cli, app, plan, flags, { earlier, attachments });
+    return (await import('./chat.ts')).chat(cli, app, plan, flags, { earlier, attachments, runner });
   }
   if (text.trim() === '' && attachments.length === 0) {
     throw new MusterError('usage', `There is no input for ${agentOf(plan).name}.`, {
@@ -90,7 +92,7 @@ export async function converse(
   }
   const display = await showRun(cli, plan, flags);
   const request = prompt !== '' && (text !== prompt || attachments.length > 0) ? prompt : undefined;
-  const finished = await app.run(
+  const finished = await runner.run(
     plan,
     { text, request, attachments },
     { ...display.options, history: earlier },
@@ -115,8 +117,6 @@ export function run(cli: Cli, first: string | undefined, rest: string[], flags: 
   return withApp(cli, flags, async (app) => {
     const plan = await planRun(cli, app, reference, flags);
     const earlier = flags.continue ? await lastConversation(app, agentOf(plan).name) : undefined;
-    return withTemporalIfAsked(app, flags, (temporal) =>
-      converse(cli, temporal ? { ...app, run: temporal.run } : app, plan, { prompt, earlier }, flags),
-    );
+    return withRunner(app, flags, (runner) => converse(cli, app, plan, { prompt, earlier, runner }, flags));
   });
 }

@@ -1,10 +1,9 @@
+import type { RunOptions, ResumeOptions } from '../../runners/runner.ts';
+import type { FinishedRun } from '../../core/events.ts';
 import type { App } from '../../app/app.ts';
-import type { ResumeOptions } from '../../app/history-resume.ts';
-import type { RunOptions } from '../../app/run.ts';
 import { errorFromData } from '../../core/errors.ts';
 import { isPanelOutput } from '../../core/findings.ts';
 import type { Plan } from '../../core/plan.ts';
-import type { FinishedRun } from '../../engine/run-plan.ts';
 import type { Cli, Outcome } from '../command.ts';
 import type { LiveBoard } from '../panel/live-board.ts';
 import { log } from '../terminal.ts';
@@ -88,7 +87,7 @@ export async function withWayOn(
   outcome: Outcome,
 ): Promise<Outcome> {
   // A resumed run has the same input and flags, so it would be refused again.
-  if (!error || error.code === 'usage' || error.hint?.includes('runs resume') || !history.isOn)
+  if (!error || error.code === 'usage' || error.remedy?.action === 'settle_call' || !history.isOn)
     return outcome;
   if (!(await history.get(run_id).catch(() => undefined))) return outcome;
   const command = `muster runs resume ${run_id}${error.code === 'needs_approval' ? ' --yes' : ''}`;

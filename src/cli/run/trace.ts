@@ -1,5 +1,6 @@
+import { secretsIn } from '../../core/secrets/names.ts';
 import type { RunEvent } from '../../core/events.ts';
-import { createRedactor, secretsIn } from '../../core/secrets.ts';
+import { createRedactor } from '../../core/secrets/redactor.ts';
 import { clip, oneLine, plural } from '../../core/text.ts';
 import { describeMember } from '../panel/member-line.ts';
 import { asInvoked, log, styleFor, type Style } from '../terminal.ts';

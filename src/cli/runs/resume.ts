@@ -1,5 +1,5 @@
 // The commands that start a stored run's agent again.
-import { currentPlan } from '../../app/history-resume.ts';
+import { currentPlan } from '../../runners/local/resume.ts';
 import { MusterError } from '../../core/errors.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { converse, type RunFlags } from '../run/run.ts';

@@ -1,5 +1,5 @@
 import { MusterError } from '../../core/errors.ts';
-import { RunStore, type History } from '../../history/history.ts';
+import { RunStore, type History } from '../../history/store.ts';
 import { runNotFound } from '../../history/queries.ts';
 import type { StoredRun } from '../../history/records.ts';
 import type { Cli } from '../command.ts';

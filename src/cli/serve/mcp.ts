@@ -1,4 +1,4 @@
-import { usingServices } from '../../app/serve.ts';
+import { usingServices } from '../../server/backend/backend.ts';
 import { toMusterError } from '../../core/errors.ts';
 import { mcpOverStdio } from '../../server/mcp/stdio.ts';
 import type { Cli, Outcome } from '../command.ts';

@@ -1,5 +1,5 @@
-import type { AppOptions } from '../../app/options.ts';
-import type { ServeOptions } from '../../app/serve.ts';
+import type { AppOptions } from '../../core/options.ts';
+import type { ServeOptions } from '../../server/backend/backend.ts';
 import type { Cli } from '../command.ts';
 import { approvals } from '../run/approvals.ts';
 

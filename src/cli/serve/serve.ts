@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { usingServices } from '../../app/serve.ts';
+import { usingServices } from '../../server/backend/backend.ts';
 import { plural } from '../../core/text.ts';
 import { listen } from '../../server/listen.ts';
 import type { ServerSettings } from '../../server/settings.ts';

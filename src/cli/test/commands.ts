@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
 import { examples, lazily, positiveInteger } from '../declare.ts';
 import { withRunOptions } from '../run/commands.ts';
 
@@ -16,9 +16,7 @@ export function addTestCommands(program: Command): void {
     .option('--pass-rate <share>', "the share of a case's runs that must pass (default: 1)", share)
     .option('--junit <file>', 'write a JUnit report')
     .option('--record <file>', 'keep the answers of models and tools')
-    .addOption(
-      new Option('--replay <file>', 'use a recording instead of models and tools').conflicts('record'),
-    )
+    .option('--replay <file>', 'use a recording instead of models and tools')
     .addHelpText(
       'after',
       examples(

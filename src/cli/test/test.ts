@@ -1,14 +1,15 @@
+import { planOrThrow } from '../../planner/planner.ts';
+import type { AppOptions } from '../../core/options.ts';
+import { secretsIn } from '../../core/secrets/names.ts';
 import { dirname, resolve } from 'node:path';
-import { planOrThrow } from '../../app/app.ts';
-import { caseRunner } from '../../app/cases.ts';
-import type { AppOptions } from '../../app/options.ts';
+import { caseRunner } from '../../evals/case-runner.ts';
 import { MusterError } from '../../core/errors.ts';
 import { agentOf } from '../../core/plan.ts';
-import { createRedactor, secretsIn } from '../../core/secrets.ts';
+import { createRedactor } from '../../core/secrets/redactor.ts';
 import { plural } from '../../core/text.ts';
 import { junitReport } from '../../evals/junit.ts';
 import { runCases, type CaseResult } from '../../evals/run-cases.ts';
-import { blankTape, parseTape, recordingHost, replayingHost } from '../../evals/tape.ts';
+import { parseRecording, playRecording, startRecording, type Tap } from '../../replay/recording.ts';
 import { statIfPresent, writeFileAtomic } from '../../system/files.ts';
 import { readTextFile } from '../../system/text-file.ts';
 import type { Cli, Outcome } from '../command.ts';
@@ -18,7 +19,7 @@ import { withApp } from '../with-app.ts';
 import { assertWritable } from '../writable.ts';
 import { readCaseFile } from './case-file.ts';
 
-const MAX_TAPE_BYTES = 256 * 1024 ** 2;
+const MAX_RECORDING_BYTES = 256 * 1024 ** 2;
 
 interface TestFlags extends AppOptions {
   cases?: string;
@@ -50,8 +51,16 @@ function existingFile({ workspace }: Cli, name: string): string {
   throw new MusterError('usage', `File not found: ${path}`, { hint: 'Check the path.' });
 }
 
+/** With both, a recording is copied into the present format, and no model is called. */
+function stacked(...taps: (Tap | undefined)[]): Tap {
+  return (take) => {
+    const wrappers = taps.flatMap((tap) => tap?.(take) ?? []);
+    return (host) => wrappers.reduce((inner, wrap) => wrap(inner), host);
+  };
+}
+
 export function test(cli: Cli, reference: string | undefined, flags: TestFlags): Promise<Outcome> {
-  const { cwd, env, reporter } = cli.workspace;
+  const { cwd, env, home, project, reporter } = cli.workspace;
   const redact = createRedactor(secretsIn(env));
   if (flags.record) assertWritable('--record', resolve(cwd, flags.record));
   if (flags.junit) assertWritable('--junit', resolve(cwd, flags.junit));
@@ -71,8 +80,13 @@ export function test(cli: Cli, reference: string | undefined, flags: TestFlags):
     }
 
     const replayed = flags.replay && existingFile(cli, flags.replay);
-    const tape = replayed ? parseTape(readTextFile(replayed, MAX_TAPE_BYTES), replayed) : blankTape();
-    const taping = replayed ? replayingHost : flags.record ? recordingHost : undefined;
+    const earlier = replayed
+      ? parseRecording(readTextFile(replayed, MAX_RECORDING_BYTES), replayed)
+      : undefined;
+    const machine = { redact, folders: [home, project, dirname(caseFile || agentOf(plan).file)] };
+    const player = earlier && playRecording(earlier, machine);
+    const recorder = flags.record ? startRecording(machine, earlier?.recorded_at ?? Date.now()) : undefined;
+    const tap = stacked(player, recorder?.tap);
     const options = { ...approvals(cli, flags.yes), signal: cli.signal };
     const results = await runCases(
       plan,
@@ -82,11 +96,12 @@ export function test(cli: Cli, reference: string | undefined, flags: TestFlags):
         repeat: flags.repeat,
         passRate: flags.passRate,
         allowWrites: flags.yes,
-        tape: taping && ((host, take) => taping(host, take, tape, redact)),
+        tap,
         onResult: cli.json ? undefined : (result) => print(redact(describeCase(result))),
       },
     );
-    if (flags.record) await writeFileAtomic(resolve(cwd, flags.record), `${JSON.stringify(tape, null, 2)}\n`);
+    if (flags.record && recorder)
+      await writeFileAtomic(resolve(cwd, flags.record), `${JSON.stringify(recorder.finish(), null, 2)}\n`);
     if (flags.junit) await writeFileAtomic(resolve(cwd, flags.junit), redact(junitReport(name, results)));
 
     const failed = results.filter(({ passed }) => !passed).length;

@@ -4,7 +4,7 @@ import { plural } from '../../core/text.ts';
 import type { ToolDefinition } from '../../core/tool.ts';
 import { variableOf, variablesIn } from '../../core/variables.ts';
 import { displayPath } from '../../system/files.ts';
-import { settingsOf } from '../../tools/settings.ts';
+import { settingsOf } from '../../tools/calling/settings.ts';
 import { applyAdditions, planAdditions } from '../../tools/sources/add.ts';
 import { openSource } from '../../tools/sources/open-source.ts';
 import type { Cli, Outcome } from '../command.ts';

@@ -1,5 +1,5 @@
 import { MusterError } from '../../core/errors.ts';
-import { searchTools } from '../../tools/search.ts';
+import { searchTools } from '../../tools/search/search.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { withApp } from '../with-app.ts';
 import { toolJson, toolTable } from './display.ts';

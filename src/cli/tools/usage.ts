@@ -1,10 +1,10 @@
 import { asText } from '../../core/json.ts';
-import { createRedactor } from '../../core/secrets.ts';
+import { createRedactor } from '../../core/secrets/redactor.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { displayPath } from '../../system/files.ts';
 import type { ToolUsage } from '../../tools/review/flagged.ts';
 import { listOf } from '../../tools/sources/openapi-schema.ts';
-import { parametersOf } from '../../tools/template.ts';
+import { parametersOf } from '../../tools/calling/template.ts';
 import { table } from '../terminal.ts';
 import { toolJson } from './display.ts';
 

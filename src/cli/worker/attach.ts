@@ -1,9 +1,9 @@
-import type { TemporalFlags } from '../../app/temporal.ts';
+import type { TemporalFlags } from '../../runners/temporal/temporal-runner.ts';
 import type { Plan } from '../../core/plan.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { showRun, type ShowOptions } from '../run/show-run.ts';
 import { withApp } from '../with-app.ts';
-import { withTemporal } from './with-temporal.ts';
+import { withTemporal } from '../with-runner.ts';
 
 /** The plan is with the workflow. Without it, a panel is shown as lines and not as a board. */
 const UNKNOWN_PLAN: Plan = { root: '', agents: {} };
@@ -17,7 +17,7 @@ export function attach(cli: Cli, id: string, flags: AttachFlags): Promise<Outcom
     withTemporal(app, flags, async (temporal) => {
       const display = await showRun(cli, UNKNOWN_PLAN, flags);
       const options = flags.decline ? { ...display.options, approve: () => false } : display.options;
-      return display.finish(await temporal.attach(id, options));
+      return display.finish(await temporal.resume(id, options));
     }),
   );
 }

@@ -1,4 +1,4 @@
-import { serveQueue } from '../../app/temporal-worker.ts';
+import { serveQueue } from '../../app/worker.ts';
 import { clusterOf, type ClusterFlags } from '../../hosts/temporal/cluster.ts';
 import { allowSlowStop, type Cli, type Outcome } from '../command.ts';
 

@@ -1,8 +1,8 @@
 // The door: another tool's file goes in, and nothing further in knows where an agent came from.
+import type { AgentFile, AgentFormat } from '../parsed-file.ts';
 import type { AgentConfig } from '../../core/agent-config.ts';
 import { isError, type Diagnostic, type Place } from '../../core/diagnostic.ts';
-import { createRedactor } from '../../core/secrets.ts';
-import type { AgentFile, AgentFormat } from '../agent-file.ts';
+import { createRedactor } from '../../core/secrets/redactor.ts';
 import { agentRuleProblems } from '../schema/agent-rules.ts';
 import { valueAt } from '../schema/issues.ts';
 import { inFileOrder, type KeyPath, type Source } from '../source.ts';

@@ -1,6 +1,6 @@
 import { isScalar, type ParsedNode } from 'yaml';
 import type { Diagnostic, Place } from '../../core/diagnostic.ts';
-import { composeYaml, MAX_SYNTAX_ERRORS } from '../../core/yaml-documents.ts';
+import { composeYaml, MAX_SYNTAX_ERRORS } from '../../parsers/yaml.ts';
 import type { KeyPath, Problem, Source } from '../source.ts';
 import { alienLinesIn, explainSyntaxErrors } from './syntax.ts';
 import { TOO_DEEP, ValueReader, type Fault, type Slip, type Spot, type Spots } from './values.ts';

@@ -2,7 +2,7 @@
 // and to resolve aliases take quadratic time, and its values forget where they came from.
 import { isAlias, isMap, isScalar, type Alias, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { isObject, type JsonObject } from '../../core/json.ts';
-import { MAX_NESTING } from '../../core/yaml-documents.ts';
+import { MAX_NESTING } from '../../parsers/yaml.ts';
 import { formatBytes } from '../../system/text-file.ts';
 import { MAX_ALIASED_CHARACTERS, MAX_ALIASED_VALUES } from '../limits.ts';
 import type { KeyPath } from '../source.ts';

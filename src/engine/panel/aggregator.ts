@@ -111,11 +111,11 @@ function merge({ lead, claims }: Group): { merged: RankedFinding; strength: numb
 }
 
 /** Merges the findings that say the same, and ranks them, best first. */
-export function aggregate(contributions: Contribution[]): RankedFinding[] {
+export function aggregate(contributions: Contribution[], stem: (word: string) => string): RankedFinding[] {
   const claims = contributions.toSorted(compareClaims).map(({ agent, finding }) => ({
     agent,
     finding,
-    wording: wordingOf(finding.label),
+    wording: wordingOf(finding.label, stem),
     subject: finding.subject?.toLowerCase(),
   }));
   return groupClaims(claims)

@@ -1,3 +1,4 @@
+import type { Material } from '../../core/host.ts';
 import { MusterError, toMusterError } from '../../core/errors.ts';
 import type { Finding, MemberReport, MemberStatus } from '../../core/findings.ts';
 import type { RunInput } from '../../core/input.ts';
@@ -12,6 +13,7 @@ const DEFAULT_TIMEOUT_SECONDS = 120;
 export interface Assignment {
   scope: Scope;
   input: RunInput;
+  material: Material;
   memory: StructuredMemory;
   /** For the member to fill in as it goes, so that its report has them even if it fails. */
   facts: Pick<MemberReport, 'model' | 'signals_left_out'>;
@@ -32,6 +34,7 @@ export interface MemberOutcome {
 
 interface Execution {
   input: RunInput;
+  material: Material;
   memory: StructuredMemory;
   concurrency: number;
   timeoutSeconds?: number;
@@ -48,7 +51,7 @@ function rejection(name: string, { findings, dropped }: Verdict): MusterError | 
 
 /** Never rejects: whatever a member does ends up in its report. */
 async function runMember(outer: Scope, member: Panellist, execution: Execution): Promise<MemberOutcome> {
-  const { input, memory, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = execution;
+  const { input, material, memory, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = execution;
   const { name } = member;
   const spent = createBudget(name);
   const scope = childScope(outer, `member:${name}`, { budgets: [...outer.budgets, spent], final: false });
@@ -69,7 +72,7 @@ async function runMember(outer: Scope, member: Panellist, execution: Execution):
         new MusterError('timed_out', `${name} did not answer in ${timeoutSeconds} seconds.`, {
           hint: "Raise the panel's timeout_seconds.",
         }),
-      (inner) => member.assess({ scope: { ...scope, host: inner }, input, memory, facts, keep }),
+      (inner) => member.assess({ scope: { ...scope, host: inner }, input, material, memory, facts, keep }),
     );
     cause = rejection(name, verdict);
     status = cause ? 'rejected' : 'ok';

@@ -1,11 +1,10 @@
 import { MusterError, toMusterError } from '../../core/errors.ts';
 import type { Signal } from '../../core/findings.ts';
 import { tryParseJson } from '../../core/json.ts';
-import { CAPABLE_MODEL_HINT, type ModelTraits } from '../../core/model.ts';
+import type { ModelTraits } from '../../core/model.ts';
 import { agentOf, type AgentId, type PanelAgent, type PlannedMember } from '../../core/plan.ts';
 import { estimateTokens } from '../../core/text.ts';
-import { runAgent } from '../run-agent.ts';
-import { childScope, type Scope, type Task } from '../scope.ts';
+import { childScope, type Scope, type Answer } from '../scope.ts';
 import { useDeclaredTool } from '../use-tool.ts';
 import { briefing, FINDINGS_SCHEMA, selectSignals } from './briefing.ts';
 import type { Assignment, Panellist } from './executor.ts';
@@ -41,7 +40,7 @@ export async function capableModel(scope: Scope, id: AgentId): Promise<ModelTrai
   const traits = await modelOf(scope, id);
   if (traits.decides) return traits;
   throw new MusterError('model_incapable', `${name} has to weigh evidence, which ${traits.name} cannot do.`, {
-    hint: CAPABLE_MODEL_HINT,
+    remedy: { action: 'capable_model' },
   });
 }
 
@@ -63,10 +62,10 @@ function combine(first: Verdict, second: Verdict): Verdict {
 async function assessWithModel(
   assignment: Assignment,
   panel: PanelAgent,
-  id: AgentId,
+  { agent: id, sees }: PlannedMember & { agent: AgentId },
   signals: Signal[],
 ): Promise<Verdict> {
-  const { scope, input, memory, facts } = assignment;
+  const { scope, input, material, memory, facts } = assignment;
   const model = await capableModel(scope, id);
   const agent = agentOf(scope.plan, id);
   const room = (model.contextTokens ?? ASSUMED_CONTEXT_TOKENS) * SHARE_FOR_SIGNALS;
@@ -82,14 +81,15 @@ async function assessWithModel(
     });
   }
 
-  const ask = (attempt: number, text: string, history?: Task['history']): ReturnType<typeof runAgent> => {
+  const ask = (attempt: number, text: string, earlier?: Answer): Promise<Answer> => {
     const task = {
       input: { text, attachments: [] },
-      history,
+      history: earlier?.messages,
+      material: [...material, [sees, earlier?.text]],
       outputSchema: FINDINGS_SCHEMA,
       unchecked: true,
     };
-    return runAgent(childScope(scope, attempt), id, task, 'member');
+    return scope.runAgent(childScope(scope, attempt), id, task, 'member');
   };
   const short = input.text.length <= MAX_REQUEST_LENGTH ? input.text : undefined;
   const request = panel.extractors.length > 0 ? (input.request ?? short) : undefined;
@@ -98,7 +98,7 @@ async function assessWithModel(
   if (verdict.dropped.length === 0) return verdict;
   assignment.keep(verdict);
   try {
-    return combine(verdict, judge((await ask(2, mendRequest(verdict), answer.messages)).output, memory));
+    return combine(verdict, judge((await ask(2, mendRequest(verdict), answer)).output, memory));
   } catch (error) {
     if (toMusterError(error).code === 'cancelled') throw error;
     return verdict;
@@ -115,7 +115,7 @@ export function panellistFor(panel: PanelAgent, member: PlannedMember): Panellis
         const hasNothingToSee = signals.length === 0;
         return hasNothingToSee
           ? { findings: [], dropped: [] }
-          : assessWithModel(assignment, panel, member.agent, signals);
+          : assessWithModel(assignment, panel, member, signals);
       }
       const args = { ...toolArguments(input), signals };
       const { data, text } = await useDeclaredTool(childScope(scope, 1), panel, member.tool, args);

@@ -1,11 +1,14 @@
+import { stemmer } from 'stemmer';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { Finding } from '../../core/findings.ts';
-import { aggregate } from './aggregator.ts';
+import { aggregate as aggregateWith } from './aggregator.ts';
 import { selectSignals } from './briefing.ts';
 import { judge } from './judge.ts';
 import { StructuredMemory } from './memory.ts';
 import { cutIntoPassages } from './passages.ts';
+
+const aggregate = (all: Parameters<typeof aggregateWith>[0]) => aggregateWith(all, stemmer);
 
 function finding(label: string, more: Partial<Finding> = {}): Finding {
   return { label, description: '', confidence: 0.6, severity: 'low', signals: ['sig_001'], ...more };

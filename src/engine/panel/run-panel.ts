@@ -1,3 +1,4 @@
+import { materialOf } from '../material.ts';
 import { errorFromData, MusterError, type ErrorCode } from '../../core/errors.ts';
 import type { Extraction, MemberReport, PanelOutput } from '../../core/findings.ts';
 import type { RunInput } from '../../core/input.ts';
@@ -55,6 +56,7 @@ function checkQuorum(panel: PanelAgent, output: PanelOutput): void {
   const count = `${plural(valid, 'valid result')} of the ${quorum} that it needs`;
   throw new MusterError('panel_failed', `${panel.name} has ${count}. ${cause?.message ?? ''}`.trim(), {
     hint: cause?.hint ?? 'Look at the cause that each member gives, or lower the quorum.',
+    remedy: cause?.remedy,
     cause: { ...output, requires_human_review: true },
   });
 }
@@ -93,10 +95,18 @@ export async function runPanel(
   const { concurrency = await defaultConcurrency(scope, panel), timeoutSeconds } = panel;
   const names = Array.from(roster, ({ name }) => name);
   scope.host.emit({ type: 'panel_started', span: scope.span, members: names, signals: signals.length });
-  const outcomes = await executeRoster(scope, roster, { input, memory, concurrency, timeoutSeconds });
+  const material = [...materialOf(task), signals];
+  const outcomes = await executeRoster(scope, roster, {
+    input,
+    material,
+    memory,
+    concurrency,
+    timeoutSeconds,
+  });
   const members = outcomes.map(({ report }) => report);
   const findings = aggregate(
     outcomes.flatMap(({ report, findings: own }) => own.map((finding) => ({ agent: report.name, finding }))),
+    scope.host.parsers.stem,
   );
   const output: PanelOutput = {
     findings,

@@ -3,7 +3,6 @@ import { toMusterError } from '../../core/errors.ts';
 import type { MemberReport, PanelOutput, RankedFinding } from '../../core/findings.ts';
 import type { AgentId } from '../../core/plan.ts';
 import { clip, oneLine, plural } from '../../core/text.ts';
-import { runAgent } from '../run-agent.ts';
 import { childScope, warn, type Scope } from '../scope.ts';
 import { capableModel } from './members.ts';
 
@@ -47,8 +46,8 @@ export async function synthesise(outer: Scope, id: AgentId, output: PanelOutput)
   const text = `A panel reached these findings. Summarise them, and add none of your own.\n\n${panelAsText(output)}`;
   try {
     await capableModel(scope, id);
-    return (await runAgent(childScope(scope, 1), id, { input: { text, attachments: [] } }, 'synthesiser'))
-      .text;
+    const task = { input: { text, attachments: [] }, material: [output.findings] };
+    return (await scope.runAgent(childScope(scope, 1), id, task, 'synthesiser')).text;
   } catch (thrown) {
     const error = toMusterError(thrown);
     if (error.code === 'cancelled') throw error;

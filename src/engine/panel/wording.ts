@@ -1,5 +1,3 @@
-import { stemmer } from 'stemmer';
-
 const FILLERS = new Set(
   'a an the of in on at to for from by with and or is are was were be been being has have had it its this that as due'.split(
     ' ',
@@ -14,13 +12,13 @@ export interface Wording {
   negated: boolean;
 }
 
-export function wordingOf(label: string): Wording {
+export function wordingOf(label: string, stem: (word: string) => string): Wording {
   const all =
     label
       .toLowerCase()
       .replace(/n['’]t\b/g, ' not')
       .match(/[\p{L}\p{N}]+/gu) ?? [];
-  const stems = all.filter((word) => !FILLERS.has(word) && !NEGATIONS.has(word)).map((word) => stemmer(word));
+  const stems = all.filter((word) => !FILLERS.has(word) && !NEGATIONS.has(word)).map((word) => stem(word));
   return {
     words: stems.length > 0 ? [...new Set(stems)].sort() : [label],
     negated: all.some((word) => NEGATIONS.has(word)),

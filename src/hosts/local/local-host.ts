@@ -1,3 +1,4 @@
+import { PARSERS } from '../../parsers/parsers.ts';
 import { setMaxListeners } from 'node:events';
 import type { Approve } from '../../core/approval.ts';
 import { MusterError } from '../../core/errors.ts';
@@ -7,7 +8,7 @@ import type { Attachment } from '../../core/input.ts';
 import type { Delta } from '../../core/model.ts';
 import { agentOf, type Plan } from '../../core/plan.ts';
 import type { Models } from '../../models/models.ts';
-import type { Toolbox } from '../../tools/toolbox.ts';
+import type { Toolbox } from '../../tools/calling/toolbox.ts';
 import type { CancelScope } from './cancel-scope.ts';
 
 export interface LocalRun {
@@ -46,6 +47,7 @@ export function createLocalHost(run: LocalRun, scope: CancelScope): Host {
 
   const host: Host = {
     signal,
+    parsers: PARSERS,
     describeModel: (_span, choices) =>
       unlessCancelled(async () => (await models.open(choices, signal)).traits),
     callModel: (span, { choices, request, steering, final }) =>
@@ -67,7 +69,7 @@ export function createLocalHost(run: LocalRun, scope: CancelScope): Host {
         const { approve } = run;
         if (approve) return scope.offTheClock(() => approve({ span, agent, tool, args }, signal));
         throw new MusterError('needs_approval', `${agent} wants to call ${tool}, which needs approval.`, {
-          hint: 'Run it in a terminal to be asked, or pass --yes to approve every call.',
+          remedy: { action: 'approve' },
         });
       }),
     withDeadline: (_span, seconds, expired, work) =>

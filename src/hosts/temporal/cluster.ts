@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf, MusterError } from '../../core/errors.ts';
-import { createRedactor } from '../../core/secrets.ts';
+import { createRedactor } from '../../core/secrets/redactor.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
 

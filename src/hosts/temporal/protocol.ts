@@ -63,14 +63,14 @@ export interface Page {
 /** An execution that ended before it had read the journal of the one before points to that. */
 export type JournalPage = Page | { earlier: string };
 
-export interface Question extends ApprovalRequest {
+export interface PendingApproval extends ApprovalRequest {
   /** The call was started before, and may have had its effect. */
   inDoubt?: boolean;
 }
 
 export interface Progress extends Page {
   /** The call that has waited longest for a person. */
-  waiting?: Question;
+  waiting?: PendingApproval;
   soFar: Pick<RunResult, 'agent' | 'delegated_to' | 'usage' | 'warnings'>;
 }
 

@@ -1,7 +1,7 @@
 // What the user is told about the choice of a default model.
+import { CAPABLE_MODEL_HINT } from '../../core/remedy.ts';
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { formatBytes } from '../../system/text-file.ts';
 import type { Choice } from './default-model.ts';

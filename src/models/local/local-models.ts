@@ -1,6 +1,6 @@
 import type { ModelSettings } from '../../core/agent-config.ts';
 import { MusterError } from '../../core/errors.ts';
-import { CAPABLE_MODEL_HINT, type Embed, type Model } from '../../core/model.ts';
+import type { Embed, Model } from '../../core/model.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { chooseDefault, type Choice } from './default-model.ts';
 import { fallBackWarning, fetchNotice, whyNotBetter } from './default-notices.ts';
@@ -69,13 +69,13 @@ export function createLocalModels(workspace: Workspace, memory?: Memory): LocalM
       async generate(request, onDelta, signal) {
         if (request.tools.length > 0) {
           throw new MusterError('model_incapable', `${name} cannot choose tools.`, {
-            hint: CAPABLE_MODEL_HINT,
+            remedy: { action: 'capable_model' },
           });
         }
         const chat = await loaded.chat(LIGHT_WRITER, signal).catch((error: unknown) => {
           if (!isUnavailable(error)) throw error;
           const message = ['No model can write the reply.', ...alsoTried, error.message].join(' ');
-          throw new MusterError(error.code, message, { hint: error.hint, cause: error });
+          throw new MusterError(error.code, message, { ...error.toJSON(), cause: error });
         });
         return chat.generate({ name, settings, brief: true, request, onDelta, signal });
       },

@@ -1,6 +1,6 @@
+import { CAPABLE_MODEL_HINT } from '../../core/remedy.ts';
 import { existsSync } from 'node:fs';
 import { toMusterError } from '../../core/errors.ts';
-import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { predictDefault } from './default-model.ts';
 import { whyNotBetter } from './default-notices.ts';

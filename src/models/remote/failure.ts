@@ -1,7 +1,7 @@
 // Turns what a provider says of a failure into an error with a code and a remedy.
+import type { Remedy } from '../../core/remedy.ts';
 import { MusterError } from '../../core/errors.ts';
 import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
-import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { safeUrl } from '../../system/http.ts';
 import type { Connection } from './wire.ts';
@@ -53,7 +53,7 @@ const STATUS_OF_KIND = new Map<unknown, number>([
   ['rate_limit_exceeded', 429],
 ]);
 
-const CONTEXT_HINT = 'Shorten the input, or choose a model with a larger context with --model.';
+const orAnotherModel = (note: string): Remedy => ({ action: 'other_model', note });
 
 function messageIn(value: unknown): string | undefined {
   if (typeof value === 'string') return value;
@@ -86,23 +86,26 @@ export function refusalError(connection: Connection, refusal: Refusal): MusterEr
   const again = { retryable: !refusal.isFinal, cause: { waitMs: refusal.waitMs } };
 
   if (status === 402 || USED_UP.some((wording) => wording.test(body))) {
-    const hint = "Check the account's credit and quota, or choose another model with --model.";
-    return new MusterError('model_unavailable', message, { hint });
+    const remedy = orAnotherModel("Check the account's credit and quota.");
+    return new MusterError('model_unavailable', message, { remedy });
   }
   if (NEVER_FITS.test(body)) {
     const hint = "Shorten the input, lower max_output_tokens, or raise the account's limit.";
     return new MusterError('context_exceeded', message, { hint });
   }
   if (status === 429) {
-    const hint = 'Try again later, make fewer calls at once, or choose another model with --model.';
-    return new MusterError('rate_limited', message, { hint, ...again });
+    const remedy = orAnotherModel('Try again later, make fewer calls at once.');
+    return new MusterError('rate_limited', message, { remedy, ...again });
   }
   if (status === 413 || CONTEXT_EXCEEDED.some((wording) => wording.test(body))) {
-    return new MusterError('context_exceeded', message, { hint: CONTEXT_HINT });
+    return new MusterError('context_exceeded', message, {
+      remedy: orAnotherModel('Shorten the input to fit the context.'),
+    });
   }
-  if (NO_TOOLS.test(body)) return new MusterError('model_incapable', message, { hint: CAPABLE_MODEL_HINT });
+  if (NO_TOOLS.test(body))
+    return new MusterError('model_incapable', message, { remedy: { action: 'capable_model' } });
   if (status === 401 || status === 403 || WRONG_KEY.test(body)) {
-    return new MusterError('model_unavailable', message, { hint: key.hint });
+    return new MusterError('model_unavailable', message, key.advice);
   }
   if (status === 404) return new MusterError('model_unavailable', message, { hint: hints.notFound });
   if (status === 407) {
@@ -111,8 +114,8 @@ export function refusalError(connection: Connection, refusal: Refusal): MusterEr
     });
   }
   if (mayPass(status) || BAD_GENERATION.test(body)) {
-    const hint = 'Try again later, or choose another model with --model.';
-    return new MusterError('model_failed', message, { hint, ...again });
+    const remedy = orAnotherModel('Try again later.');
+    return new MusterError('model_failed', message, { remedy, ...again });
   }
   const hint = TOO_MANY_TOOLS.test(body)
     ? "Offer fewer tools: under each of the agent's mcp_servers, name those that it needs in `tools`."

@@ -49,7 +49,7 @@ export async function post(
     signal,
     isRepeatable: true,
     idleSeconds: IDLE_SECONDS,
-    hint: connection.hints.unreachable,
+    remedy: { action: 'other_model', note: connection.hints.unreachable },
   });
   if ((response.statusCode ?? 0) < 300) return response;
   throw await refusalOf(connection, response, url);

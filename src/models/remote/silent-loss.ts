@@ -1,7 +1,7 @@
 // Notices a server that cut the prompt, or dropped the tools, and answered as if it had not.
 import { MusterError } from '../../core/errors.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
-import { CAPABLE_MODEL_HINT, type ModelReply, type ModelRequest } from '../../core/model.ts';
+import type { ModelReply, ModelRequest } from '../../core/model.ts';
 import { plural } from '../../core/text.ts';
 import { httpRequest, readBody, safeUrl } from '../../system/http.ts';
 import { bearer, type Connection } from './wire.ts';
@@ -38,7 +38,7 @@ export function cutPrompt({ name, endpoint, provider }: Connection, read: number
 export function droppedTools({ name, endpoint }: Connection): MusterError {
   const message = `${name} at ${safeUrl(endpoint)} drops the agent's tools, because its chat template has no place for them.`;
   return new MusterError('model_incapable', message, {
-    hint: `Serve a model that calls tools. ${CAPABLE_MODEL_HINT}`,
+    remedy: { action: 'capable_model', note: 'Serve a model that calls tools.' },
   });
 }
 

@@ -1,3 +1,4 @@
+import type { ErrorDetails } from '../../core/errors.ts';
 import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
 import type { ToolCall } from '../../core/message.ts';
 import type { ModelReply, ModelRequest } from '../../core/model.ts';
@@ -8,7 +9,7 @@ export interface Key {
   /** The variable or the field that it came from, or should have. */
   source: string;
   /** What to tell the user when it is missing or refused. */
-  hint: string;
+  advice: ErrorDetails;
 }
 
 /** All that it takes to call one remote model. */

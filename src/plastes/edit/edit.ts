@@ -1,3 +1,5 @@
+import { subAgentToChange } from './target.ts';
+import { CAPABLE_MODEL_HINT } from '../../core/remedy.ts';
 import { readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -7,7 +9,6 @@ import { invalidFile } from '../../config/invalid-file.ts';
 import { agentToYaml } from '../../config/write.ts';
 import type { AgentConfig } from '../../core/agent-config.ts';
 import { MusterError } from '../../core/errors.ts';
-import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import { displayPath, writeFileAtomic } from '../../system/files.ts';
 import { decodeText } from '../../system/text-file.ts';
 import { openBrief } from '../brief.ts';
@@ -118,27 +119,29 @@ async function apply(
 /** Has a model change an agent file as the user asks, then runs the agent's tests. */
 export async function edit(
   context: PlastesContext,
-  file: string,
+  path: string,
   request: string,
   options: EditOptions,
 ): Promise<Edited | NeedsClarification> {
   const { reporter, cwd } = context.workspace;
   const first = openBrief(context, request, options.answers);
-  const original = await readOriginal(file);
+  const given = await readOriginal(path);
   const model = await context.openModel();
   if (!model.traits.decides) {
     throw new MusterError(
       'model_incapable',
       `${model.traits.name} cannot change an agent; nothing was written.`,
       {
-        hint: `${CAPABLE_MODEL_HINT}\nOr change ${displayPath(cwd, file)} by hand.`,
+        hint: `${CAPABLE_MODEL_HINT}\nOr change ${displayPath(cwd, path)} by hand.`,
       },
     );
   }
 
   reporter.note(`Working out the change with ${model.traits.name}`);
-  const { config: agent } = original;
   const { ask, usage } = createAsker(model, context.signal);
+  const subAgent = await subAgentToChange(ask, given.config, path, wordsOf(first));
+  const original = subAgent ? await readOriginal(subAgent) : given;
+  const { config: agent, file } = original;
   const proposal = await untilClear(context, first, (brief) =>
     propose({ ask, agent, words: wordsOf(brief), searchTools: context.searchTools }),
   );

@@ -9,7 +9,7 @@ import { askRecipients, toSubAgent } from '../model/recipients.ts';
 import { findRoles } from '../model/roles.ts';
 import { findTools } from '../model/tools.ts';
 import { withMoreTopics } from '../model/topics.ts';
-import { spoken } from '../names.ts';
+import { spoken, isSameAgent } from '../names.ts';
 import { partsOf } from '../result.ts';
 import { sentencesOf } from '../sentences.ts';
 import type { StepChanges } from './instruction.ts';
@@ -134,10 +134,11 @@ async function removal(request: ChangeRequest): Promise<Change> {
 
 async function newParts({ ask, agent, words }: ChangeRequest): Promise<RequiredSubAgent[]> {
   if (agent.kind === 'panel' || agent.kind === 'sequence') return findRoles(ask, words, [], 1);
+  const named = ((await askRecipients(ask, words, NEW_RECIPIENTS)) ?? []).map(toSubAgent);
   return withMoreTopics(
     ask,
     words,
-    ((await askRecipients(ask, words, NEW_RECIPIENTS)) ?? []).map(toSubAgent),
+    named.filter(({ name }) => !isSameAgent(name, agent.name)),
   );
 }
 

@@ -10,7 +10,7 @@ import type {
 import { statIfPresent } from '../../system/files.ts';
 import type { RequiredSubAgent } from '../analysis.ts';
 import { routerCases } from '../cases.ts';
-import { castRoles, referenceTo, subAgentBlock, subAgentConfig, type Role } from '../cast.ts';
+import { assignRoles, referenceTo, subAgentBlock, subAgentConfig, type Role } from '../assign-roles.ts';
 import { chooseTools, type ChosenTool } from '../choose-tools.ts';
 import type { PlastesContext } from '../context.ts';
 import type { Design } from '../design.ts';
@@ -27,7 +27,11 @@ function isAmong(names: string[], name: string): boolean {
 /** A sub-agent that exists keeps what it had, and gets the further condition too. */
 function widened(subAgent: SubAgentConfig, { description, when }: RequiredSubAgent): SubAgentConfig {
   const both = [subAgent.description, description].filter(Boolean).join(' ');
-  return { ...subAgent, description: both, when: subAgent.when && when && joinRules(subAgent.when, when) };
+  // A literal rule still holds beside a condition that only the model can judge.
+  const rule =
+    subAgent.when &&
+    (when ? joinRules(subAgent.when, when) : isLiteral(subAgent.when) ? subAgent.when : undefined);
+  return { ...subAgent, description: both, when: rule };
 }
 
 function reviseSubAgents(agent: ModelAgentConfig, change: Change, added: Role[]): SubAgentConfig[] {
@@ -47,7 +51,9 @@ function reviseSubAgents(agent: ModelAgentConfig, change: Change, added: Role[])
   const changesWork =
     steps.length + (replaced?.size ?? 0) > 0 &&
     change.subAgents.length + change.removedSubAgents.length === 0;
-  const needsModel = all.some((subAgent) => !subAgent.when && !before.includes(subAgent));
+  const needsModel =
+    change.subAgents.some(({ when }) => !when) ||
+    all.some((subAgent) => !subAgent.when && !before.includes(subAgent));
   const fallback = all.findLast(({ when }) => when === 'otherwise');
   const stays = (subAgent: SubAgentConfig, when: When): boolean =>
     !changesWork && (isLiteral(when) || (!needsModel && (when !== 'otherwise' || subAgent === fallback)));
@@ -91,7 +97,7 @@ export function revise(
   const existing = partsOf(agent).map(({ name }) => name);
   const shape = agent.kind === 'panel' || agent.kind === 'sequence' ? agent.kind : 'router';
   const tools = chooseTools(change.tools, context.tools);
-  const added = castRoles(
+  const added = assignRoles(
     change.subAgents.filter(({ name }) => !isAmong(existing, name)),
     {
       parent: agent.name,

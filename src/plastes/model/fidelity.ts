@@ -1,5 +1,5 @@
 // Checks, by code, that what a model answered is in the request, and that nothing of the request was lost.
-import { keyWords } from '../../tools/twins.ts';
+import { keyWords } from '../../tools/search/twins.ts';
 import { bareName, fold, mentions } from '../names.ts';
 import { sentencesOf } from '../sentences.ts';
 

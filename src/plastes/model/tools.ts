@@ -1,6 +1,6 @@
 // Which steps of a request need a tool, and which tool.
 import { clip, oneLine } from '../../core/text.ts';
-import { keyWords } from '../../tools/twins.ts';
+import { keyWords } from '../../tools/search/twins.ts';
 import type { RequiredTool, SearchTools } from '../analysis.ts';
 import { bareName, fold, mentions, spoken, toolName } from '../names.ts';
 import { is, readSentences } from '../reader/words.ts';

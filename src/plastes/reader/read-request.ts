@@ -1,5 +1,4 @@
 import { MusterError } from '../../core/errors.ts';
-import { CAPABLE_MODEL_HINT } from '../../core/model.ts';
 import type { Question, ReaderContext, Reading } from '../analysis.ts';
 import { findActions } from './actions.ts';
 import { findDestinations } from './destinations.ts';
@@ -79,6 +78,6 @@ function refuseTooLong(text: string): void {
   if (!isTooLong(text)) return;
   const limit = MAX_CHARACTERS.toLocaleString('en');
   throw new MusterError('usage', `With no capable model, a request can have at most ${limit} characters.`, {
-    hint: `Shorten it. Or: ${CAPABLE_MODEL_HINT}`,
+    remedy: { action: 'capable_model', note: 'Shorten it, or use a capable model.' },
   });
 }

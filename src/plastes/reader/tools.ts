@@ -1,5 +1,5 @@
 import type { Tool } from '../../core/tool.ts';
-import { wordsOf } from '../../tools/word-rank.ts';
+import { wordsOf } from '../../tools/search/word-rank.ts';
 import type { RequiredTool, SearchTools } from '../analysis.ts';
 import { type Action, EFFECTS } from './actions.ts';
 import { find } from './pattern.ts';

@@ -47,7 +47,8 @@ export const generateRequest: z.ZodMiniType<Api.GenerateRequest> = z.strictObjec
   test: described(flag, "False skips trying the agent's cases."),
 });
 
-const error = z.object({ code: text, message: text, hint: someText });
+const remedy = z.object({ action: text, note: someText, run_id: someText });
+const error = z.object({ code: text, message: text, hint: someText, remedy: z.optional(remedy) });
 const objects = z.array(z.looseObject({}));
 const status = z.enum(['queued', 'running', 'completed', 'failed', 'cancelled', 'interrupted']);
 const usage = z.optional(z.object({ input_tokens: z.number(), output_tokens: z.number() }));

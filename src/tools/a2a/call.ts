@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SendMessageRequest, TaskState, type Task } from '@a2a-js/sdk';
 import type { Client } from '@a2a-js/sdk/client';
 import type { HttpCall, ToolResult } from '../../core/tool.ts';
-import type { Filling } from '../template.ts';
+import type { Filling } from '../calling/template.ts';
 import { connect } from './connect.ts';
 import { resultOfMessage, resultOfTask } from './result.ts';
 

@@ -12,7 +12,7 @@ import type { HttpCall } from '../../core/tool.ts';
 import type { Environment } from '../../core/variables.ts';
 import { createFetch, readBody } from '../../system/http.ts';
 import { buildRequest } from '../kinds/http-request.ts';
-import type { Filling } from '../template.ts';
+import type { Filling } from '../calling/template.ts';
 
 const CARD_PATH = '.well-known/agent-card.json';
 const MAX_RESPONSE_BYTES = 16 * 1024 ** 2;

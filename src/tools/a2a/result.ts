@@ -2,7 +2,7 @@
 import { Role, TaskState, type Message, type Part, type Task } from '@a2a-js/sdk';
 import { asText } from '../../core/json.ts';
 import type { ToolResult } from '../../core/tool.ts';
-import { failure } from '../result.ts';
+import { failure } from '../calling/result.ts';
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml)\b/;
 

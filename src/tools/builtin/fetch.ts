@@ -6,8 +6,8 @@ import type { ToolRunner } from '../../core/tool.ts';
 import type { Environment } from '../../core/variables.ts';
 import { httpFollow } from '../../system/http.ts';
 import { proxyFor } from '../../system/proxy.ts';
-import { withTimeLimit } from '../limits.ts';
-import { isSuccess, responseText, statusOf, USER_AGENT } from '../response.ts';
+import { withTimeLimit } from '../calling/limits.ts';
+import { isSuccess, responseText, statusOf, USER_AGENT } from '../calling/response.ts';
 import { isPublicAddress } from './addresses.ts';
 
 export interface FetchOptions {

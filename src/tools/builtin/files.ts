@@ -5,7 +5,7 @@ import { clip, plural } from '../../core/text.ts';
 import type { ToolRunner } from '../../core/tool.ts';
 import { writeFileAtomic } from '../../system/files.ts';
 import { decodeText, encodingOf, formatBytes, looksBinary } from '../../system/text-file.ts';
-import { MAX_RESULT_CHARACTERS } from '../limits.ts';
+import { MAX_RESULT_CHARACTERS } from '../calling/limits.ts';
 import { readablePath, writablePath } from './paths.ts';
 
 const MAX_FILE_BYTES: number = 64 * 1024 * 1024;

@@ -3,7 +3,7 @@ import type { ToolRunner } from '../../core/tool.ts';
 import { runProcess } from '../../system/process-run.ts';
 import { childEnvironment } from '../../system/process.ts';
 import { describeFailure } from '../kinds/command.ts';
-import { MAX_READ_BYTES, secondsOf } from '../limits.ts';
+import { MAX_READ_BYTES, secondsOf } from '../calling/limits.ts';
 
 export const shell: ToolRunner = async (args, { workspace, signal }) => {
   const call = args as { command: string; timeout_seconds?: number };

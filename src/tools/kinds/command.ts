@@ -2,9 +2,9 @@ import { MusterError } from '../../core/errors.ts';
 import type { ToolContext, ToolDefinition, ToolResult } from '../../core/tool.ts';
 import { runProcess, type Finished } from '../../system/process-run.ts';
 import { childEnvironment, describeExit } from '../../system/process.ts';
-import { MAX_READ_BYTES, secondsOf } from '../limits.ts';
-import { failure, resultOfOutput } from '../result.ts';
-import { fillEntries, joinParts, missingIn, partsOf, type Filling, type Part } from '../template.ts';
+import { MAX_READ_BYTES, secondsOf } from '../calling/limits.ts';
+import { failure, resultOfOutput } from '../calling/result.ts';
+import { fillEntries, joinParts, missingIn, partsOf, type Filling, type Part } from '../calling/template.ts';
 
 /** A number, or one of a fixed list, is something that the tool's author chose to allow. */
 function refuseOption(parts: Part[], { parameters }: Filling): void {

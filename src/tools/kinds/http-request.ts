@@ -3,7 +3,7 @@ import { MusterError } from '../../core/errors.ts';
 import { asText, isObject } from '../../core/json.ts';
 import { encodeForUrl } from '../../core/text.ts';
 import type { HttpCall } from '../../core/tool.ts';
-import { fillEntries, joinParts, missingIn, partsOf, type Filling, type Part } from '../template.ts';
+import { fillEntries, joinParts, missingIn, partsOf, type Filling, type Part } from '../calling/template.ts';
 
 export interface HttpRequest {
   url: URL;

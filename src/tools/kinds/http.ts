@@ -2,9 +2,9 @@ import type { IncomingMessage } from 'node:http';
 import type { HttpCall, ToolResult } from '../../core/tool.ts';
 import type { Environment } from '../../core/variables.ts';
 import { httpRequest, redirectOf, safeUrl } from '../../system/http.ts';
-import { isSuccess, responseText, statusOf, USER_AGENT } from '../response.ts';
-import { failure, resultOfOutput } from '../result.ts';
-import type { Filling } from '../template.ts';
+import { isSuccess, responseText, statusOf, USER_AGENT } from '../calling/response.ts';
+import { failure, resultOfOutput } from '../calling/result.ts';
+import type { Filling } from '../calling/template.ts';
 import { buildRequest, type HttpRequest } from './http-request.ts';
 
 const MAX_REDIRECTS = 5;

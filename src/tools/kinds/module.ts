@@ -6,7 +6,7 @@ import { tryParseJson, type JsonObject } from '../../core/json.ts';
 import type { ToolContext } from '../../core/tool.ts';
 import type { Environment } from '../../core/variables.ts';
 import { statIfPresent } from '../../system/files.ts';
-import { untilAborted } from '../limits.ts';
+import { untilAborted } from '../calling/limits.ts';
 
 export interface Modules {
   /** `ownEnv` is what the module's entry adds to the environment. */

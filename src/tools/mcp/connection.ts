@@ -17,7 +17,7 @@ import { MusterError, systemCodeOf } from '../../core/errors.ts';
 import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
 import type { Environment } from '../../core/variables.ts';
 import { packageVersion } from '../../system/package.ts';
-import { secondsOf, timedOut, untilAborted, withTimeLimit } from '../limits.ts';
+import { secondsOf, timedOut, untilAborted, withTimeLimit } from '../calling/limits.ts';
 import { failed, reasonOf, transportFor, type Endpoint } from './endpoint.ts';
 import { CUT_OFF } from './http.ts';
 

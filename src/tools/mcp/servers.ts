@@ -2,13 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/client';
 import type { McpServer } from '../../core/agent-config.ts';
 import { MusterError } from '../../core/errors.ts';
-import { asText, type JsonObject } from '../../core/json.ts';
-import { mapTexts } from '../../core/secrets.ts';
+import { asText, mapTexts, type JsonObject } from '../../core/json.ts';
 import type { ToolInfo, ToolResult } from '../../core/tool.ts';
 import { expandVariables, type Environment } from '../../core/variables.ts';
-import { untilAborted } from '../limits.ts';
-import { resultOfOutput } from '../result.ts';
-import { redactorFor } from '../settings.ts';
+import { untilAborted } from '../calling/limits.ts';
+import { resultOfOutput } from '../calling/result.ts';
+import { redactorFor } from '../calling/settings.ts';
 import { connect, type Connection } from './connection.ts';
 import type { Endpoint } from './endpoint.ts';
 

@@ -4,7 +4,7 @@ import { isObject, tryParseJson, type JsonSchema } from '../../core/json.ts';
 import { byNearness } from '../../core/suggest.ts';
 import type { HttpCall, ToolDefinition } from '../../core/tool.ts';
 import type { Workspace } from '../../core/workspace.ts';
-import type { Changes } from '../library-text.ts';
+import type { Changes } from '../library/text.ts';
 import { listOf } from '../sources/openapi-schema.ts';
 import type { Candidate } from '../sources/source.ts';
 import {
@@ -14,7 +14,7 @@ import {
   refuseSecrets,
   splitCommandLine,
 } from '../sources/typed.ts';
-import { parametersOf } from '../template.ts';
+import { parametersOf } from '../calling/template.ts';
 import type { LibraryTool } from './flagged.ts';
 
 export interface Binding {

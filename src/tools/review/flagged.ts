@@ -8,7 +8,7 @@ import { MusterError } from '../../core/errors.ts';
 import type { Tool } from '../../core/tool.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { linkTarget, statIfPresent } from '../../system/files.ts';
-import type { ToolCatalog } from '../catalog.ts';
+import type { ToolIndex } from '../library/tool-index.ts';
 
 export type LibraryTool = Tool & Required<Pick<Tool, 'library'>>;
 
@@ -41,7 +41,7 @@ function withInnerAgents(config: AgentConfig): AgentConfig[] {
 }
 
 /** Every library tool that the project or one of its agents can see, the most used first. */
-export async function toolUsage(workspace: Workspace, catalog: ToolCatalog): Promise<ToolUsage[]> {
+export async function toolUsage(workspace: Workspace, toolIndex: ToolIndex): Promise<ToolUsage[]> {
   const usages = new Map<string, ToolUsage>();
   const usageOf = (tool: Tool | undefined): ToolUsage | undefined => {
     if (!tool?.library) return undefined;
@@ -49,7 +49,7 @@ export async function toolUsage(workspace: Workspace, catalog: ToolCatalog): Pro
     if (!usages.has(key)) usages.set(key, { tool: { ...tool, library: tool.library }, usedBy: [] });
     return usages.get(key);
   };
-  catalog.all().forEach(usageOf);
+  toolIndex.all().forEach(usageOf);
 
   for (const file of [workspace.project, workspace.home].flatMap((root) =>
     agentFilesIn(join(root, 'agents')),
@@ -58,7 +58,7 @@ export async function toolUsage(workspace: Workspace, catalog: ToolCatalog): Pro
       const { config } = await readAgentFile(file);
       for (const agent of config ? withInnerAgents(config) : []) {
         for (const name of new Set(toolNamesOf(agent))) {
-          usageOf(catalog.find(name, dirname(linkTarget(file))))?.usedBy.push({ name: agent.name, file });
+          usageOf(toolIndex.find(name, dirname(linkTarget(file))))?.usedBy.push({ name: agent.name, file });
         }
       }
     } catch (error) {

@@ -1,13 +1,13 @@
 // The steps of a review, which the flags and the dialogue share.
 import { MusterError } from '../../core/errors.ts';
-import { schemaProblems } from '../../core/json-schema.ts';
+import { schemaProblems } from '../../parsers/json-schema.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { ToolResult } from '../../core/tool.ts';
 import type { Workspace } from '../../core/workspace.ts';
-import { isBound, libraryTool } from '../catalog.ts';
-import { updateTool } from '../library-edit.ts';
-import type { Changes } from '../library-text.ts';
-import { createRunner } from '../runner.ts';
+import { isBound, libraryTool } from '../library/tool-index.ts';
+import { updateTool } from '../library/edit.ts';
+import type { Changes } from '../library/text.ts';
+import { createDispatcher } from '../calling/dispatch.ts';
 import type { LibraryTool } from './flagged.ts';
 
 function requireBound({ name, library }: LibraryTool): void {
@@ -38,11 +38,11 @@ export async function tryTool(
       hint: `See its parameters with \`muster tools review ${tool.name}\`.`,
     });
   }
-  const runner = createRunner(workspace.env, []);
+  const dispatcher = createDispatcher(workspace.env, []);
   try {
-    return await runner.run(tool, args, { workspace, signal, attachments: [], ownFiles: {} });
+    return await dispatcher.run(tool, args, { workspace, signal, attachments: [], ownFiles: {} });
   } finally {
-    await runner.close();
+    await dispatcher.close();
   }
 }
 

@@ -2,10 +2,10 @@
 import { jsonSchemaProblems } from '../../config/schema/json-schema-rules.ts';
 import { toolLibrarySchema } from '../../config/schema/tool.ts';
 import type { Tool, ToolDefinition } from '../../core/tool.ts';
-import { isBound } from '../catalog.ts';
-import { addTools, updateTool } from '../library-edit.ts';
+import { isBound } from '../library/tool-index.ts';
+import { addTools, updateTool } from '../library/edit.ts';
 import { safeName } from '../mcp/names.ts';
-import { createTwinFinder } from '../twins.ts';
+import { createTwinFinder } from '../search/twins.ts';
 import type { Candidate, ToolSource } from './source.ts';
 
 export interface Additions {

@@ -1,13 +1,12 @@
 import { resolve } from 'node:path';
 import { MusterError } from '../../core/errors.ts';
-import { isObject } from '../../core/json.ts';
-import { mapTexts } from '../../core/secrets.ts';
+import { isObject, mapTexts } from '../../core/json.ts';
 import { expandVariables } from '../../core/variables.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { httpFollow, readBody, safeUrl } from '../../system/http.ts';
 import { decodeText } from '../../system/text-file.ts';
-import { isSuccess, statusOf } from '../response.ts';
+import { isSuccess, statusOf } from '../calling/response.ts';
 import { MAX_DOCUMENT_BYTES, parseDocument, readDocument } from './document.ts';
 import { toolsOfList } from './list.ts';
 import { isUrl } from './openapi-refs.ts';

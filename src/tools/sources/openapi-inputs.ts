@@ -2,7 +2,7 @@
 import { MusterError } from '../../core/errors.ts';
 import type { JsonSchema } from '../../core/json.ts';
 import { safeName } from '../mcp/names.ts';
-import { parametersOf } from '../template.ts';
+import { parametersOf } from '../calling/template.ts';
 import type { Follow, Located } from './openapi-refs.ts';
 import { listOf, mapOf, textOf, toJsonSchema } from './openapi-schema.ts';
 

@@ -2,7 +2,7 @@
 import { regexProblems } from '../../config/schema/json-schema-rules.ts';
 import { asText, isObject, type JsonObject, type JsonSchema } from '../../core/json.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { parametersOf } from '../template.ts';
+import { parametersOf } from '../calling/template.ts';
 import type { Follow } from './openapi-refs.ts';
 
 /** A schema may refer to itself, or to the whole API. Past these, any value is taken. */

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { MusterError } from '../../core/errors.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { isInside, statIfPresent } from '../../system/files.ts';
-import { holdsSecret } from '../settings.ts';
+import { holdsSecret } from '../calling/settings.ts';
 
 const WORD = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^\s"'])+|(["']).*/gs;
 const QUOTED = /"((?:[^"\\]|\\.)*)"|'([^']*)'/gs;

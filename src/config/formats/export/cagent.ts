@@ -1,5 +1,5 @@
+import { mapTexts } from '../../../core/json.ts';
 import type { McpServer } from '../../../core/agent-config.ts';
-import { mapTexts } from '../../../core/secrets.ts';
 import { toYaml } from '../../write.ts';
 import { CAGENT_NAMES, CAGENT_TOOLSETS } from '../cagent/toolsets.ts';
 import { connectionOf, inToolsets, loseSettings, modelFor, unlessEmpty } from './parts.ts';

@@ -1,3 +1,4 @@
+import type { FinishedRun } from '../../../core/events.ts';
 import {
   Client,
   Connection,
@@ -7,7 +8,6 @@ import {
 } from '@temporalio/client';
 import { MusterError, type ErrorData } from '../../../core/errors.ts';
 import { agentOf } from '../../../core/plan.ts';
-import type { FinishedRun } from '../../../engine/run-plan.ts';
 import { unreachable, type Cluster } from '../cluster.ts';
 import { checkSize, WORKFLOW, type Job } from '../protocol.ts';
 import { endingOf, firstSighting } from './ending.ts';

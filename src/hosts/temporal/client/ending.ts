@@ -1,3 +1,4 @@
+import type { FinishedRun } from '../../../core/events.ts';
 import {
   ApplicationFailure,
   CancelledFailure,
@@ -7,7 +8,6 @@ import {
 } from '@temporalio/client';
 import { messageOf, MusterError } from '../../../core/errors.ts';
 import { isObject } from '../../../core/json.ts';
-import type { FinishedRun } from '../../../engine/run-plan.ts';
 import type { Progress } from '../protocol.ts';
 
 /** A run as far as the client has seen it. */

@@ -1,13 +1,18 @@
 // Stays with a workflow until it ends: shows its events, and carries its questions to a person and back.
+import type { Entry } from '../../../replay/entries.ts';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowNotFoundError, WorkflowUpdateFailedError, type Client } from '@temporalio/client';
 import type { ApprovalRequest, Approve } from '../../../core/approval.ts';
 import { MusterError, toMusterError } from '../../../core/errors.ts';
-import type { RunEvent } from '../../../core/events.ts';
-import type { FinishedRun } from '../../../engine/run-plan.ts';
-import type { Entry } from '../../../history/records.ts';
-import { DECIDE_UPDATE, PROGRESS_QUERY, type Decision, type Progress, type Question } from '../protocol.ts';
+import type { RunEvent, FinishedRun } from '../../../core/events.ts';
+import {
+  DECIDE_UPDATE,
+  PROGRESS_QUERY,
+  type Decision,
+  type Progress,
+  type PendingApproval,
+} from '../protocol.ts';
 import { endingOf, unfinished, type Sighting } from './ending.ts';
 
 /** Only a worker can answer a query, and the result must not wait long for one. */
@@ -22,14 +27,17 @@ export interface Following {
   pollMs?: number;
   inDoubt?: (request: ApprovalRequest) => 'repeat' | 'skip' | Promise<'repeat' | 'skip'>;
   /** What to do about a call that waits, when there is nobody to ask. */
-  laterHint: (question: Question) => string;
+  laterHint: (question: PendingApproval) => string;
 }
 
 /** Each call of the returned function passes on the new events, and gives the call that waits, if one does. */
-function createLook(run: Sighting, onEvent: Following['onEvent']): () => Promise<Question | undefined> {
+function createLook(
+  run: Sighting,
+  onEvent: Following['onEvent'],
+): () => Promise<PendingApproval | undefined> {
   let offset = 0;
   let partLine = '';
-  return async function look(): Promise<Question | undefined> {
+  return async function look(): Promise<PendingApproval | undefined> {
     const from = offset;
     // With no worker to answer, there is nothing to show for now. A lost server also fails the wait for the result.
     const progress = await run.handle.query<Progress, [number]>(PROGRESS_QUERY, from).catch(() => {});
@@ -56,7 +64,11 @@ async function decide({ handle }: Sighting, decision: Decision): Promise<void> {
   }
 }
 
-async function answerTo(question: Question, following: Following, signal: AbortSignal): Promise<boolean> {
+async function answerTo(
+  question: PendingApproval,
+  following: Following,
+  signal: AbortSignal,
+): Promise<boolean> {
   const { approve, inDoubt, laterHint } = following;
   if (question.inDoubt && inDoubt) return (await inDoubt(question)) === 'repeat';
   if (!question.inDoubt && approve) return approve(question, signal);

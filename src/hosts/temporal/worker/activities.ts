@@ -1,11 +1,13 @@
 // Each activity is one call of the local host, on the worker.
+import { REDACTED, secretsIn } from '../../../core/secrets/names.ts';
+import { mapTexts } from '../../../core/json.ts';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { toMusterError } from '../../../core/errors.ts';
 import type { RunEvent, Span } from '../../../core/events.ts';
 import type { Host } from '../../../core/host.ts';
 import type { Attachment } from '../../../core/input.ts';
 import type { PlannedAgent } from '../../../core/plan.ts';
-import { createRedactor, mapTexts, REDACTED, secretsIn } from '../../../core/secrets.ts';
+import { createRedactor } from '../../../core/secrets/redactor.ts';
 import type { Workspace } from '../../../core/workspace.ts';
 import { CancelScope } from '../../local/cancel-scope.ts';
 import { createLocalHost, type LocalRun } from '../../local/local-host.ts';

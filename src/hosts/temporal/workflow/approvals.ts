@@ -1,16 +1,16 @@
 import { condition, defineUpdate, setHandler } from '@temporalio/workflow';
 import type { Span } from '../../../core/events.ts';
-import { DECIDE_UPDATE, type Decision, type Question } from '../protocol.ts';
+import { DECIDE_UPDATE, type Decision, type PendingApproval } from '../protocol.ts';
 import type { Clock } from './clock.ts';
 
 export interface Approvals {
   /** Waits for an update that decides it, for as long as that takes. */
-  ask(request: Question): Promise<boolean>;
-  oldest(): Question | undefined;
+  ask(request: PendingApproval): Promise<boolean>;
+  oldest(): PendingApproval | undefined;
 }
 
 export function createApprovals(clock: Clock): Approvals {
-  const waiting = new Map<Span, Question>();
+  const waiting = new Map<Span, PendingApproval>();
   const granted = new Set<Span>();
 
   setHandler(

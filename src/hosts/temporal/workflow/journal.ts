@@ -1,7 +1,7 @@
+import type { Entry } from '../../../replay/entries.ts';
 import { defineQuery, proxyActivities, setHandler } from '@temporalio/workflow';
 import { MusterError } from '../../../core/errors.ts';
-import { isAboutSetup } from '../../../history/recorder.ts';
-import type { Entry } from '../../../history/records.ts';
+import { isAboutSetup } from '../../../replay/recorder.ts';
 import {
   byteLength,
   JOURNAL_QUERY,

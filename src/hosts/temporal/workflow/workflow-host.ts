@@ -1,3 +1,4 @@
+import { PARSERS } from '../../../parsers/parsers.ts';
 import { CancellationScope, proxyLocalActivities, type ActivityOptions } from '@temporalio/workflow';
 import { MusterError } from '../../../core/errors.ts';
 import type { RunEvent, Span } from '../../../core/events.ts';
@@ -101,7 +102,9 @@ export function createWorkflowHost(
           traits.set(key, known);
           return known;
         }),
-      callModel: (span, call) => ask(() => dispatch('callModel', span, { call }, REPEATABLE)),
+      // A worker has no use for the material, which would double the payload.
+      callModel: (span, call) =>
+        ask(() => dispatch('callModel', span, { call: { ...call, material: [] } }, REPEATABLE)),
       nearness: (span, text, topics) => ask(() => dispatch('nearness', span, { text, topics }, REPEATABLE)),
       listTools: (span, id) =>
         ask(() => dispatch('listTools', span, { agent: agentOf(plan, id) }, REPEATABLE)),
@@ -119,6 +122,7 @@ export function createWorkflowHost(
           .within(endsAt, expired, (inner) => work(hostIn(inner)))
           .finally(() => deadlines.delete(name));
       },
+      parsers: PARSERS,
       emit,
       now: () => Date.now(),
     };

@@ -1,4 +1,5 @@
 // The entry of the bundle that runs in Temporal's sandbox. Nothing that it imports may need Node.
+import type { FinishedRun } from '../../../core/events.ts';
 import {
   ApplicationFailure,
   CancellationScope,
@@ -9,8 +10,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { MusterError, toMusterError } from '../../../core/errors.ts';
-import { runAgent } from '../../../engine/run-agent.ts';
-import { runPlan, type FinishedRun } from '../../../engine/run-plan.ts';
+import { runPlan } from '../../../engine/run-plan.ts';
 import type { Answer, Scope } from '../../../engine/scope.ts';
 import { checkSize, FORMAT, PROGRESS_QUERY, type Job, type Progress } from '../protocol.ts';
 import { createApprovals } from './approvals.ts';
@@ -62,7 +62,7 @@ async function execute(job: Job): Promise<FinishedRun> {
       waiting: approvals.oldest(),
       soFar: soFarIn(scope),
     }));
-    return root.run(() => runAgent(scope, plan.root, { input, history }, 'root'));
+    return root.run(() => scope.runAgent(scope, plan.root, { input, history }, 'root'));
   }
 
   const { workflowId: id, runId, memo } = workflowInfo();

@@ -1,9 +1,10 @@
+import { secretsIn } from '../../../core/secrets/names.ts';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MusterError, messageOf } from '../../../core/errors.ts';
 import type { ModelReply } from '../../../core/model.ts';
-import { hideNamedSecrets } from '../../../core/named-secrets.ts';
-import { createRedactor, secretsIn } from '../../../core/secrets.ts';
+import { hideLikelyNamed } from '../../../core/secrets/by-name.ts';
+import { createRedactor } from '../../../core/secrets/redactor.ts';
 import type { Workspace } from '../../../core/workspace.ts';
 import { sha256 } from '../../../system/digest.ts';
 import { createQueue } from '../queue.ts';
@@ -51,7 +52,7 @@ export function createChatModel(workspace: Workspace, file: string, runtime: Run
     model: identity,
     holdsSecret(tokens) {
       const text = model?.detokenize(tokens);
-      return text === undefined || hideNamedSecrets(redact(text)) !== text;
+      return text === undefined || hideLikelyNamed(redact(text)) !== text;
     },
   });
 

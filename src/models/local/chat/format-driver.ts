@@ -1,4 +1,4 @@
-import { schemaProblems } from '../../../core/json-schema.ts';
+import { schemaProblems } from '../../../parsers/json-schema.ts';
 import { isObject, tryParseJson } from '../../../core/json.ts';
 import type { ModelRequest } from '../../../core/model.ts';
 import type { ToolInfo } from '../../../core/tool.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { schemaProblems } from '../../../core/json-schema.ts';
+import { schemaProblems } from '../../../parsers/json-schema.ts';
 import type { JsonSchema } from '../../../core/json.ts';
 import { toGrammarSchema } from './grammar-schema.ts';
 

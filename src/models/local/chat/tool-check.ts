@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { MusterError } from '../../../core/errors.ts';
 import { isObject, tryParseJson } from '../../../core/json.ts';
-import { CAPABLE_MODEL_HINT, type ModelReply, type ModelRequest } from '../../../core/model.ts';
+import type { ModelReply, ModelRequest } from '../../../core/model.ts';
 import { clip, oneLine } from '../../../core/text.ts';
 import type { Reporter } from '../../../core/workspace.ts';
 import { writeFileAtomic } from '../../../system/files.ts';
@@ -61,6 +61,6 @@ export async function requireToolCalls(check: ToolCheck): Promise<void> {
   }
   if (fault === '') return;
   throw new MusterError('model_incapable', `${check.name} cannot be given tools: ${fault}.`, {
-    hint: `${CAPABLE_MODEL_HINT} To check this one again, delete ${check.file}.`,
+    remedy: { action: 'capable_model', note: `To check this one again, delete ${check.file}.` },
   });
 }

@@ -2,7 +2,6 @@ import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { MusterError, messageOf } from '../../../core/errors.ts';
 import { isObject, tryParseJson } from '../../../core/json.ts';
-import { CAPABLE_MODEL_HINT } from '../../../core/model.ts';
 import type { Environment } from '../../../core/variables.ts';
 import { httpFollow } from '../../../system/http.ts';
 import type { HubSource } from '../reference.ts';
@@ -115,7 +114,7 @@ export async function requireFile(
       ? 'unset HF_HUB_OFFLINE for one run'
       : 'check the connection, HTTPS_PROXY and HF_ENDPOINT';
   throw new MusterError('model_unavailable', `Could not fetch ${source.repo}/${file}: ${answer.reason}.`, {
-    hint: `${CAPABLE_MODEL_HINT} To fetch this one, ${remedy}.`,
+    remedy: { action: 'capable_model', note: `To fetch this one, ${remedy}.` },
     cause: answer,
   });
 }

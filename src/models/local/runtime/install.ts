@@ -1,9 +1,9 @@
+import { secretsIn } from '../../../core/secrets/names.ts';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { MusterError, messageOf, systemCodeOf } from '../../../core/errors.ts';
-import { CAPABLE_MODEL_HINT } from '../../../core/model.ts';
-import { createRedactor, secretsIn } from '../../../core/secrets.ts';
+import { createRedactor } from '../../../core/secrets/redactor.ts';
 import { clip, oneLine } from '../../../core/text.ts';
 import type { Environment } from '../../../core/variables.ts';
 import type { Workspace } from '../../../core/workspace.ts';
@@ -43,7 +43,7 @@ const NPM_ARGUMENTS = [
 ];
 
 function unavailable(message: string, remedy: string): MusterError {
-  return new MusterError('model_unavailable', message, { hint: `${CAPABLE_MODEL_HINT} ${remedy}` });
+  return new MusterError('model_unavailable', message, { remedy: { action: 'capable_model', note: remedy } });
 }
 
 /** The prebuilt llama.cpp for this machine. */

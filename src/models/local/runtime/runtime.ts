@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { MusterError, messageOf } from '../../../core/errors.ts';
-import { CAPABLE_MODEL_HINT } from '../../../core/model.ts';
 import { clip, oneLine } from '../../../core/text.ts';
 import type { Workspace } from '../../../core/workspace.ts';
 import { RUNTIME_NAME, fittingBuild, runtimeFolder } from './install.ts';
@@ -41,7 +40,10 @@ export async function startRuntime(workspace: Workspace): Promise<Runtime> {
     });
   } catch (error) {
     throw new MusterError('model_unavailable', `${RUNTIME_NAME} did not start: ${messageOf(error)}`, {
-      hint: `${CAPABLE_MODEL_HINT} To install it again, delete ${folder}. On Linux it needs glibc.`,
+      remedy: {
+        action: 'capable_model',
+        note: `To install it again, delete ${folder}. On Linux it needs glibc.`,
+      },
       cause: error,
     });
   }

@@ -63,7 +63,7 @@ export function openWire(given: Connection): Wire {
   const connection: Connection = {
     ...given,
     hints: {
-      unreachable: 'Start it with `ollama serve`, check OLLAMA_HOST, or choose another model with --model.',
+      unreachable: 'Start it with `ollama serve`, or check OLLAMA_HOST.',
       notFound: `Fetch the model with \`ollama pull ${given.model}\`, or see \`ollama list\`.`,
     },
   };
@@ -93,6 +93,7 @@ export function openWire(given: Connection): Wire {
       grown = Math.max(grown, window.certain);
       throw new MusterError(error.code, `The prompt needs a context of more than ${size} tokens.`, {
         hint: error.hint,
+        remedy: error.remedy,
         retryable: true,
       });
     }

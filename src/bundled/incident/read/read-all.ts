@@ -1,0 +1,120 @@
+import { MusterError, messageOf, systemCodeOf } from '../../../core/errors.ts';
+import type { RunInput } from '../../../core/input.ts';
+import { readText } from '../../../system/lines.ts';
+import { findHeader } from '../../../system/table.ts';
+import { emptyTelemetry, type Telemetry } from '../store/telemetry.ts';
+import { formatOf, KINDS, type Format } from './formats.ts';
+import { readLogLines, soundsLikeTrouble } from './logs.ts';
+import { Skipped, type Source } from './reading.ts';
+import { listSources } from './sources.ts';
+import { Clock } from './time.ts';
+
+const HEAD_LENGTH = 32 * 1024;
+const HEAD_LINES = 100;
+
+interface Recognised {
+  source: Source;
+  head: string[];
+  format: Format;
+}
+
+/** Reads all that a run was given. A file that cannot be read becomes a note, and the rest goes on. */
+export async function readAll(
+  input: RunInput,
+  signal: AbortSignal,
+): Promise<{ telemetry: Telemetry; files: string[] }> {
+  const telemetry = emptyTelemetry();
+  const { notes } = telemetry;
+  const sources = listSources(input.attachments, notes);
+  const typed = recogniseText(input);
+  const recognised = typed ? [typed] : [];
+  for (const source of sources) {
+    signal.throwIfAborted();
+    await noting(source, notes, async () => void recognised.push(await recognise(source)));
+  }
+  // A baseline with nothing to compare it to is what the user wants looked at.
+  if (recognised.every(({ source, format }) => source.isBaseline || format.kind === 'start')) {
+    for (const { source } of recognised) source.isBaseline = false;
+  }
+
+  const isOnlyLog =
+    recognised.filter(({ source, format }) => format.kind === 'logs' && !source.isBaseline).length === 1;
+  const files: string[] = [];
+  recognised.sort((a, b) => KINDS.indexOf(a.format.kind) - KINDS.indexOf(b.format.kind));
+  for (const { source, head, format } of recognised) {
+    const [clock, skipped] = [new Clock(telemetry.startedAt), new Skipped()];
+    await noting(source, notes, async () => {
+      await format.read({ source, head, telemetry, clock, skipped, isOnlyLog, signal });
+      files.push(source.name);
+    });
+    for (const note of skipped.notes(source.name)) notes.add(note);
+    if (clock.guessed)
+      notes.add(
+        `${source.name}: "${clock.guessed}" was read with the month first. ISO 8601 leaves no doubt.`,
+      );
+  }
+  return { telemetry, files };
+}
+
+async function noting(source: Source, notes: Set<string>, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (
+      error instanceof MusterError
+        ? error.code === 'cancelled' || error.code === 'timed_out'
+        : !systemCodeOf(error)
+    )
+      throw error;
+    // The readers of lines and tables name the file themselves, by its path.
+    const message =
+      error instanceof MusterError && error.place
+        ? `${error.message.replace(error.place.file, source.name)} ${error.hint}`
+        : undefined;
+    notes.add(message ?? `${source.name} was not read: ${messageOf(error)}`);
+  }
+}
+
+async function recognise(source: Source): Promise<Recognised> {
+  let text = '';
+  try {
+    for await (const more of readText(source.content)) if ((text += more).length >= HEAD_LENGTH) break;
+  } catch (error) {
+    // The start of a damaged file is still worth reading.
+    if (!text) throw error;
+  }
+  if (!text.trim()) throw new MusterError('invalid_file', 'it is empty.');
+  const head = headOf(text);
+  const format = formatOf(source, head);
+  if (format) return { source, head, format };
+  const { columns } = findHeader(head);
+  const reason = /\.[ct]sv\b/i.test(source.name)
+    ? `none of its columns (${columns.slice(0, 8).join(', ')}) is a time, a log message or a span.`
+    : 'it does not look like logs, metrics, traces, commits or configuration.';
+  throw new MusterError('invalid_file', reason);
+}
+
+/** The text of a run is piped data, a question, or a question and then data. A question is not evidence. */
+function recogniseText({ text, attachments }: RunInput): Recognised | undefined {
+  const as = (data: string, fallback?: Format): Recognised | undefined => {
+    const content = { name: 'stdin', bytes: [Buffer.from(data)] };
+    const source = { name: 'stdin', parts: ['stdin'], content, isBaseline: false };
+    const head = headOf(data);
+    const format = formatOf(source, head) ?? fallback;
+    return format && { source, head, format };
+  };
+  if (attachments.length > 0 && /^\p{L}[^\n]*$/u.test(text.trim())) return undefined;
+  const gap = text.indexOf('\n\n');
+  const opening = gap < 0 ? '' : text.slice(0, gap);
+  const isQuestion = /^[\p{L}][^\n]*$/u.test(opening) && !as(opening);
+  const isLog = attachments.length === 0 && (soundsLikeTrouble(text) || text.trim().split('\n').length > 2);
+  return (
+    (isQuestion ? as(text.slice(gap + 2)) : undefined) ??
+    as(text, isLog ? { kind: 'logs', read: readLogLines } : undefined)
+  );
+}
+
+/** A copy, because the heads of all files are held at once. */
+function headOf(text: string): string[] {
+  return Buffer.from(text.slice(0, HEAD_LENGTH)).toString().split('\n', HEAD_LINES);
+}

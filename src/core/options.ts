@@ -1,0 +1,24 @@
+import type { Agree, Approve } from './approval.ts';
+import type { RunEvent } from './events.ts';
+
+export interface AppOptions {
+  /** Overrides every agent's model. */
+  model?: string;
+  /** Default: true. */
+  autoInstall?: boolean;
+  /** Lets `fetch_url` reach private and loopback addresses. */
+  allowPrivateNetwork?: boolean;
+}
+
+export interface CallOptions {
+  /** Files or folders to attach. */
+  files?: string[];
+  /** False keeps the run out of the history. */
+  record?: boolean;
+  signal?: AbortSignal;
+  onEvent?: (event: RunEvent) => void;
+  /** Decides on each call that writes or executes. Without it, such a call stops the run. */
+  approve?: Approve;
+  /** Decides whether an agent from an added registry may do what it asks to. Without it, the run stops. */
+  agree?: Agree;
+}

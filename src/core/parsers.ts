@@ -1,0 +1,11 @@
+import type { RunInput } from './input.ts';
+import type { JsonSchema } from './json.ts';
+
+/** Pure functions that the engine is handed, so that it needs no package. `parsers/` has them. */
+export interface Parsers {
+  /** The values of a `when` rule's field; none when it is absent. With no field, the whole input. */
+  fieldValues: (input: RunInput, field: string | undefined) => string[];
+  /** What is wrong with a value, one line for each fault. */
+  schemaProblems: (schema: JsonSchema, value: unknown) => string[];
+  stem: (word: string) => string;
+}

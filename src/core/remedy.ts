@@ -1,0 +1,38 @@
+/** What mends a failure, where that is done one way in a terminal, another through the API, and a third on the page. */
+export interface Remedy {
+  action:
+    | 'approve'
+    | 'agree'
+    | 'settle_call'
+    | 'capable_model'
+    | 'other_model'
+    | 'review_tools'
+    | 'attach_file';
+  /** Advice that holds everywhere, and comes first. */
+  note?: string;
+  /** With `settle_call`: the run in which a call was started, and may have had its effect. */
+  run_id?: string;
+}
+
+export type RemedyWords = Record<Remedy['action'], string | ((remedy: Remedy) => string)>;
+
+export const CAPABLE_MODEL_HINT: string =
+  'Set a key such as OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, or name a model: --model ollama/<name> or --model local/<file>.gguf.';
+
+/** An error's `hint` is in these words, unless a server words it again. */
+export const IN_A_TERMINAL: RemedyWords = {
+  approve: 'Run it in a terminal to be asked, or pass --yes to approve every call.',
+  agree: 'Run it in a terminal to be asked, or pass --yes to agree.',
+  settle_call: ({ run_id: id }) =>
+    `See its arguments with \`muster runs show ${id}\`, and check whether it did.\n` +
+    `If not: \`muster runs resume ${id} --redo\`. If so: \`muster runs resume ${id} --skip\`.`,
+  capable_model: CAPABLE_MODEL_HINT,
+  other_model: 'Or choose another model with --model.',
+  review_tools: 'Set it up with `muster tools review`.',
+  attach_file: 'Files are given with -f.',
+};
+
+export function wordRemedy(remedy: Remedy, words: RemedyWords): string {
+  const way = words[remedy.action];
+  return [remedy.note, typeof way === 'function' ? way(remedy) : way].filter(Boolean).join(' ');
+}

@@ -1,0 +1,17 @@
+import type { Message } from '../core/message.ts';
+import type { ModelAgent } from '../core/plan.ts';
+import type { Offer } from './offer.ts';
+import type { Task } from './scope.ts';
+
+/** One answer of a model agent, from its first step to its last. */
+export interface Turn {
+  agent: ModelAgent;
+  task: Task;
+  model: string;
+  offer: Offer;
+  system: string;
+  /** Grows as the turn goes on. */
+  messages: Message[];
+  /** What `system`, `offer` and `messages` were made from. It grows with them. */
+  material: object[];
+}

@@ -1,0 +1,26 @@
+import type { Workspace } from '../core/workspace.ts';
+import type { RunOptions, Runner } from '../runners/runner.ts';
+import { dirname, resolve } from 'node:path';
+import { agentOf, type Plan } from '../core/plan.ts';
+import type { CaseRunner } from './run-cases.ts';
+import { attach, fitToPlan } from '../runners/attachments.ts';
+
+export type CaseParts = Pick<Runner, 'run'> & { workspace: Workspace };
+
+/** Runs test cases. A case's files start at `folder`, by default the agent's. */
+export function caseRunner(
+  parts: CaseParts,
+  plan: Plan,
+  options: RunOptions = {},
+  folder: string = dirname(agentOf(plan).file),
+): CaseRunner {
+  return {
+    run: (tested, input, hooks) => parts.run(tested, input, { ...options, ...hooks, record: false }),
+    attach: (names) =>
+      fitToPlan(
+        plan,
+        names.map((name) => attach(name, resolve(folder, name))),
+        parts.workspace,
+      ),
+  };
+}

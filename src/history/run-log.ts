@@ -1,0 +1,123 @@
+import type { FinishedRun } from '../core/events.ts';
+import type { Settings } from '../config/settings.ts';
+import { MusterError } from '../core/errors.ts';
+import type { RunInput } from '../core/input.ts';
+import type { Message } from '../core/message.ts';
+import type { Plan } from '../core/plan.ts';
+import type { Workspace } from '../core/workspace.ts';
+import { unavailable, type Database } from './database.ts';
+import { RunStore } from './store.ts';
+import { insertRun, Journal, type NewRun } from './journal.ts';
+import { tracesEndpoint } from './otel/settings.ts';
+import type { RunTrace, Tracer } from './otel/tracer.ts';
+import { findRow } from './queries.ts';
+import { createIdentify } from '../identity/calls.ts';
+import { createRecorder, type Recorder } from '../replay/recorder.ts';
+import { safePlan, type SafePlan } from './safe-plan.ts';
+
+const OFF = /^(off|false|no|0)$/i;
+
+export interface RunWriter extends Recorder {
+  finish(run: FinishedRun): Promise<void>;
+}
+
+/** An app's store, and what its runs share in writing to it and in sending traces. */
+export class RunLog extends RunStore {
+  readonly isOn: boolean;
+  readonly #workspace: Workspace;
+  readonly #settings: Settings;
+  readonly #plans = new WeakMap<Plan, SafePlan>();
+  /** Conversations that are in the store, so that the next turn need not store them again. */
+  readonly #conversations = new WeakMap<Message[], { id: string; messages: Message[] }>();
+  readonly #warnings = new Set<string>();
+  #tracer: Promise<Tracer> | undefined;
+
+  constructor(workspace: Workspace, settings: Settings) {
+    super(workspace.home);
+    const variable = workspace.env.MUSTER_HISTORY;
+    this.isOn = variable ? !OFF.test(variable) : settings.history !== false;
+    this.#workspace = workspace;
+    this.#settings = settings;
+  }
+
+  safe(plan: Plan): SafePlan {
+    const safe = this.#plans.get(plan) ?? safePlan(plan, this.#workspace.env, this.#settings.model);
+    this.#plans.set(plan, safe);
+    return safe;
+  }
+
+  override async conversation(id: string): Promise<Message[]> {
+    const isFinal = (await this.get(id))?.status === 'completed';
+    const messages = await super.conversation(id);
+    return isFinal ? this.#remember(id, messages) : messages;
+  }
+
+  /** Adds a run to the store. Gives nothing, after a warning, when the store cannot be written. */
+  async begin(plan: Plan, run: NewRun): Promise<RunWriter | undefined> {
+    const safe = this.safe(plan);
+    const { history = [] } = run.setup;
+    const known = this.#conversations.get(history);
+    try {
+      return await this.use((database) => {
+        const isStored =
+          known && sharedLength(known.messages, history) === Math.max(history.length, known.messages.length);
+        const follows = isStored && findRow(database, known.id) ? known.id : undefined;
+        const setup = follows ? { ...run.setup, history: undefined } : run.setup;
+        return this.record(database, safe, insertRun(database, safe, { ...run, setup, follows }), 0, history);
+      });
+    } catch (error) {
+      if (error instanceof MusterError && error.code === 'already_exists') throw error;
+      this.#warn(error);
+      return undefined;
+    }
+  }
+
+  /** For a run that this process owns, whose journal has `length` entries. */
+  record(database: Database, safe: SafePlan, number: number, length: number, history: Message[]): RunWriter {
+    const journal = new Journal(database, safe, number, length, (error) => this.#warn(error));
+    if (length > 0) journal.add({ at: Date.now(), resumed: true });
+    return {
+      ...createRecorder(journal, createIdentify(safe.stringify)),
+      finish: async ({ messages, ...result }) => {
+        const kept = sharedLength(history, messages);
+        const isStored = await journal.finish(result, { kept, added: messages.slice(kept) });
+        // A run that did not complete may be resumed, which would change its conversation under the next turn.
+        if (isStored && result.status === 'completed') this.#remember(result.run_id, messages);
+      },
+    };
+  }
+
+  /** Gives nothing unless the environment asks for traces. */
+  async trace(id: string, input: RunInput, plan: Plan): Promise<RunTrace | undefined> {
+    const endpoint = tracesEndpoint(this.#workspace.env);
+    if (!endpoint) return undefined;
+    this.#tracer ??= import('./otel/tracer.ts').then(({ createTracer }) =>
+      createTracer(this.#workspace, endpoint),
+    );
+    return (await this.#tracer).start(id, input.text, this.safe(plan));
+  }
+
+  /** Sends the last traces, too. */
+  async shutDown(): Promise<void> {
+    this.close();
+    await (await this.#tracer)?.close();
+  }
+
+  #remember(id: string, messages: Message[]): Message[] {
+    // The copy shows whether the caller has changed the list since.
+    this.#conversations.set(messages, { id, messages: [...messages] });
+    return messages;
+  }
+
+  #warn(cause: unknown): void {
+    const { message, hint } = unavailable(this.file, cause);
+    if (this.#warnings.has(message)) return;
+    this.#warnings.add(message);
+    this.#workspace.reporter.warn(`${message} The run goes on unrecorded. ${hint ?? ''}`.trim());
+  }
+}
+
+function sharedLength(a: Message[], b: Message[]): number {
+  const different = a.findIndex((message, index) => message !== b[index]);
+  return different < 0 ? a.length : different;
+}

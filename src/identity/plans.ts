@@ -1,0 +1,70 @@
+import { relative } from 'node:path';
+import { mapTexts } from '../core/json.ts';
+import type { Plan, PlannedAgent } from '../core/plan.ts';
+import type { Workspace } from '../core/workspace.ts';
+import { isInside } from '../system/files.ts';
+import { identityOf } from './identity.ts';
+
+/** A copy whose paths are the same wherever these folders are. */
+export function withoutFolders<T>(value: T, folders: string[]): T {
+  return mapTexts(value, (text) => {
+    const folder = folders.find((root) => text.startsWith(root) && isInside(root, text));
+    return folder ? relative(folder, text).replaceAll('\\', '/') : text;
+  });
+}
+
+/** The keys are stored, by way of the hash. A new one leaves earlier identities alone while it is undefined. */
+function writtenOfKind(agent: PlannedAgent): object {
+  switch (agent.kind) {
+    case 'agent':
+      return {
+        instruction: agent.instruction,
+        reads: agent.reads,
+        add_date: agent.addDate,
+        offered: agent.offered,
+        prefetch: agent.prefetch,
+        deny: agent.deny,
+        mcp_servers: agent.mcpServers,
+        output_schema: agent.outputSchema,
+        sub_agents: agent.subAgents.map((one) => [
+          one.name,
+          one.agent,
+          one.description,
+          one.expectedBehavior,
+          one.when,
+          one.handoff,
+        ]),
+      };
+    case 'panel':
+      return {
+        members: agent.members.map((one) => [one.name, one.sees, 'agent' in one ? one.agent : one.tool]),
+        signals: agent.extractors,
+        synthesiser: agent.synthesiser,
+        quorum: agent.quorum,
+        concurrency: agent.concurrency,
+        timeout_seconds: agent.timeoutSeconds,
+      };
+    case 'sequence':
+      return {
+        steps: agent.steps.map((step) => [step.name, step.agent]),
+        parallel: agent.parallel,
+        repeat: agent.repeat,
+        until: agent.until,
+      };
+  }
+}
+
+function writtenOf(agent: PlannedAgent): object {
+  const { kind, name, description, model, limits, outputKey: output_key } = agent;
+  const tools = agent.tools.map((tool) => [tool.name, tool.library?.definition]);
+  return { kind, name, description, model, limits, output_key, tools, ...writtenOfKind(agent) };
+}
+
+/** It stays the same when the project moves, and when only the steering of an embedded model changes. */
+export function planIdentity({ root, agents }: Plan, { project, home }: Workspace): string {
+  const folders = [home, project];
+  const written = Object.values(agents).map((agent) =>
+    withoutFolders([agent.id, writtenOf(agent)] as const, folders),
+  );
+  return identityOf([withoutFolders(root, folders), Object.fromEntries(written)]);
+}

@@ -1,0 +1,44 @@
+import type { AgentConfig } from '../core/agent-config.ts';
+import type { Plan, ResolvedAgent } from '../core/plan.ts';
+import { resolveAgent } from '../resolver/names/resolve.ts';
+import { planAgent, type Planned, type PlanServices } from './plan.ts';
+
+/** With no reference, each takes the default agent. */
+export interface Planner {
+  resolve(reference?: string): Promise<ResolvedAgent>;
+  /** Reports problems in files instead of throwing them. A reference that leads nowhere is still thrown. */
+  check(agent?: string | AgentConfig): Promise<Planned>;
+  plan(agent?: string | AgentConfig): Promise<Plan>;
+}
+
+export function planOrThrow({ plan, failure }: Planned): Plan {
+  if (!plan) throw failure;
+  return plan;
+}
+
+export function createPlanner(
+  services: Omit<PlanServices, 'resolve'>,
+  { autoInstall, defaultAgent }: { autoInstall: boolean; defaultAgent?: string },
+): Planner {
+  const { workspace } = services;
+
+  /** For one plan, in which a panel may name the same agent thousands of times. */
+  function rememberingResolver(): PlanServices['resolve'] {
+    const resolved = new Map<string, ResolvedAgent>();
+    return async (reference, from) => {
+      const key = JSON.stringify([reference, from]);
+      const agent = resolved.get(key) ?? (await resolveAgent(workspace, reference, { from, autoInstall }));
+      resolved.set(key, agent);
+      return agent;
+    };
+  }
+
+  const resolve: Planner['resolve'] = (reference) =>
+    resolveAgent(workspace, reference, { autoInstall, defaultAgent });
+  const check: Planner['check'] = async (agent) =>
+    planAgent(typeof agent === 'object' ? agent : (await resolve(agent)).path, {
+      ...services,
+      resolve: rememberingResolver(),
+    });
+  return { resolve, check, plan: async (agent) => planOrThrow(await check(agent)) };
+}

@@ -1,0 +1,43 @@
+// "Billing should ask for the invoice number" changes the sub-agent's own file, and none of its parent's rules.
+import { dirname, resolve } from 'node:path';
+import type { AgentConfig } from '../../core/agent-config.ts';
+import { MusterError } from '../../core/errors.ts';
+import { statIfPresent } from '../../system/files.ts';
+import { oneOf, type Ask, type SmallQuestion } from '../model/ask.ts';
+import { isNamedIn } from '../model/fidelity.ts';
+import { partsOf } from '../result.ts';
+
+export const ABOUT_PART: SmallQuestion = {
+  system: `Each message asks for a change, and names a team. Classify it with one word.
+routing: it changes which items the team gets, or drops the team.
+manner: it changes what the team says or does with an item.`,
+  examples: [
+    ['Baggage should also get questions on prams', 'routing'],
+    ['the Concierge must always greet guests by name', 'manner'],
+    ['we have no Porter any more', 'routing'],
+    ['tell the Engineer to stop promising dates', 'manner'],
+    ['send broken lamps to the Engineer', 'routing'],
+  ],
+  answerTokens: 3,
+};
+
+/** The file of the one sub-agent whose own work is to change. Nothing when the change is the parent's. */
+export async function subAgentToChange(
+  ask: Ask,
+  parent: AgentConfig,
+  file: string,
+  words: string,
+): Promise<string | undefined> {
+  const [part, another] = partsOf(parent).filter(({ name }) => isNamedIn(words, name));
+  if (!part || another || oneOf(await ask(ABOUT_PART, words), ['routing', 'manner']) !== 'manner')
+    return undefined;
+  const own = part.agent && resolve(dirname(file), part.agent);
+  if (own && statIfPresent(own)?.isFile()) return own;
+  throw new MusterError(
+    'usage',
+    `That is a change to ${part.name}, which has no file beside ${parent.name}'s.`,
+    {
+      hint: `Change it where it is defined. For an agent of its own: \`muster edit ${part.agent ?? part.name} "<change>"\`.`,
+    },
+  );
+}

@@ -1,0 +1,72 @@
+import type { ToolIndex } from '../tools/library/tool-index.ts';
+import type { Models } from '../models/models.ts';
+import type { Planner } from '../planner/planner.ts';
+import type { CaseParts } from '../evals/case-runner.ts';
+import type { Session } from './context.ts';
+import { secretsIn } from '../core/secrets/names.ts';
+import { dirname } from 'node:path';
+import { isReservedName } from '../resolver/names/bundled.ts';
+import { listAgents } from '../resolver/names/list.ts';
+import type { Embed, Model } from '../core/model.ts';
+import { createRedactor } from '../core/secrets/redactor.ts';
+import type { PlastesContext } from './context.ts';
+import type { Edited, EditOptions } from './edit/edit.ts';
+import { generate, type GenerateOptions } from './generate.ts';
+import type { Generation, NeedsClarification } from './result.ts';
+import { searchTools } from '../tools/search/search.ts';
+import { tryCases } from './trial/try-cases.ts';
+
+export type PlastesParts = CaseParts & Planner & { models: Models; tools: ToolIndex };
+
+async function contextFor(
+  parts: PlastesParts,
+  session: Session,
+  agentFolder?: string,
+): Promise<PlastesContext> {
+  const { workspace, models } = parts;
+  const { signal = new AbortController().signal, ask } = session;
+  const tools = parts.tools.all(agentFolder);
+  const offered = tools.filter(({ structural }) => !structural);
+  let model: Promise<Model> | undefined;
+  let embedder: Promise<Embed | undefined> | undefined;
+
+  const openModel = (): Promise<Model> => (model ??= models.open([], signal));
+  // A capable model picks well from a search by words alone, so it never waits for a download.
+  const openEmbedder = (): Promise<Embed | undefined> =>
+    (embedder ??= openModel().then(({ traits }) =>
+      models.embedder(traits.decides ? 'cached' : 'fetch', signal),
+    ));
+
+  return {
+    workspace,
+    signal,
+    ask,
+    openModel,
+    tools,
+    searchTools: async (text, limit) =>
+      searchTools(workspace, offered, text, { limit, embed: await openEmbedder() }),
+    agents: (await listAgents(workspace)).filter(({ problem }) => !problem),
+    isReservedName,
+    redact: createRedactor(secretsIn(workspace.env)),
+    tryCases: (file) => tryCases(parts, file, signal),
+  };
+}
+
+export async function generateWith(
+  parts: PlastesParts,
+  request: string,
+  options: GenerateOptions & Session = {},
+): Promise<Generation> {
+  return generate(await contextFor(parts, options), request, options);
+}
+
+export async function editWith(
+  parts: PlastesParts,
+  reference: string,
+  change: string,
+  options: EditOptions & Session,
+): Promise<Edited | NeedsClarification> {
+  const { path } = await parts.resolve(reference);
+  const { edit } = await import('./edit/edit.ts');
+  return edit(await contextFor(parts, options, dirname(path)), path, change, options);
+}

@@ -1,0 +1,5 @@
+import type { RunLog } from '../../history/run-log.ts';
+import type { PlastesParts } from '../../plastes/session.ts';
+
+/** What a server needs of the rest of Muster. */
+export type ServerParts = PlastesParts & { history: RunLog };
