@@ -1,6 +1,6 @@
 // Whether a batch's memory stays flat as its input grows, and whether --rate holds.
+import { table } from '../src/cli/columns.ts';
 import { join } from 'node:path';
-import { table } from '../src/cli/terminal.ts';
 import { CLI } from '../test/support/cli.ts';
 import { startScriptedModel } from '../test/support/scripted-model.ts';
 import { measureNode, scratchFolder } from './support/measure.ts';

@@ -1,9 +1,9 @@
 // Kills installs and updates at random moments, and counts those left broken.
 // Usage: npm run bench -- kills [trials] [seed]
+import { table } from '../src/cli/columns.ts';
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { table } from '../src/cli/terminal.ts';
 import { messageOf } from '../src/core/errors.ts';
 import {
   killAfter,

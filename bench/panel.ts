@@ -1,7 +1,7 @@
 // What a panel costs: members side by side, a large fan-out against bare `fetch`, and the aggregator's growth.
+import { table } from '../src/cli/columns.ts';
 import { stemmer } from 'stemmer';
 import { join } from 'node:path';
-import { table } from '../src/cli/terminal.ts';
 import { aggregate, type Contribution } from '../src/engine/panel/aggregator.ts';
 import { CLI } from '../test/support/cli.ts';
 import { startScriptedModel } from '../test/support/scripted-model.ts';

@@ -1,8 +1,8 @@
 // The whole CLI beside a bare `fetch` script and four frameworks, on one scripted server, in turns.
 // Usage: npm run bench -- peers [--scenarios a,b] [--contenders a,b] [--rounds N]
+import { table } from '../src/cli/columns.ts';
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
-import { table } from '../src/cli/terminal.ts';
 import { CONTENDERS, FRAMEWORKS, installFrameworks, openArena } from './peers/arena.ts';
 import { inTurns, measureNode, type Cost } from './support/measure.ts';
 
@@ -87,7 +87,7 @@ async function startUp(rounds: number): Promise<void> {
 async function oneCall(rounds: number): Promise<void> {
   const costs = await inTurnsForAll(rounds, (name) => arena.run(name, { calls: 1, agents: 1 }));
   show(costs);
-  target('time against fetch', costs.muster.ms / costs.fetch.ms, 1.3);
+  target('time against fetch', costs.muster.ms / costs.fetch.ms, 1);
   aheadOfFrameworks('time', costs, 'ms');
 }
 
@@ -99,13 +99,13 @@ async function eachStep(rounds: number): Promise<void> {
     return { ...long, ms: (long.ms - short.ms) / STEPS, cpuMs: (long.cpuMs - short.cpuMs) / STEPS };
   });
   show(costs, 2);
-  target('CPU against fetch', costs.muster.cpuMs / costs.fetch.cpuMs, 1.3);
+  target('CPU against fetch', costs.muster.cpuMs / costs.fetch.cpuMs, 1);
 }
 
 async function fanOut(rounds: number): Promise<void> {
   const costs = await inTurnsForAll(rounds, (name) => arena.run(name, { calls: 1, agents: 1000 }));
   show(costs);
-  target('time against fetch', costs.muster.ms / costs.fetch.ms, 1.3);
+  target('time against fetch', costs.muster.ms / costs.fetch.ms, 1);
   aheadOfFrameworks('memory', costs, 'peakMiB');
 }
 

@@ -1,7 +1,7 @@
 // Kills runs at random moments and resumes them. Arguments: how many (100), and a seed (1).
+import { table } from '../src/cli/columns.ts';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { table } from '../src/cli/terminal.ts';
 import { KILLED_PROJECT, startKillRange } from '../test/history/killing.ts';
 import { scratchFolder } from './support/measure.ts';
 

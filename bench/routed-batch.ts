@@ -4,12 +4,12 @@
 //
 // Each is a whole process. The batch also scores the routes, records each run, has a scripted model answer for the
 // chosen sub-agent, and writes the output. That model's server takes its processor time from the same cores.
+import { table } from '../src/cli/columns.ts';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { createReporter } from '../src/cli/reporter.ts';
-import { table } from '../src/cli/terminal.ts';
 import { prepareModel } from '../src/models/local/fetch/model-file.ts';
 import { EMBEDDER } from '../src/models/local/known-models.ts';
 import { runtimeFolder } from '../src/models/local/runtime/install.ts';

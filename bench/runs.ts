@@ -1,6 +1,6 @@
 // What the history costs: a listing with 100,000 runs stored, and recording against the same run without it.
+import { table } from '../src/cli/columns.ts';
 import { join } from 'node:path';
-import { table } from '../src/cli/terminal.ts';
 import { Database, historyFile } from '../src/history/database.ts';
 import { CLI } from '../test/support/cli.ts';
 import { startScriptedModel } from '../test/support/scripted-model.ts';

@@ -1,10 +1,10 @@
 // `muster serve` on loopback with a scripted model: the time that it adds, many streams at once, and its memory.
 // Usage: npm run bench -- server [latency] [streams] [memory]
+import { table } from '../src/cli/columns.ts';
 import { once } from 'node:events';
 import { Agent, request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { table } from '../src/cli/terminal.ts';
 import { addressOf } from '../test/server/start.ts';
 import { startCli } from '../test/support/cli.ts';
 import { startScriptedModel } from '../test/support/scripted-model.ts';

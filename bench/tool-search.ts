@@ -1,10 +1,10 @@
 // How well `tools search` finds the tools of a request, and how long it takes in a large library.
+import { table } from '../src/cli/columns.ts';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { usingApp } from '../src/app/app.ts';
-import { table } from '../src/cli/terminal.ts';
 import type { Embed } from '../src/core/model.ts';
 import type { Workspace } from '../src/core/workspace.ts';
 import { openWorkspace } from '../src/system/workspace.ts';

@@ -1,5 +1,6 @@
 // Times `muster which` with ten agents, and with 10,000 in a registry and 1,000 installed and pinned.
 // Usage: npm run bench -- which [rounds]
+import { table } from '../src/cli/columns.ts';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,7 +10,6 @@ import { installAgents } from '../src/resolver/installs/install.ts';
 import { addRegistry } from '../src/resolver/registries/added.ts';
 import { archivePath, INDEX } from '../src/resolver/registries/muster-index.ts';
 import { storedJson } from '../src/resolver/stored-format.ts';
-import { table } from '../src/cli/terminal.ts';
 import { openWorkspace } from '../src/system/workspace.ts';
 import { packageOf } from '../test/resolver/packages.ts';
 import { CLI } from '../test/support/cli.ts';

@@ -1,9 +1,9 @@
 // Whether a second worker doubles a batch's rate, and whether each row appears once when one is killed.
 // Usage: npm run bench -- workers <address of a Temporal server> [calls at once, for the rates]
+import { table } from '../src/cli/columns.ts';
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { table } from '../src/cli/terminal.ts';
 import { startCli } from '../test/support/cli.ts';
 import { startScriptedModel } from '../test/support/scripted-model.ts';
 import { SERVER, startWorker } from '../test/temporal/workers.ts';

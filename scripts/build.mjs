@@ -1,6 +1,8 @@
 // Bundles the CLI and the library. Each `import()` becomes a chunk, so a command loads only what it uses.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { deflateSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
 import { writeChunks, writeEntry } from './build-chunks.mjs';
 import { licenceNotices } from './build-licences.mjs';
@@ -34,6 +36,29 @@ const withoutZodLocales = {
     }));
   },
 };
+
+/**
+ * jschardet unpacks its models at the first call, to name the text's language, which doubles the time of a short run.
+ * Without that only Windows-1252 needs them, so their megabyte waits in a file of its own.
+ */
+const withLazyCharsetModels = (root) => ({
+  name: 'with-lazy-charset-models',
+  setup(build) {
+    build.onLoad({ filter: /jschardet[\\/]build[\\/]pipeline[\\/]language\.js$/ }, () => ({
+      contents: 'export const fillLanguages = (_data, results) => results;',
+    }));
+    build.onLoad({ filter: /jschardet[\\/]build[\\/]models[\\/]models\.bin\.js$/ }, async ({ path }) => {
+      const { readBytes } = await import(pathToFileURL(path).href);
+      mkdirSync(join(root, 'dist'), { recursive: true });
+      writeFileSync(join(root, 'dist', 'charsets.bin'), deflateSync(readBytes(), { level: 1 }));
+      return {
+        contents: `let bytes;
+          export const readBytes = () => (bytes ??= new Uint8Array(process.getBuiltinModule('node:zlib').inflateSync(
+            process.getBuiltinModule('node:fs').readFileSync(new URL('charsets.bin', import.meta.url)))));`,
+      };
+    });
+  },
+});
 
 /** Commander needs `child_process` only for commands that are programs of their own, and it is slow to load. */
 const withLazyChildProcess = {
@@ -83,7 +108,7 @@ export async function build(root) {
     external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
     minifyWhitespace: true,
     minifySyntax: true,
-    plugins: [withoutZodLocales, withLazyChildProcess],
+    plugins: [withoutZodLocales, withLazyCharsetModels(root), withLazyChildProcess],
     metafile: true,
     logLevel: 'warning',
   });

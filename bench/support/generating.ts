@@ -1,4 +1,5 @@
 // What the benchmarks of Plastes share: their arguments, a scratch project, and the table of results.
+import { table } from '../../src/cli/columns.ts';
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,7 +7,6 @@ import { parseArgs } from 'node:util';
 import { usingApp, type App } from '../../src/app/app.ts';
 import { generateWith } from '../../src/app/plastes.ts';
 import { answerForStandIns, withStandIns } from '../../src/plastes/trial/stand-ins.ts';
-import { table } from '../../src/cli/terminal.ts';
 import { messageOf } from '../../src/core/errors.ts';
 import type { Plan } from '../../src/core/plan.ts';
 import type { ToolDefinition } from '../../src/core/tool.ts';

@@ -2,14 +2,14 @@ import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mapInOrder } from './in-order.ts';
-import { csvCell } from './output.ts';
+import { csvRow } from './output.ts';
 
 test('a cell reads back as it was, and never as a formula', () => {
   const text = fc
     .array(fc.constantFrom('=', '+', '-', '@', '"', ',', '\n', '\r', '\t', ' ', 'a', '1'))
     .map((parts) => parts.join(''));
   const property = fc.property(text, (given) => {
-    const [[, read]] = parse(`x,${csvCell(given)}\n`, { record_delimiter: '\n' });
+    const [[, read]] = parse(csvRow(['x', given]), { record_delimiter: '\n' });
     expect([given, `'${given}`]).toContain(read);
     if (Number.isNaN(Number(read.replace(',', '.')))) expect(read).not.toMatch(/^\s*[=+\-@]/);
   });

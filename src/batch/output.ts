@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import { stringify } from 'csv-stringify/sync';
 import { MusterError } from '../core/errors.ts';
 import type { RunResult } from '../core/events.ts';
 import { asText, type JsonObject } from '../core/json.ts';
@@ -24,19 +25,22 @@ function ownName(name: string, all: string[]): string {
   return free;
 }
 
-/** Quotes alone do not stop a spreadsheet from running a formula; a leading apostrophe does. */
-export function csvCell(value: unknown): string {
-  const given = asText(value ?? '');
-  const text = STARTS_A_FORMULA.test(given) && !PLAIN_NUMBER.test(given) ? `'${given}` : given;
-  return /[",;\t\r\n]|^\s|\s$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+/** Quotes alone do not stop a spreadsheet from running a formula. csv-stringify's own guard would spoil `-5`. */
+function withoutFormula(value: unknown): string {
+  const text = asText(value ?? '');
+  return STARTS_A_FORMULA.test(text) && !PLAIN_NUMBER.test(text) ? `'${text}` : text;
+}
+
+/** Some spreadsheets also split at a semicolon or a tab, and trim what is not in quotes. */
+export function csvRow(cells: unknown[]): string {
+  return stringify([cells.map(withoutFormula)], { quoted_match: /[;\t\r]|^\s|\s$/ });
 }
 
 function csvFormat(columns: string[]): OutputFormat {
-  const row = (cells: unknown[]): string => `${cells.map(csvCell).join(',')}\n`;
   return {
-    header: row([...columns.map((name) => ownName(name, columns)), ...RESULT_COLUMNS]),
+    header: csvRow([...columns.map((name) => ownName(name, columns)), ...RESULT_COLUMNS]),
     line: (fields, { status, output, delegated_to, error, run_id }) =>
-      row([
+      csvRow([
         ...columns.map((name) => fields[name]),
         status,
         output,

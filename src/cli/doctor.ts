@@ -1,3 +1,4 @@
+import { table } from './columns.ts';
 import { secretsIn } from '../core/secrets/names.ts';
 import { mapTexts } from '../core/json.ts';
 import { accessSync, constants } from 'node:fs';
@@ -13,7 +14,7 @@ import type { Workspace } from '../core/workspace.ts';
 import { localStatus } from '../models/local/status.ts';
 import { nearestPresent, statIfPresent } from '../system/files.ts';
 import type { Cli, Outcome } from './command.ts';
-import { asInvoked, styleFor, table } from './terminal.ts';
+import { asInvoked, styleFor } from './terminal.ts';
 
 interface Finding {
   /** A `warning` limits what Muster can do, and an `error` stops it. */

@@ -1,5 +1,5 @@
+import { listing } from './columns.ts';
 import { afterEach, expect, test, vi } from 'vitest';
-import { listing } from './terminal.ts';
 
 afterEach(() => void vi.unstubAllGlobals());
 

@@ -1,5 +1,3 @@
-import { clip } from '../core/text.ts';
-
 /** Control characters, except tab, line feed and the sequences that only set a colour. */
 // oxlint-disable-next-line no-control-regex
 const CONTROLS = /\x1b(?!\[[\d;]*m)|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]/g;
@@ -47,26 +45,4 @@ export function invokedAs(): string {
 /** Rewrites each command in backticks to start the way this one was started. */
 export function asInvoked(text: string): string {
   return text.replaceAll('`muster ', () => `\`${invokedAs()} `);
-}
-
-/** Lines up rows of plain text. */
-export function table(rows: string[][]): string {
-  const widths: number[] = [];
-  for (const row of rows)
-    row.forEach((cell, index) => (widths[index] = Math.max(widths[index] ?? 0, cell.length)));
-  return rows
-    .map((row) =>
-      row
-        .map((cell, index) => cell.padEnd(widths[index] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
-}
-
-/** A table whose rows are cut to fit a terminal, except those that must be read whole. */
-export function listing(rows: string[][], isWhole: (row: number) => boolean = () => false): string {
-  const lines = table(rows).split('\n');
-  const width = (process.stdout.isTTY && process.stdout.columns) || Infinity;
-  return lines.map((line, row) => (isWhole(row) ? line : clip(line, width))).join('\n');
 }

@@ -54,6 +54,20 @@ function proxyAgent(proxy: string, secure: boolean): Promise<Agent> {
   return agent;
 }
 
+/** An `import` of these reads every export, and in newer releases one of them loads all of `fetch`. */
+function transportFor({ protocol }: URL): typeof import('node:http') | typeof import('node:https') {
+  return protocol === 'https:'
+    ? process.getBuiltinModule('node:https')
+    : process.getBuiltinModule('node:http');
+}
+
+/** The pool of connections for an address, which goes through the user's proxy if there is one. */
+export function agentFor(url: URL, env: Environment): Agent | Promise<Agent> {
+  const proxy = proxyFor(url, env);
+  if (proxy) return proxyAgent(proxy, url.protocol === 'https:');
+  return (directAgents[url.protocol] ??= new (transportFor(url).Agent)(POOL));
+}
+
 /** An address without the parts that may hold a secret. */
 export function safeUrl(url: string | URL): string {
   const { origin, pathname } = new URL(url);
@@ -102,18 +116,14 @@ export async function httpRequest(address: string | URL, options: HttpOptions): 
 async function send(url: URL, options: HttpOptions, mayReuse: boolean): Promise<IncomingMessage> {
   const { env, method, headers, body, signal, lookup, idleSeconds = 300, connectSeconds = 10 } = options;
   const isRepeatable = mayReuse && (options.isRepeatable ?? /^(GET|HEAD)$/i.test(method ?? 'GET'));
-  const secure = url.protocol === 'https:';
-  // An `import` of these reads every export, and in newer releases one of them loads all of `fetch`.
-  const transport = secure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
   const proxy = proxyFor(url, env);
-  const pool = (directAgents[url.protocol] ??= new transport.Agent(POOL));
-  const agent = proxy ? await proxyAgent(proxy, secure) : mayReuse && pool;
+  const agent = (proxy !== undefined || mayReuse) && (await agentFor(url, env));
   signal?.throwIfAborted();
 
   return new Promise((resolve, reject) => {
     let response: IncomingMessage | undefined;
     let hasFailed = false;
-    const outgoing = transport.request(
+    const outgoing = transportFor(url).request(
       url,
       { method, headers, lookup, agent, timeout: idleSeconds * 1000 },
       (incoming) => {

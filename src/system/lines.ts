@@ -2,8 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import iconv from 'iconv-lite';
 import { MusterError, systemCodeOf } from '../core/errors.ts';
-import { decodeWindows1252, encodingOf, formatBytes, looksBinary } from './text-file.ts';
+import { decodeText, encodingOf, isUtf16, formatBytes, looksBinary } from './text-file.ts';
 
 const HEAD_BYTES = 4096;
 const MAX_LINE_LENGTH = 16 * 1024 ** 2;
@@ -121,10 +122,9 @@ function decoderFor(head: Buffer, file: string): Decoder {
       hint: 'Unpack it if it is an archive, or export it as text or CSV.',
     });
   }
-  const encoding = encodingOf(head);
-  if (encoding !== 'utf-8') {
-    const decoder = new TextDecoder(encoding);
-    return (bytes) => decoder.decode(bytes, { stream: bytes !== undefined });
+  if (isUtf16(head)) {
+    const decoder = iconv.getDecoder(encodingOf(head.subarray(0, HEAD_BYTES)));
+    return (bytes) => (bytes ? decoder.write(bytes) : (decoder.end() ?? ''));
   }
   let held: Buffer = Buffer.alloc(0);
   return (bytes) => {
@@ -154,13 +154,13 @@ function endOfWholeCharacters(bytes: Buffer): number {
   return bytes.length;
 }
 
-/** Decides line by line, so that one stray byte does not garble the UTF-8 around it. */
+/** Decides line by line, so that one stray byte in a log does not garble the UTF-8 around it. */
 function decodeMixed(bytes: Buffer): string {
+  // Detection reads about 15 MB a second, which would add a minute to a log of 1 GB.
   if (isUtf8(bytes)) return bytes.toString('utf8');
   return bytes
     .toString('latin1')
-    .split('\n')
-    .map((line) => Buffer.from(line, 'latin1'))
-    .map((line) => (isUtf8(line) ? line.toString('utf8') : decodeWindows1252(line)))
-    .join('\n');
+    .replace(/[^\r\n]+/g, (line) =>
+      /[\x80-\xFF]/.test(line) ? decodeText(Buffer.from(line, 'latin1')) : line,
+    );
 }

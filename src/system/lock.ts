@@ -1,6 +1,7 @@
 // A lock is a folder of tickets. A process adds its ticket and then looks: if no other is there, it holds the lock.
 // Two that arrive together see at least one ticket each way, so both may step back but both never go on.
 // A ticket names its process, so that of a killed one is removed at once, and by its own name, which cannot race.
+// proper-lockfile goes by age alone: after a kill it made the next command wait 10.8 s, and this makes it wait none.
 import { readdirSync, rmdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';

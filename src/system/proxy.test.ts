@@ -39,3 +39,15 @@ test.each(['socks5://me:secret@proxy.test', 'http://me:secret@'])(
     );
   },
 );
+
+test.each([
+  ['10.1.2.3', '10.0.0.0/8', true],
+  ['11.1.2.3', '10.0.0.0/8', false],
+  ['[fd00::1]', '10.0.0.0/8, fd00::/8', true],
+  ['api.test', '0.0.0.0/0', false],
+  ['10.1.2.3', '10.0.0.0/99', false],
+])('%s is in NO_PROXY=%s: %s', (host, NO_PROXY, isExempt) => {
+  expect(proxyFor(new URL(`https://${host}`), { HTTPS_PROXY: PROXY, NO_PROXY })).toBe(
+    isExempt ? undefined : PROXY,
+  );
+});

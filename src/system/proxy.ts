@@ -8,6 +8,19 @@ function isLoopbackHost(hostname: string): boolean {
   return /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(hostname);
 }
 
+function isInRange({ hostname }: URL, range: string): boolean {
+  const { BlockList, isIP } = process.getBuiltinModule('node:net');
+  const [network = '', bits] = range.split('/');
+  const address = hostname.replace(/^\[|\]$/g, '');
+  const version = isIP(address);
+  const family = version === 4 ? 'ipv4' : 'ipv6';
+  if (!version || isIP(network) !== version || Number(bits) > (version === 4 ? 32 : 128)) return false;
+  const list = new BlockList();
+  list.addSubnet(network, Number(bits), family);
+  return list.check(address, family);
+}
+
+/** proxy-from-env knows no ranges and reads only `process.env`; uses-proxy takes `orp.test` to cover `corp.test`. */
 function isExempt(url: URL, noProxy: string): boolean {
   const port = url.port || (url.protocol === 'https:' ? '443' : '80');
   return noProxy
@@ -15,6 +28,7 @@ function isExempt(url: URL, noProxy: string): boolean {
     .split(/[\s,]+/)
     .filter(Boolean)
     .some((entry) => {
+      if (/\/\d+$/.test(entry)) return isInRange(url, entry);
       const [, host = '', onlyPort = port] = /^\*?\.?(.*?)(?::(\d+))?$/.exec(entry) ?? [];
       return onlyPort === port && (host === '' || url.hostname === host || url.hostname.endsWith(`.${host}`));
     });

@@ -99,7 +99,7 @@ interface RowSplitter {
   unclosed(): { line: number; length: number } | undefined;
 }
 
-/** Searches with `indexOf`, which on logs is several times as fast as a parser that visits each byte. */
+/** csv-parse takes 3.3 times as long on logs and traces, which puts incident-agent past its 2 s for a case. */
 function createRowSplitter(delimiter: string): RowSplitter {
   let row: Row = { line: 0, cells: [] };
   let quoted: string | undefined;

@@ -1,40 +1,32 @@
 import { readFileSync, statSync } from 'node:fs';
+import iconv from 'iconv-lite';
+import { chardet } from 'jschardet';
 import { MusterError } from '../core/errors.ts';
 
 const SNIFFED_BYTES = 4096;
+const ENCODINGS = ['ascii', 'utf-8', 'utf-8-sig', 'utf-16', 'utf-16-le', 'utf-16-be', 'windows-1252'];
 
-/** The encoding that a file's first bytes show. UTF-16 is also known, without a mark, by its zero bytes. */
-export function encodingOf(head: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
-  const [a, b, c, d] = head;
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return 'utf-16le';
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return 'utf-16be';
-  return 'utf-8';
+/** All the bytes are looked at: the first that is not ASCII may be the last. */
+export function encodingOf(bytes: Uint8Array): string {
+  const { encoding } = chardet.detect(bytes, {
+    includeEncodings: ENCODINGS,
+    maxBytes: Number.MAX_SAFE_INTEGER,
+  });
+  return encoding?.replace(/-sig$/i, '') ?? 'utf-8';
+}
+
+export function isUtf16(bytes: Uint8Array): boolean {
+  return /^utf-16/i.test(encodingOf(bytes.subarray(0, SNIFFED_BYTES)));
 }
 
 export function looksBinary(bytes: Uint8Array): boolean {
   const head = Buffer.from(bytes.subarray(0, SNIFFED_BYTES));
-  return encodingOf(head) === 'utf-8' && (head.includes(0) || head.toString('latin1', 0, 5) === '%PDF-');
+  return head.includes(0) ? !isUtf16(head) : head.toString('latin1', 0, 5) === '%PDF-';
 }
 
 /** Text as people save it: UTF-8, UTF-16 or Windows-1252, with any line ends. The result has `\n` and no mark. */
-export function decodeText(bytes: Uint8Array): string {
-  const encoding = encodingOf(bytes);
-  let text: string;
-  try {
-    text = new TextDecoder(encoding, { fatal: encoding === 'utf-8' }).decode(bytes);
-  } catch {
-    text = decodeWindows1252(bytes);
-  }
-  return text.replace(/\r\n?/g, '\n');
-}
-
-/** Bytes 0x80 to 0x9F. Some releases of Node decode this encoding as Latin-1, which lacks them. */
-const WINDOWS_1252_EXTRAS = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ';
-
-export function decodeWindows1252(bytes: Uint8Array): string {
-  return Buffer.from(bytes)
-    .toString('latin1')
-    .replace(/[\x80-\x9F]/g, (character) => WINDOWS_1252_EXTRAS.charAt(character.charCodeAt(0) - 0x80));
+export function decodeText(bytes: Uint8Array, encoding: string = encodingOf(bytes)): string {
+  return iconv.decode(bytes, encoding).replace(/\r\n?/g, '\n');
 }
 
 export function formatBytes(bytes: number): string {

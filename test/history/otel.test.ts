@@ -81,7 +81,8 @@ test('the CLI sends protobuf by default, and content only on request and without
 });
 
 test.each([
-  [{}, 503, 'answered 503'],
+  [{}, 403, 'Forbidden'],
+  [{ OTEL_EXPORTER_OTLP_TIMEOUT: '200' }, 503, 'not sent'],
   [{ OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' }, 200, 'grpc is not supported'],
 ])('traces that cannot be sent cost one warning (%j, %i)', async (env, status, reason) => {
   const { box } = await tracedBox(env, status);

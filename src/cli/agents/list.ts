@@ -1,8 +1,9 @@
+import { listing } from '../columns.ts';
 import { listAgents, type ListedAgent } from '../../resolver/names/list.ts';
 import { oneLine } from '../../core/text.ts';
 import { displayPath } from '../../system/files.ts';
 import type { Cli, Outcome } from '../command.ts';
-import { asInvoked, listing } from '../terminal.ts';
+import { asInvoked } from '../terminal.ts';
 import { cell } from './cells.ts';
 
 function remarkOn({ description, problem, shadows }: ListedAgent, cwd: string): string {

@@ -1,9 +1,10 @@
+import { table } from '../columns.ts';
 import { addRegistry, listRegistries, removeRegistry } from '../../resolver/registries/added.ts';
 import { withListings } from '../../resolver/registries/listing.ts';
 import { messageOf } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import type { Cli, Outcome } from '../command.ts';
-import { asInvoked, table } from '../terminal.ts';
+import { asInvoked } from '../terminal.ts';
 
 export async function add(
   { workspace, signal }: Cli,

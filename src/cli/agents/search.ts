@@ -1,7 +1,7 @@
+import { listing } from '../columns.ts';
 import { searchAgents } from '../../resolver/registries/search.ts';
 import { plural } from '../../core/text.ts';
 import type { Cli, Outcome } from '../command.ts';
-import { listing } from '../terminal.ts';
 import { cell } from './cells.ts';
 
 export async function search(

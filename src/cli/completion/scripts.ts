@@ -1,5 +1,6 @@
 // A script knows nothing of the commands, so a saved copy stays right after an upgrade. It hands the line up
 // to the cursor to `muster __complete`; answer.ts describes the reply.
+// @bomb.sh/tab 0.0.23 completes nothing in a bash without bash-completion, and hands the typed line to `eval`.
 import type { Cli, Outcome } from '../command.ts';
 
 type Shell = 'bash' | 'zsh' | 'fish' | 'powershell';

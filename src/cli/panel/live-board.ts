@@ -1,3 +1,4 @@
+import { padded } from '../columns.ts';
 import type { RunEvent } from '../../core/events.ts';
 import type { MemberReport } from '../../core/findings.ts';
 import { clip, oneLine } from '../../core/text.ts';
@@ -57,7 +58,7 @@ export function drawBoard(
           : oneLine(latest) || 'working';
       const room = Math.max(1, size.columns - nameWidth - 13);
       const text = report ? clip(detail, room) : style.dim(detail.slice(-room));
-      return harmless(`${mark} ${clip(name, nameWidth).padEnd(nameWidth)} ${time.padStart(7)}  ${text}`);
+      return harmless(`${mark} ${padded(clip(name, nameWidth), nameWidth)} ${time.padStart(7)}  ${text}`);
     });
   const done = seats.filter(({ report }) => report).length;
   const failed = seats.filter((seat) => urgency(seat) === 1).length;

@@ -1,10 +1,11 @@
+import { table } from '../columns.ts';
 import { basename, dirname, sep } from 'node:path';
 import { clip, oneLine, plural } from '../../core/text.ts';
 import type { TriedCase } from '../../plastes/context.ts';
 import type { Created } from '../../plastes/result.ts';
 import { describeRule } from '../../plastes/rules.ts';
 import { displayPath } from '../../system/files.ts';
-import { invokedAs, table, type Style } from '../terminal.ts';
+import { invokedAs, type Style } from '../terminal.ts';
 
 const NOTE_LENGTH = 70;
 

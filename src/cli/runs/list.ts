@@ -1,8 +1,8 @@
+import { listing } from '../columns.ts';
 import { clip } from '../../core/text.ts';
 import { DEFAULT_LIST_LIMIT, type ListOptions } from '../../history/queries.ts';
 import type { RunSummary } from '../../history/records.ts';
 import type { Cli, Outcome } from '../command.ts';
-import { listing } from '../terminal.ts';
 import { formatCount, formatStatus, formatTime } from './figures.ts';
 import { findRun, withStore } from './store.ts';
 

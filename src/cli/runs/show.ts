@@ -1,3 +1,4 @@
+import { table } from '../columns.ts';
 import { readSettings } from '../../config/settings.ts';
 import { isPanelOutput } from '../../core/findings.ts';
 import { asText } from '../../core/json.ts';
@@ -5,7 +6,7 @@ import { clip, oneLine } from '../../core/text.ts';
 import type { StoredRun } from '../../history/records.ts';
 import { buildTree, type RunNode } from '../../history/tree.ts';
 import type { Cli, Outcome } from '../command.ts';
-import { asInvoked, table } from '../terminal.ts';
+import { asInvoked } from '../terminal.ts';
 import { formatCount, formatDuration, formatStatus, formatTime } from './figures.ts';
 import { findRun, withStore } from './store.ts';
 

@@ -1,3 +1,4 @@
+import { table } from '../columns.ts';
 import { asText } from '../../core/json.ts';
 import { createRedactor } from '../../core/secrets/redactor.ts';
 import { clip, oneLine } from '../../core/text.ts';
@@ -5,7 +6,6 @@ import { displayPath } from '../../system/files.ts';
 import type { ToolUsage } from '../../tools/review/flagged.ts';
 import { listOf } from '../../tools/sources/openapi-schema.ts';
 import { parametersOf } from '../../tools/calling/template.ts';
-import { table } from '../terminal.ts';
 import { toolJson } from './display.ts';
 
 const MAX_DESCRIPTION = 200;

@@ -31,7 +31,8 @@ function formsOf(secret: string): string[] {
 }
 
 function hideShapes(text: string): string {
-  const hide: Redact = (part) => part.replace(URL_PASSWORD, REDACTED).replace(WELL_KNOWN_KEY, REDACTED);
+  const hide: Redact = (part) =>
+    (part.includes('://') ? part.replace(URL_PASSWORD, REDACTED) : part).replace(WELL_KNOWN_KEY, REDACTED);
   const result = hide(text);
   if (!result.includes('\\')) return result;
   const spaced = result.replace(ESCAPE, ' ');

@@ -21,23 +21,6 @@ export function tracesEndpoint(env: Environment): string | undefined {
   return base && `${base.replace(/\/$/, '')}/v1/traces`;
 }
 
-function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
-
-/** Reads `a=1,b=2`, the form of headers and of resource attributes. */
-export function pairsIn(list = ''): Record<string, string> {
-  const pairs = list.split(',').flatMap((pair): [string, string][] => {
-    const split = pair.indexOf('=');
-    return split > 0 ? [[pair.slice(0, split).trim(), percentDecoded(pair.slice(split + 1).trim())]] : [];
-  });
-  return Object.fromEntries(pairs);
-}
-
 /** The share of runs to trace, by `OTEL_TRACES_SAMPLER`. */
 export function samplingRatio({
   OTEL_TRACES_SAMPLER: sampler = '',

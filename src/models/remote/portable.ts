@@ -42,7 +42,10 @@ export function toPortable(request: ModelRequest, aliases: RequestAliases): Mode
     name: aliasOf(call.name),
     arguments: renameArguments(call.arguments, aliases.parameters.get(call.name) ?? NONE),
   });
+  const hasAliases = aliases.tools.size > 0 || [...aliases.parameters.values()].some(({ size }) => size > 0);
   const toMessage = (message: Message): Message => {
+    // The same object comes back at every step, so a wire format can keep what it made of it.
+    if (!hasAliases && (message.role === 'assistant' || message.text.trim())) return message;
     if (message.role === 'assistant') return { ...message, toolCalls: message.toolCalls.map(toCall) };
     const text = message.text.trim() ? message.text : NOTHING;
     return message.role === 'tool' ? { ...message, text, name: aliasOf(message.name) } : { ...message, text };

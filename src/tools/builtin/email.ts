@@ -2,7 +2,7 @@ import PostalMime, { type Address, type Email } from 'postal-mime';
 import { messageOf, MusterError } from '../../core/errors.ts';
 import { asText, type JsonObject } from '../../core/json.ts';
 import type { ToolContext, ToolRunner } from '../../core/tool.ts';
-import { decodeText, encodingOf } from '../../system/text-file.ts';
+import { decodeText, isUtf16 } from '../../system/text-file.ts';
 import { readTextBytes } from './files.ts';
 import { readablePath } from './paths.ts';
 
@@ -43,7 +43,7 @@ async function parse(args: JsonObject, context: ToolContext): Promise<Email> {
   const bytes = await readTextBytes(readablePath(name, context), name);
   const decoded = decodeText(bytes);
   // A message that names its own character set is left for the parser to decode.
-  const isRaw = encodingOf(bytes) === 'utf-8' && /charset=/i.test(decoded);
+  const isRaw = !isUtf16(bytes) && /charset=/i.test(decoded);
   return parseMessage(
     isRaw
       ? Buffer.from(asMessage(bytes.toString('latin1').replace(/^\xEF\xBB\xBF/, '')), 'latin1')

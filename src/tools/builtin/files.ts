@@ -1,14 +1,16 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { readFile as readBytes } from 'node:fs/promises';
 import { MusterError } from '../../core/errors.ts';
 import { clip, plural } from '../../core/text.ts';
 import type { ToolRunner } from '../../core/tool.ts';
 import { writeFileAtomic } from '../../system/files.ts';
-import { decodeText, encodingOf, formatBytes, looksBinary } from '../../system/text-file.ts';
+import { decodeText, isUtf16, formatBytes, looksBinary } from '../../system/text-file.ts';
 import { MAX_RESULT_CHARACTERS } from '../calling/limits.ts';
 import { readablePath, writablePath } from './paths.ts';
 
 const MAX_FILE_BYTES: number = 64 * 1024 * 1024;
+/** Up to this size, the trips through the thread pool cost more than the read. */
+const SMALL_FILE_BYTES = 64 * 1024;
 /** Leaves room for the note that says how to read on. */
 const PAGE_CHARACTERS = MAX_RESULT_CHARACTERS - 200;
 
@@ -26,7 +28,7 @@ export async function readTextBytes(path: string, name: string): Promise<Buffer>
   if (stats.size > MAX_FILE_BYTES) {
     refuse(`${name} is ${formatBytes(stats.size)}, and the limit is ${formatBytes(MAX_FILE_BYTES)}.`);
   }
-  const bytes = await readBytes(path);
+  const bytes = stats.size <= SMALL_FILE_BYTES ? readFileSync(path) : await readBytes(path);
   return looksBinary(bytes) ? refuse(`${name} is not a text file.`) : bytes;
 }
 
@@ -99,9 +101,9 @@ export const editFile: ToolRunner = async (args, context) => {
 
   return inTurn(file, async () => {
     const bytes = await readTextBytes(file, path);
-    const encoding = encodingOf(bytes) === 'utf-16le' ? 'utf16le' : 'utf8';
+    const encoding = isUtf16(bytes) ? 'utf16le' : 'utf8';
     const content = bytes.toString(encoding);
-    if (encodingOf(bytes) === 'utf-16be' || !Buffer.from(content, encoding).equals(bytes)) {
+    if (decodeText(bytes, encoding) !== decodeText(bytes) || !Buffer.from(content, encoding).equals(bytes)) {
       refuse(`${path} is not in UTF-8, and an edit would damage its other characters.`);
     }
     const pieces = piecesAround(content, edit.old_text);

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import iconv from 'iconv-lite';
 import { decodeText, formatBytes, looksBinary } from '../../system/text-file.ts';
 import { MAX_READ_BYTES } from './limits.ts';
 
@@ -13,14 +14,10 @@ function decompressed(response: IncomingMessage): Readable {
   return pipeline(response, encoding === 'br' ? createBrotliDecompress() : createUnzip(), () => {});
 }
 
-function decode(bytes: Buffer, type: string): string {
-  const charset = /charset="?([\w-]+)/i.exec(type)?.[1];
-  if (!charset || /^(iso-8859-1|windows-1252)$/i.test(charset)) return decodeText(bytes);
-  try {
-    return new TextDecoder(charset).decode(bytes);
-  } catch {
-    return decodeText(bytes);
-  }
+/** Servers say Latin-1 by default, whatever they send, so that counts as saying nothing. */
+function declaredCharset(type: string): string | undefined {
+  const charset = /charset="?(?!iso-8859-1\b|windows-1252)([\w-]+)/i.exec(type)?.[1];
+  return charset && iconv.encodingExists(charset) ? charset : undefined;
 }
 
 /** A response's body as text for a model. What is binary, or over the limit, is replaced by a note. */
@@ -37,7 +34,7 @@ export async function responseText(response: IncomingMessage): Promise<string> {
   if (looksBinary(bytes)) return `[The response is not text: ${type || 'its type is unknown'}.]`;
   const note =
     size > MAX_READ_BYTES ? `\n[Truncated: only the first ${formatBytes(MAX_READ_BYTES)} were read.]` : '';
-  return decode(bytes, type) + note;
+  return decodeText(bytes, declaredCharset(type)) + note;
 }
 
 export function isSuccess({ statusCode = 0 }: IncomingMessage): boolean {

@@ -34,6 +34,15 @@ function toChatMessage(message: Message): JsonObject {
   };
 }
 
+const written = new WeakMap<Message, string>();
+
+/** Each step sends the whole conversation again, so a message is written once. */
+function chatJsonOf(message: Message): string {
+  let json = written.get(message);
+  if (json === undefined) written.set(message, (json = JSON.stringify(toChatMessage(message))));
+  return json;
+}
+
 export function toChatTools(tools: ToolInfo[]): JsonObject[] | undefined {
   if (tools.length === 0) return undefined;
   return tools.map(({ name, description, parameters }) => ({
@@ -48,11 +57,10 @@ export function chatBody(
   dialect: Dialect,
 ): string {
   const { model, temperature, maxOutputTokens } = connection;
-  const conversation = messages.map(toChatMessage);
-  if (system) conversation.unshift({ role: 'system', content: system });
-  return JSON.stringify({
+  const conversation = messages.map(chatJsonOf);
+  if (system) conversation.unshift(JSON.stringify({ role: 'system', content: system }));
+  const settings = JSON.stringify({
     model,
-    messages: conversation,
     tools: toChatTools(tools),
     response_format: schema && { type: 'json_schema', json_schema: { name: 'answer', schema } },
     temperature: dialect.takesTemperature ? temperature : undefined,
@@ -62,4 +70,5 @@ export function chatBody(
     stream: true,
     stream_options: dialect.takesStreamOptions ? { include_usage: true } : undefined,
   });
+  return `${settings.slice(0, -1)},"messages":[${conversation.join(',')}]}`;
 }
