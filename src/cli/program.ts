@@ -51,7 +51,7 @@ export function createProgram(): Command {
     .commandsGroup('Help:')
     .helpCommand(true)
     .command('doctor')
-    .description('show what is set up, and how to mend what is not')
+    .description('show what is set up, and how to fix what is not')
     .addHelpText('after', examples('muster doctor', 'muster doctor --json'))
     .action(lazily(async () => (await import('./doctor.ts')).doctor));
   addCompletionCommand(program);

@@ -13,7 +13,7 @@ export function invalidFile(file: string, diagnostics: Diagnostic[]): MusterErro
     'invalid_file',
     [`${file} has ${plural(errors.length, 'error')}.`, ...lines].join('\n'),
     {
-      hint: 'Mend the file, and check it with `muster validate`.',
+      hint: 'Fix the file, and check it with `muster validate`.',
       place: { file: first, line, column, excerpt },
       diagnostics: errors,
     },

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeText } from './text-file.ts';
+import { decodeText, looksBinary } from './text-file.ts';
 
 test.each([
   ['UTF-8', (text: string) => Buffer.from(text)],
@@ -39,4 +39,8 @@ test.each([
   [`${'a b\n'.repeat(100_000)}é`, 'utf8', `${'a b\n'.repeat(100_000)}é`],
 ] as const)('case %# reads as it was meant', (saved, encoding, meant) => {
   expect(decodeText(Buffer.from(saved, encoding))).toBe(meant);
+});
+
+test.each([0, 1])('UTF-16 is text wherever its head is cut (%i)', (shift) => {
+  expect(looksBinary(Buffer.from(`\uFEFFa${' '.repeat(shift)}${'🙂'.repeat(3000)}`, 'utf16le'))).toBe(false);
 });

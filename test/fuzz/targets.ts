@@ -294,7 +294,8 @@ export const TARGETS: Record<string, Target> = {
     seeds: ['Grüße,\r\n世界 😀\r'.repeat(300)],
     async parse(text) {
       for (const encoding of ['utf8', 'utf16le'] as const) {
-        const bytes = Buffer.from(`\uFEFF${text.replaceAll('\uFEFF', '')}`, encoding);
+        // With half of a surrogate pair it is not UTF-16.
+        const bytes = Buffer.from(`\uFEFF${text.replace(/\uFEFF|\p{Cs}/gu, '')}`, encoding);
         const cut = bytes.length - (text.length % 50);
         assert.equal(await streamed([bytes.subarray(0, cut), bytes.subarray(cut)]), decodeText(bytes));
       }

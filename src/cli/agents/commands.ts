@@ -23,7 +23,7 @@ function addInstall(parent: Command): void {
     .argument('[agents...]', 'name, or name@range')
     .option('--registry <registry>', 'take them from this registry')
     .option('--frozen', 'fail instead of changing muster.lock')
-    .option('--repair', 'first mend a muster.lock that has merge markers')
+    .option('--repair', 'first repair a muster.lock that has merge markers')
     .option('--force', 'put the published files back over your edits or a damaged install')
     .addOption(onConflict())
     .addHelpText(

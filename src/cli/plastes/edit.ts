@@ -45,7 +45,7 @@ export function editAgent(cli: Cli, reference: string, change: string, flags: Ed
       ...testSection(tests, style),
     ];
     const failure = new MusterError('test_failed', `${name} was changed, and not all of its tests pass.`, {
-      hint: 'Ask for another change, or mend a case that no longer holds.',
+      hint: 'Ask for another change, or fix a case that no longer holds.',
     });
     const hasFailed = tests.some(({ status }) => status === 'failed');
     return { json: result, text: `\n${paragraphs.join('\n\n')}`, error: hasFailed ? failure : undefined };

@@ -37,7 +37,7 @@ function warnOfLimits({ workspace }: Cli, { analysed_by, analysis, tools, name, 
 function warnOfTests({ workspace }: Cli, { name, tests }: Created): void {
   if (tests.some(({ status }) => status === 'failed')) {
     workspace.reporter.warn(
-      `Not all of the cases of ${name} pass. Mend it, then run \`muster test ${name}\`.`,
+      `Not all of the cases of ${name} pass. Fix it, then run \`muster test ${name}\`.`,
     );
   }
 }

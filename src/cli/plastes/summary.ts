@@ -65,7 +65,7 @@ export function testSection(tests: TriedCase[], style: Style): string[] {
 function headline({ name, reused, contents }: Created): string {
   if (contents) return `Would create ${name}. Nothing was written.`;
   return reused
-    ? `${name} was already written for this request. Add --force to write it anew.`
+    ? `${name} was already written for this request. Add --force to write it again.`
     : `Created ${name}`;
 }
 

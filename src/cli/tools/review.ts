@@ -83,7 +83,7 @@ async function reviewByFlags(
   const json = { ...usageJson(reviewed), result };
   const text = describeUsage(reviewed, workspace.cwd);
   if (!result?.isError) return { json, text: result ? `${text}\n\n${result.text}` : text };
-  const hint = `Mend it and try again.${tool.ready ? '' : ' Until it is approved, no agent runs it.'}`;
+  const hint = `Fix it and try again.${tool.ready ? '' : ' Until it is approved, no agent runs it.'}`;
   return {
     json,
     text,

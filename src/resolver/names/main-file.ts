@@ -21,7 +21,9 @@ export function peek(file: string): string {
 function isToolLibrary(file: string): boolean {
   if (/^tool_library\.ya?ml$/i.test(basename(file))) return true;
   const keys = Array.from(peek(file).matchAll(/^(\w+) *:/gm), ([, key]) => key);
-  return keys.includes('tools') && keys.every((key) => key === 'tools' || key === 'format');
+  return (
+    keys.includes('tools') && keys.every((key) => key === 'tools' || key === 'format' || key === 'metadata')
+  );
 }
 
 /** In a Dexto registry, the index beside a folder names the folder's main file. */

@@ -38,7 +38,7 @@ export function listRegistries(workspace: Workspace): Registry[] {
   }
   throw new MusterError('invalid_file', `${file} is not a list of registries.`, {
     place: { file },
-    hint: 'Mend it, or delete it and add each registry again with `muster registry add`.',
+    hint: 'Fix it, or delete it and add each registry again with `muster registry add`.',
   });
 }
 

@@ -1,34 +1,16 @@
-import PostalMime, { type Address, type Email } from 'postal-mime';
-import { messageOf, MusterError } from '../../core/errors.ts';
+import { asMessage, parseMessage } from '../../parsers/mail.ts';
+import type { Address, Email } from 'postal-mime';
+import { MusterError } from '../../core/errors.ts';
 import { asText, type JsonObject } from '../../core/json.ts';
 import type { ToolContext, ToolRunner } from '../../core/tool.ts';
 import { decodeText, isUtf16 } from '../../system/text-file.ts';
 import { readTextBytes } from './files.ts';
 import { readablePath } from './paths.ts';
 
-const KNOWN_HEADER = /^(from|to|cc|subject|date|received|message-id|mime-version|content-type):/im;
-const HEADER_LINE = /^([!-9;-~]+:|[ \t]+\S)/;
-
-/** People paste an email with words before it, with no blank line after its headers, or with no headers at all. */
-function asMessage(pasted: string): string {
-  const start = pasted.search(KNOWN_HEADER);
-  if (start < 0) return `\n${pasted}`;
-  const lines = pasted.slice(start).split(/\r?\n/);
-  const bodyAt = lines.findIndex((line) => !HEADER_LINE.test(line));
-  if (lines[bodyAt]) lines.splice(bodyAt, 0, '');
-  return lines.join('\n');
-}
-
 function attachedEmail({ attachments }: ToolContext): string | undefined {
   const emails = attachments.filter(({ name }) => /\.eml$/i.test(name));
   const [only, another] = emails.length > 0 ? emails : attachments;
   return another ? undefined : only?.name;
-}
-
-function parseMessage(message: string | Buffer): Promise<Email> {
-  return PostalMime.parse(message).catch((error: unknown) => {
-    throw new MusterError('invalid_input', `The email cannot be read: ${messageOf(error)}.`);
-  });
 }
 
 async function parse(args: JsonObject, context: ToolContext): Promise<Email> {

@@ -1,4 +1,5 @@
-// One suite for both hosts. With MUSTER_TEST_RECORD set, it also saves the histories that replay.test.ts reads.
+// One suite for both implementations of `Runner`, through the commands that call `run`, `resume` and `rows`.
+// With MUSTER_TEST_RECORD set, it also saves the histories that replay.test.ts reads.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -195,6 +196,15 @@ describe.each(SERVER ? ['local', 'temporal'] : ['local'])('on the %s host', (hos
     expect([box.read('out.txt'), model.requests.length]).toEqual(['hi', 2]);
     await save('approval', json);
     expect((await run('Write.', '--yes')).code).toBe(0);
+  });
+
+  test('to resume a completed run gives its result, and an unknown one is refused', async () => {
+    const { box, run } = project({ 'a.yaml': agent('a') }, () => 'Blue.');
+    const { json } = await run('Colour?');
+    const goOn = host === 'local' ? ['runs', 'resume'] : ['attach', ...flags];
+    expect((await box.muster([...goOn, json.run_id, '--json'])).json.output).toBe('Blue.');
+    expect(model.requests).toHaveLength(1);
+    expect((await box.muster([...goOn, 'no-such-run', '--json'])).json.error.code).toBe('run_not_found');
   });
 
   test("an MCP server's tools are listed and called", async () => {
