@@ -1,0 +1,100 @@
+// Runs each guide from its Markdown. The scripted model repeats the words that the guide quotes from a real one.
+import { once } from 'node:events';
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { packageRoot } from '../../src/system/package.ts';
+import { answering } from '../plastes/answers.ts';
+import { sandbox, type Sandbox } from '../support/sandbox.ts';
+import { followGuide } from './follow-guide.ts';
+
+const root = packageRoot();
+const folder = join(root, 'docs', 'guides');
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return String(port);
+}
+
+function review({ system }) {
+  const finding = { confidence: 1, severity: 'low', signals: ['sig_003'], subject: 'users.js:3' };
+  const valid = {
+    label: 'Query string with interpolated string',
+    description: 'It is not strictly necessary. The current implementation is clear and functional.',
+    quote: "SELECT * FROM users WHERE name = '${name}'",
+  };
+  const misquoted = {
+    label: 'Unescaped query parameter in SQL query',
+    description: 'The name is not escaped.',
+    quote: 'a line that is not in the diff',
+  };
+  return {
+    json: { findings: [{ ...finding, ...(system.includes('next maintainer') ? valid : misquoted) }] },
+  };
+}
+
+const GUIDES: Record<string, (box: Sandbox, guide: string) => Promise<unknown>> = {
+  async 'route-an-inbox.md'(box, guide) {
+    const MESSAGES = 'Finance: Invoice for the software license renewal';
+    const reply = 'Thank you for bringing this to our attention. We have reviewed your invoice and agree.';
+    await box.model(answering({ MESSAGES }, [reply]));
+    await followGuide(box, guide);
+  },
+
+  async 'give-an-agent-your-api.md'(box, guide) {
+    const model = await box.model([{ calls: [['cancel_order', { id: '1042' }]] }, 'It is cancelled.']);
+    await followGuide(box, guide.replaceAll('8787', await freePort()));
+    expect(JSON.stringify(model.requests)).not.toContain(box.env.OPENAPI_SHOP_TOKEN);
+  },
+
+  async 'review-changes-in-ci.md'(box, guide) {
+    await box.model(review);
+    const commands = await followGuide(box, guide);
+
+    const { steps } = parse(box.read('.github/workflows/review.yml')).jobs.review;
+    for (const { run } of steps.filter(({ run }) => run && run !== 'npm ci'))
+      expect(commands).toContain(run.replace('npx --no-install ', ''));
+    expect(box.read(steps.at(-1).with.path)).toContain('users.js');
+
+    // The table of exit codes: a job with no key, and an empty diff.
+    const env = { MUSTER_MODEL: steps.find((step) => step.env).env.MUSTER_MODEL };
+    expect((await box.muster(['run', 'review-agent', '-f', 'users.js'], { env })).code).toBe(1);
+    expect((await box.muster(['run', 'review-agent'], { input: '' })).code).toBe(2);
+  },
+
+  async 'find-an-incidents-cause.md'(box, guide) {
+    cpSync(join(root, 'examples'), box.path('examples'), { recursive: true });
+    await followGuide(box, guide);
+    expect(box.read('report.html')).toContain('9f2c41d');
+  },
+
+  'share-agents-with-a-team.md': followGuide,
+
+  async 'use-muster-from-typescript.md'(box, guide) {
+    mkdirSync(box.path('node_modules'));
+    symlinkSync(root, box.path('node_modules/muster-agents'), 'junction');
+    await box.model([
+      { calls: [['write_file', { path: 'notes.txt', content: 'Ship on Friday' }]] },
+      'The file notes.txt has been successfully updated with the content "Ship on Friday".',
+    ]);
+    await followGuide(box, guide);
+  },
+};
+
+test.each(readdirSync(folder))('%s works as written', async (name) => {
+  expect(Object.keys(GUIDES)).toContain(name);
+  await GUIDES[name](sandbox(), readFileSync(join(folder, name), 'utf8').replaceAll('\r\n', '\n'));
+});
+
+test.each([
+  ['output that is not printed', '```console\n$ muster tools review\nOne tool needs review.\n```', 'not in'],
+  ['an exit code that is not shown', '```console\n$ muster which nobody\n```', 'exit code'],
+  ['a block that is not run', '```sh\nmuster list\n```', 'nothing checks'],
+])('a guide fails on %s', async (_, guide, message) => {
+  await expect(followGuide(sandbox(), guide)).rejects.toThrow(message);
+});
