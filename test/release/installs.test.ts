@@ -20,6 +20,7 @@ const SHIPPED = [
   /^README\.md$/,
   /^package\.json$/,
   /^dist\/THIRD-PARTY-LICENSES\.txt$/,
+  /^dist\/charsets\.bin$/,
   /^dist\/cli\.cjs$/,
   /^dist\/index\.js$/,
   /^dist\/sqlite-process\.js$/,
