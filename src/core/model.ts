@@ -21,6 +21,8 @@ export interface Steering {
   mustCall?: boolean;
   /** Follows the user's latest message, since an instruction is forgotten over a long input. */
   reminder?: string;
+  /** A narrower form of the request's schema, for the grammar alone. */
+  schema?: JsonSchema;
 }
 
 export interface Usage {

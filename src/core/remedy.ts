@@ -34,5 +34,7 @@ export const IN_A_TERMINAL: RemedyWords = {
 
 export function wordRemedy(remedy: Remedy, words: RemedyWords): string {
   const way = words[remedy.action];
-  return [remedy.note, typeof way === 'function' ? way(remedy) : way].filter(Boolean).join(' ');
+  return [remedy.note, typeof way === 'function' ? way(remedy) : way]
+    .filter(Boolean)
+    .join(remedy.note?.endsWith('\n') ? '' : ' ');
 }

@@ -1,3 +1,4 @@
+import { isSecretName } from './secrets/names.ts';
 import type { Remedy } from './remedy.ts';
 import { MusterError } from './errors.ts';
 
@@ -35,7 +36,10 @@ export function expandVariables(
     const given = variableOf(env, name);
     const value = given || (fallback ?? given);
     if (value !== undefined) return value;
-    const note = `Set ${name}, or give it a default: \${${name}:-value}.`;
+    // A default would put the secret in the file.
+    const note = isSecretName(name)
+      ? `Set ${name}.`
+      : `Set ${name}, or give it a default: \${${name}:-value}.`;
     const advice = otherwise ? { remedy: { action: otherwise, note } } : { hint: note };
     throw new MusterError(
       'missing_variable',

@@ -43,6 +43,8 @@ export interface Task {
   material?: Material;
   /** Replaces the agent's own. */
   outputSchema?: JsonSchema;
+  /** A narrower form of it, to which an embedded model is held. */
+  narrowSchema?: JsonSchema;
   /** The caller checks the answer itself, so one that misses the schema is returned as it is. */
   unchecked?: boolean;
 }

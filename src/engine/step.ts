@@ -54,7 +54,12 @@ export async function takeModelStep(
   let reply: ModelReply;
   try {
     const mustCall = agent.callFirst && tools.length > 0 && owesACall(messages, tools);
-    const steering = (mustCall || agent.reminder) && { mustCall, reminder: agent.reminder };
+    const narrow = schema && task.narrowSchema;
+    const steering = (mustCall || agent.reminder || narrow) && {
+      mustCall,
+      reminder: agent.reminder,
+      schema: narrow,
+    };
     const request = { system, messages: [...messages], tools, schema };
     reply = await host.callModel(span, {
       choices,

@@ -22,20 +22,14 @@ async function freePort() {
 }
 
 function review({ system }) {
-  const finding = { confidence: 1, severity: 'low', signals: ['sig_003'], subject: 'users.js:3' };
-  const valid = {
+  const finding = { confidence: 1, signals: ['sig_003'], subject: 'users.js:2', quote: "name = '${name}'" };
+  const approval = {
     label: 'Query string with interpolated string',
     description: 'It is not strictly necessary. The current implementation is clear and functional.',
-    quote: "SELECT * FROM users WHERE name = '${name}'",
+    severity: 'low',
   };
-  const misquoted = {
-    label: 'Unescaped query parameter in SQL query',
-    description: 'The name is not escaped.',
-    quote: 'a line that is not in the diff',
-  };
-  return {
-    json: { findings: [{ ...finding, ...(system.includes('next maintainer') ? valid : misquoted) }] },
-  };
+  const alarm = { label: 'Unescaped string in query', description: 'It allows injection.', severity: 'high' };
+  return { json: { findings: [{ ...finding, ...(system.includes('next maintainer') ? approval : alarm) }] } };
 }
 
 const GUIDES: Record<string, (box: Sandbox, guide: string) => Promise<unknown>> = {

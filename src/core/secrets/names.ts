@@ -1,5 +1,3 @@
-import type { Environment } from '../variables.ts';
-
 export const REDACTED = '[redacted]';
 
 const SECRET_NAME =
@@ -17,6 +15,6 @@ export function mayNameSecret(name: string): boolean {
   );
 }
 
-export function secretsIn(env: Environment): string[] {
+export function secretsIn(env: Readonly<Record<string, string | undefined>>): string[] {
   return Object.entries(env).flatMap(([name, value]) => (value && isSecretName(name) ? [value] : []));
 }

@@ -6,7 +6,7 @@ import { agentOf, type AgentId, type PanelAgent, type PlannedMember } from '../.
 import { estimateTokens } from '../../core/text.ts';
 import { childScope, type Scope, type Answer } from '../scope.ts';
 import { useDeclaredTool } from '../use-tool.ts';
-import { briefing, FINDINGS_SCHEMA, selectSignals } from './briefing.ts';
+import { briefing, FINDINGS_SCHEMA, selectSignals, findingsSchemaFor } from './briefing.ts';
 import type { Assignment, Panellist } from './executor.ts';
 import { toolArguments } from './extract.ts';
 import { judge, type Verdict } from './judge.ts';
@@ -87,6 +87,7 @@ async function assessWithModel(
       history: earlier?.messages,
       material: [...material, [sees, earlier?.text]],
       outputSchema: FINDINGS_SCHEMA,
+      narrowSchema: model.name.startsWith('local/') ? findingsSchemaFor(shown) : undefined,
       unchecked: true,
     };
     return scope.runAgent(childScope(scope, attempt), id, task, 'member');

@@ -1,3 +1,4 @@
+import { clip, revealInvisible } from '../../core/text.ts';
 import { PARSERS } from '../../parsers/parsers.ts';
 import { setMaxListeners } from 'node:events';
 import type { Approve } from '../../core/approval.ts';
@@ -22,6 +23,8 @@ export interface LocalRun {
   /** Applied to this host and to each that `withDeadline` makes from it. */
   wrap?: (host: Host) => Host;
 }
+
+const MAX_SHOWN_ARGUMENTS = 1000;
 
 function eventOf(delta: Delta, span: Span, final: boolean): RunEvent {
   return delta.type === 'text'
@@ -69,7 +72,10 @@ export function createLocalHost(run: LocalRun, scope: CancelScope): Host {
         const { approve } = run;
         if (approve) return scope.offTheClock(() => approve({ span, agent, tool, args }, signal));
         throw new MusterError('needs_approval', `${agent} wants to call ${tool}, which needs approval.`, {
-          remedy: { action: 'approve' },
+          remedy: {
+            action: 'approve',
+            note: `Its arguments: ${clip(revealInvisible(JSON.stringify(args)), MAX_SHOWN_ARGUMENTS)}\n`,
+          },
         });
       }),
     withDeadline: (_span, seconds, expired, work) =>

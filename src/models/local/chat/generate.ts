@@ -69,7 +69,11 @@ async function generateOnce({ model, driver, contexts }: LoadedChat, turn: Turn)
   const isTiny = model.size < TINY_BYTES;
   const limits = isTiny ? TINY_LIMITS : {};
   const answer =
-    request.schema && toGrammarSchema(request.schema, { ...limits, maxChoices: MAX_CHOICES.answer });
+    request.schema &&
+    toGrammarSchema(request.steering?.schema ?? request.schema, {
+      ...limits,
+      maxChoices: MAX_CHOICES.answer,
+    });
   const thoughtTokens = THOUGHT_TOKENS[settings.reasoning ?? 'off'];
   const prompt = driver.prepare(withReminder(request), {
     thoughtTokens,
