@@ -20,7 +20,7 @@ const rows = readRows<{ request: string; tools: string[] }>(args.path, 'requests
 const folder = args.path.endsWith('.jsonl') ? dirname(args.path) : args.path;
 const catalog = toolsOfList(JSON.parse(readData(folder, 'catalog.json')) as unknown[], 'catalog.json');
 // The library as `muster tools add` makes it, which shortens a name that is too long for a provider.
-const library = Object.fromEntries(planAdditions(catalog, []).entries);
+const library = Object.fromEntries(planAdditions(catalog, [], 'tool_library.yaml').entries);
 
 function catalogName(name: string): unknown {
   return library[name]?.metadata?.original_name ?? name;

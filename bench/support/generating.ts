@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { usingApp, type App } from '../../src/app/app.ts';
-import { generateWith } from '../../src/app/plastes.ts';
+import { generateWith } from '../../src/plastes/session.ts';
 import { answerForStandIns, withStandIns } from '../../src/plastes/trial/stand-ins.ts';
 import { messageOf } from '../../src/core/errors.ts';
 import type { Plan } from '../../src/core/plan.ts';
