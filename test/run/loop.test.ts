@@ -254,3 +254,14 @@ describe('tools that may not run', () => {
     expect(json.error.hint).toContain('--model');
   });
 });
+
+test.each([
+  ['password=hunter2-and-more', /Its arguments: .*password=\[redacted\]/],
+  [`${'x'.repeat(960)} hunter2-and-more${'x'.repeat(99)}`, /needs approval\.\n {2}Run it/],
+])('a call that waits for approval shows no secret, whole or cut (%#)', async (content, shown) => {
+  const box = sandbox({ 'a.yaml': 'name: a\ninstruction: Go.\ntools: [write_file]' });
+  await box.model([{ calls: [['write_file', { path: 'b', content }]] }]);
+  const { stderr } = await box.muster(['run', 'a.yaml', 'Hi'], { env: { MY_TOKEN: 'hunter2-and-more' } });
+  expect(stderr).toMatch(shown);
+  expect(stderr).not.toContain('hunter2');
+});

@@ -1,4 +1,6 @@
-import { clip, revealInvisible } from '../../core/text.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { createRedactor, redactedJson } from '../../core/secrets/redactor.ts';
+import { revealInvisible } from '../../core/text.ts';
 import { PARSERS } from '../../parsers/parsers.ts';
 import { setMaxListeners } from 'node:events';
 import type { Approve } from '../../core/approval.ts';
@@ -25,6 +27,12 @@ export interface LocalRun {
 }
 
 const MAX_SHOWN_ARGUMENTS = 1000;
+
+/** Long ones are left out and not cut: later redaction would not recognise half of a secret. */
+function noteOn(args: JsonObject): string | undefined {
+  const shown = revealInvisible(redactedJson(args, createRedactor([], 'likely')));
+  return shown.length <= MAX_SHOWN_ARGUMENTS ? `Its arguments: ${shown}\n` : undefined;
+}
 
 function eventOf(delta: Delta, span: Span, final: boolean): RunEvent {
   return delta.type === 'text'
@@ -74,7 +82,7 @@ export function createLocalHost(run: LocalRun, scope: CancelScope): Host {
         throw new MusterError('needs_approval', `${agent} wants to call ${tool}, which needs approval.`, {
           remedy: {
             action: 'approve',
-            note: `Its arguments: ${clip(revealInvisible(JSON.stringify(args)), MAX_SHOWN_ARGUMENTS)}\n`,
+            note: noteOn(args),
           },
         });
       }),
