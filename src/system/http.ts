@@ -61,9 +61,8 @@ function transportFor({ protocol }: URL): typeof import('node:http') | typeof im
     : process.getBuiltinModule('node:http');
 }
 
-/** The pool of connections for an address, which goes through the user's proxy if there is one. */
-export function agentFor(url: URL, env: Environment): Agent | Promise<Agent> {
-  const proxy = proxyFor(url, env);
+/** The pool of connections for an address, through the proxy that `proxyFor` gave. */
+export function agentFor(url: URL, proxy: string | undefined): Agent | Promise<Agent> {
   if (proxy) return proxyAgent(proxy, url.protocol === 'https:');
   return (directAgents[url.protocol] ??= new (transportFor(url).Agent)(POOL));
 }
@@ -117,7 +116,7 @@ async function send(url: URL, options: HttpOptions, mayReuse: boolean): Promise<
   const { env, method, headers, body, signal, lookup, idleSeconds = 300, connectSeconds = 10 } = options;
   const isRepeatable = mayReuse && (options.isRepeatable ?? /^(GET|HEAD)$/i.test(method ?? 'GET'));
   const proxy = proxyFor(url, env);
-  const agent = (proxy !== undefined || mayReuse) && (await agentFor(url, env));
+  const agent = (proxy !== undefined || mayReuse) && (await agentFor(url, proxy));
   signal?.throwIfAborted();
 
   return new Promise((resolve, reject) => {

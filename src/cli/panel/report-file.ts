@@ -3,7 +3,6 @@ import { mapTexts } from '../../core/json.ts';
 import { extname, resolve } from 'node:path';
 import { MusterError } from '../../core/errors.ts';
 import type { PanelOutput } from '../../core/findings.ts';
-import { hideLikelyNamed } from '../../core/secrets/by-name.ts';
 import { agentOf, type Plan } from '../../core/plan.ts';
 import { createRedactor } from '../../core/secrets/redactor.ts';
 import { htmlReport } from '../../report/html.ts';
@@ -40,8 +39,8 @@ export function prepareReport(
   const path = resolve(workspace.cwd, file);
   assertWritable('--report', path);
   return async (output) => {
-    const redact = createRedactor(secretsIn(workspace.env));
-    const safe = mapTexts(output, (text) => hideLikelyNamed(redact(text)));
+    const redact = createRedactor(secretsIn(workspace.env), 'likely');
+    const safe = mapTexts(output, redact);
     await writeFileAtomic(path, write(name, safe));
     workspace.reporter.note(`Wrote ${file}`);
   };

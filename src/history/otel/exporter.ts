@@ -1,4 +1,5 @@
 // Sends spans as OTLP over HTTP. A collector that fails costs one warning, and never a run.
+import { proxyFor } from '../../system/proxy.ts';
 import { ExportResultCode, parseKeyPairsIntoRecord } from '@opentelemetry/core';
 import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
@@ -25,7 +26,7 @@ function openExporter({ env }: Workspace, url: string): SpanExporter {
     compression: (otlpSetting(env, 'COMPRESSION') === 'gzip' ? 'gzip' : 'none') as Config['compression'],
     timeoutMillis: Math.max(0, Number(otlpSetting(env, 'TIMEOUT'))) || DEFAULT_TIMEOUT_MS,
     concurrencyLimit: Infinity,
-    httpAgentOptions: () => agentFor(new URL(url), env),
+    httpAgentOptions: () => agentFor(new URL(url), proxyFor(new URL(url), env)),
   });
 }
 

@@ -3,7 +3,6 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MusterError, messageOf } from '../../../core/errors.ts';
 import type { ModelReply } from '../../../core/model.ts';
-import { hideLikelyNamed } from '../../../core/secrets/by-name.ts';
 import { createRedactor } from '../../../core/secrets/redactor.ts';
 import type { Workspace } from '../../../core/workspace.ts';
 import { sha256 } from '../../../system/digest.ts';
@@ -40,7 +39,7 @@ export function createChatModel(workspace: Workspace, file: string, runtime: Run
   const { size, mtimeMs } = statSync(file);
   // What is remembered of a model holds only for these weights on this runtime.
   const identity = sha256(JSON.stringify([file, size, mtimeMs, runtimeFolder(workspace)]));
-  const redact = createRedactor(secretsIn(env));
+  const redact = createRedactor(secretsIn(env), 'likely');
   const queue = createQueue();
   const contextsBySize = new Map<number | undefined, Contexts>();
   let model: LlamaModel | undefined;
@@ -52,7 +51,7 @@ export function createChatModel(workspace: Workspace, file: string, runtime: Run
     model: identity,
     holdsSecret(tokens) {
       const text = model?.detokenize(tokens);
-      return text === undefined || hideLikelyNamed(redact(text)) !== text;
+      return text === undefined || redact(text) !== text;
     },
   });
 
