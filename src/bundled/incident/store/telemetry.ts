@@ -1,3 +1,4 @@
+import type { Alert } from './alert.ts';
 import type { Origin } from './origin.ts';
 import { LogStore } from './logs.ts';
 import { SeriesStore } from './series.ts';
@@ -48,6 +49,9 @@ export interface Configuration {
 /** All that was read, in bounded memory. Times are milliseconds since 1970. */
 export interface Telemetry {
   startedAt?: number;
+  alert?: Alert;
+  /** The service map, as far as it was stated. Traces add to it. */
+  calls: { caller: string; callee: string }[];
   services: ServiceNames;
   logs: LogStore;
   spans: SpanStore;
@@ -65,6 +69,7 @@ export function emptyTelemetry(): Telemetry {
     logs: new LogStore(),
     spans: new SpanStore(),
     series: new SeriesStore(),
+    calls: [],
     gauges: [],
     commits: [],
     configurations: [],
