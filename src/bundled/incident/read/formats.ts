@@ -1,7 +1,9 @@
 import { MusterError } from '../../../core/errors.ts';
 import { isObject, tryParseJson, type JsonObject } from '../../../core/json.ts';
 import { findHeader, openTable, type Row, type Table } from '../../../system/table.ts';
+import { alertInPayload } from './alert.ts';
 import { isNamedLikeConfiguration, looksLikeConfiguration, readConfiguration } from './configuration.ts';
+import { isDependencyHeader, readDependencyDocument, readDependencyTable } from './dependencies.ts';
 import { columnsOf, fieldsOf } from './fields.ts';
 import { looksLikeGit, readGit } from './git.ts';
 import { isJsonLines, readDocuments, textOf } from './json.ts';
@@ -16,10 +18,11 @@ import { isSpanHeader, readSpanTable, readTraceDocument } from './traces.ts';
 const SAMPLE_ROWS = 500;
 const HEADER_WITHIN = 30;
 const TRACE_KEYS = /"(resourceSpans|resource_spans|batches|spans)"\s*:\s*\[/;
+const ALERT_KEYS = /"alerts"\s*:\s*\[[^]*"labels"\s*:|"event_type"\s*:\s*"incident\./;
 const PAYLOAD_KEYS = /"(deployment_id|recent_commits|config_snapshot)"\s*:|"logs"\s*:\s*\[/;
 
 /** In the order of reading: the start dates the logs, spans take their lines, and both name the services. */
-export const KINDS = ['start', 'traces', 'metrics', 'logs', 'changes'] as const;
+export const KINDS = ['start', 'traces', 'metrics', 'map', 'logs', 'changes'] as const;
 
 export interface Format {
   kind: (typeof KINDS)[number];
@@ -44,7 +47,9 @@ function jsonFormat(source: Source, head: string[], text: string): Format {
   if (/"resultType"\s*:/.test(text)) return { kind: 'metrics', read: readJson };
   const record = tryParseJson(text.split('\n', 1)[0] ?? '');
   const isRecord = isObject(record) && fieldsOf(record).message !== undefined;
-  if (!isJsonLines(head) && /"started_at"\s*:/.test(text)) return { kind: 'start', read: readJson };
+  if (/"callCount"\s*:/.test(text)) return { kind: 'map', read: readJson };
+  if (!isJsonLines(head) && (/"started_at"\s*:/.test(text) || ALERT_KEYS.test(text)))
+    return { kind: 'start', read: readJson };
   if (PAYLOAD_KEYS.test(text) && !isRecord) return { kind: 'logs', read: readJson };
   if (isJsonLines(head) || isRecord) return { kind: 'logs', read: readLogLines };
   return isNamedLikeConfiguration(source)
@@ -62,10 +67,11 @@ async function readJson(reading: Reading): Promise<void> {
       continue;
     }
     for (const document of items.filter(isObject)) {
-      const hasStart = readStart(reading, document);
+      const hasStart = readStart(reading, document) || readAlert(reading, document);
       const hasData =
         readTraceDocument(reading, document, locate) ||
         readPrometheus(reading, document, locate) ||
+        readDependencyDocument(reading, document) ||
         readPayload(reading, document, text);
       isUnderstood ||= hasStart || hasData;
     }
@@ -93,13 +99,24 @@ function readStart({ source, telemetry, clock }: Reading, { started_at: written 
   return true;
 }
 
+function readAlert({ alerts }: Reading, document: JsonObject): boolean {
+  const alert = alertInPayload(document);
+  if (alert) alerts.push(alert);
+  return alert !== undefined;
+}
+
 function isHeader(columns: string[]): boolean {
   const clock = new Clock();
   // A line of a log can hold a delimiter and a word such as "time", but a header holds no value.
   if (columns.length < 2 || columns.some((name) => clock.read(name) !== undefined)) return false;
   const at = columnsOf(columns);
   const hasContext = (at.level ?? at.service ?? at.instance) !== undefined;
-  return at.time !== undefined || isSpanHeader(columns) || (at.message !== undefined && hasContext);
+  return (
+    at.time !== undefined ||
+    isSpanHeader(columns) ||
+    isDependencyHeader(columns) ||
+    (at.message !== undefined && hasContext)
+  );
 }
 
 function tableFormat(columns: string[]): Format {
@@ -111,6 +128,8 @@ function tableFormat(columns: string[]): Format {
     };
   if (isSpanHeader(columns)) return { kind: 'traces', read: reader(readSpanTable) };
   const at = columnsOf(columns);
+  if (isDependencyHeader(columns) && (at.time ?? at.message) === undefined)
+    return { kind: 'map', read: reader(readDependencyTable) };
   if (at.message !== undefined && at.value === undefined) {
     return {
       kind: 'logs',

@@ -3,6 +3,7 @@ import type { RunInput } from '../../../core/input.ts';
 import { readText } from '../../../system/lines.ts';
 import { findHeader } from '../../../system/table.ts';
 import { emptyTelemetry, type Telemetry } from '../store/telemetry.ts';
+import { alertInWords, settleAlert, startsLikeAlert, type StatedAlert } from './alert.ts';
 import { formatOf, KINDS, type Format } from './formats.ts';
 import { readLogLines, soundsLikeTrouble } from './logs.ts';
 import { Skipped, type Source } from './reading.ts';
@@ -26,14 +27,19 @@ export async function readAll(
   const telemetry = emptyTelemetry();
   const { notes } = telemetry;
   const sources = listSources(input.attachments, notes);
-  const typed = recogniseText(input);
+  const { question, typed } = recogniseText(input);
+  const alerts: StatedAlert[] = [alertInWords(question) ?? []].flat();
   const recognised = typed ? [typed] : [];
   for (const source of sources) {
     signal.throwIfAborted();
     await noting(source, notes, async () => void recognised.push(await recognise(source)));
   }
   // A baseline with nothing to compare it to is what the user wants looked at.
-  if (recognised.every(({ source, format }) => source.isBaseline || format.kind === 'start')) {
+  if (
+    recognised.every(
+      ({ source, format }) => source.isBaseline || format.kind === 'start' || format.kind === 'map',
+    )
+  ) {
     for (const { source } of recognised) source.isBaseline = false;
   }
 
@@ -42,9 +48,11 @@ export async function readAll(
   const files: string[] = [];
   recognised.sort((a, b) => KINDS.indexOf(a.format.kind) - KINDS.indexOf(b.format.kind));
   for (const { source, head, format } of recognised) {
+    // An alert fires some time after the trouble began, so a `started_at` stands.
+    if (format.kind !== 'start') telemetry.startedAt ??= alerts[0]?.startedAt;
     const [clock, skipped] = [new Clock(telemetry.startedAt), new Skipped()];
     await noting(source, notes, async () => {
-      await format.read({ source, head, telemetry, clock, skipped, isOnlyLog, signal });
+      await format.read({ source, head, telemetry, alerts, clock, skipped, isOnlyLog, signal });
       files.push(source.name);
     });
     for (const note of skipped.notes(source.name)) notes.add(note);
@@ -53,6 +61,7 @@ export async function readAll(
         `${source.name}: "${clock.guessed}" was read with the month first. ISO 8601 leaves no doubt.`,
       );
   }
+  if (alerts[0]) settleAlert(alerts[0], telemetry);
   return { telemetry, files };
 }
 
@@ -95,7 +104,7 @@ async function recognise(source: Source): Promise<Recognised> {
 }
 
 /** The text of a run is piped data, a question, or a question and then data. A question is not evidence. */
-function recogniseText({ text, attachments }: RunInput): Recognised | undefined {
+function recogniseText({ text, attachments }: RunInput): { question: string; typed?: Recognised } {
   const as = (data: string, fallback?: Format): Recognised | undefined => {
     const content = { name: 'stdin', bytes: [Buffer.from(data)] };
     const source = { name: 'stdin', parts: ['stdin'], content, isBaseline: false };
@@ -103,15 +112,16 @@ function recogniseText({ text, attachments }: RunInput): Recognised | undefined 
     const format = formatOf(source, head) ?? fallback;
     return format && { source, head, format };
   };
-  if (attachments.length > 0 && /^\p{L}[^\n]*$/u.test(text.trim())) return undefined;
-  const gap = text.indexOf('\n\n');
-  const opening = gap < 0 ? '' : text.slice(0, gap);
-  const isQuestion = /^[\p{L}][^\n]*$/u.test(opening) && !as(opening);
-  const isLog = attachments.length === 0 && (soundsLikeTrouble(text) || text.trim().split('\n').length > 2);
-  return (
-    (isQuestion ? as(text.slice(gap + 2)) : undefined) ??
-    as(text, isLog ? { kind: 'logs', read: readLogLines } : undefined)
-  );
+  const hasFiles = attachments.length > 0;
+  if (hasFiles && /^\p{L}[^\n]*$/u.test(text.trim())) return { question: text };
+  const [opening = ''] = text.split('\n\n', 1);
+  const rest = text.slice(opening.length + 2);
+  if (startsLikeAlert(opening) && (hasFiles || rest)) return { question: opening, typed: as(rest) };
+  const afterQuestion = rest && /^\p{L}[^\n]*$/u.test(opening) && !as(opening) && as(rest);
+  if (afterQuestion) return { question: opening, typed: afterQuestion };
+  const isLog = !hasFiles && (soundsLikeTrouble(text) || text.trim().split('\n').length > 2);
+  const typed = as(text, isLog ? { kind: 'logs', read: readLogLines } : undefined);
+  return { question: typed ? '' : text, typed };
 }
 
 /** A copy, because the heads of all files are held at once. */

@@ -1,6 +1,7 @@
 import { plural } from '../../../core/text.ts';
 import type { TextSource } from '../../../system/lines.ts';
 import type { Telemetry } from '../store/telemetry.ts';
+import type { StatedAlert } from './alert.ts';
 import type { Clock } from './time.ts';
 
 export interface Source {
@@ -18,6 +19,8 @@ export interface Reading {
   /** Its first lines. */
   head: string[];
   telemetry: Telemetry;
+  /** Those stated so far. The first counts. */
+  alerts: StatedAlert[];
   clock: Clock;
   skipped: Skipped;
   /** Whether no other file holds logs. */
