@@ -1,4 +1,5 @@
-// Scores incident-agent, with no model, on a folder of cases and their labels.csv (case, service, fault).
+// Scores incident-agent, with no model, on a folder of cases and their labels.csv: `case`, `service`, and either
+// `fault` or the alert that is given as the prompt, `alert_metric` and `alert_service`.
 import { join } from 'node:path';
 import type { PanelOutput } from '../src/core/findings.ts';
 import { groupBy } from '../src/bundled/incident/collections.ts';
@@ -23,10 +24,11 @@ const labels = await openTable(join(folder, 'labels.csv'), {
 const results: { fault: string; rank: number; ms: number; cpuMs: number }[] = [];
 for await (const rows of labels.rows) {
   for (const { cells } of rows) {
-    const [name = '', service = '', fault = ''] = ['case', 'service', 'fault'].map(
-      (column) => cells[labels.columns.indexOf(column)],
-    );
-    const { output, ms, cpuMs } = await runIncidentAgent(join(folder, name));
+    const cell = (column: string): string => cells[labels.columns.indexOf(column)] ?? '';
+    const [name, service, symptom] = [cell('case'), cell('service'), cell('alert_metric')];
+    const fault = cell('fault') || symptom;
+    const alert = symptom && `Alert: ${symptom} of ${cell('alert_service')}`;
+    const { output, ms, cpuMs } = await runIncidentAgent(join(folder, name), alert);
     const [rank, best] = [rankOf(service, output), output.findings[0]];
     results.push({ fault, rank, ms, cpuMs });
     const first = best ? `${best.subject} ${best.confidence.toFixed(2)}` : 'nothing';

@@ -12,9 +12,15 @@ const env = {
 };
 
 /** Runs the built CLI on a file or folder, with no model. */
-export async function runIncidentAgent(path: string): Promise<Cost & { output: PanelOutput }> {
-  const { stdout, ...cost } = await measureNode([CLI, 'run', 'incident-agent', '-f', path, '--json'], {
-    env,
-  });
+export async function runIncidentAgent(
+  path: string,
+  prompt?: string,
+): Promise<Cost & { output: PanelOutput }> {
+  const { stdout, ...cost } = await measureNode(
+    [CLI, 'run', 'incident-agent', ...(prompt ? [prompt] : []), '-f', path, '--json'],
+    {
+      env,
+    },
+  );
   return { ...cost, output: JSON.parse(stdout).output };
 }

@@ -67,6 +67,7 @@ function toSignal({
   strength,
   topic,
   causedBy,
+  reading,
   figure,
 }: Evidence): SignalDraft {
   const fact = clip(oneLine(`${subject}: ${text}${excerpt ? `: ${excerpt}` : ''}`), MAX_TEXT_LENGTH);
@@ -80,6 +81,7 @@ function toSignal({
       label: clip(oneLine(quotes && excerpt ? `${label} "${gistOf(excerpt)}"` : label), MAX_LABEL_LENGTH),
       topic,
       caused_by: causedBy,
+      reading,
     },
     figure,
   };

@@ -1,12 +1,10 @@
 import type { Finding, Signal } from '../../core/findings.ts';
 import { isObject } from '../../core/json.ts';
-import type { EvidenceKind } from './analyse/evidence.ts';
+import { MIN_TO_AGREE, type EvidenceKind } from './analyse/evidence.ts';
 import { groupBy, maxBy } from './collections.ts';
 
 const MIN_CONFIDENCE = 0.1;
 const MAX_FINDINGS = 8;
-/** Only evidence that would be worth a look by itself joins another member's finding and raises it. */
-const MIN_TO_AGREE = 0.3;
 /** Signals of one kind often show one fault twice, so the second adds little. */
 const SECOND_SIGNAL = 0.15;
 
@@ -43,7 +41,7 @@ function toFinding(kind: EvidenceKind, group: Signal[], all: Signal[]): Finding 
     label: `${best.subject}: ${label}${cause ? `, because of ${cause}` : ''}`,
     description: cause
       ? `This most likely follows from the fault in ${cause}. Look there first.`
-      : READINGS[kind],
+      : (detail(best, 'reading') ?? READINGS[kind]),
     confidence: Number(confidence.toFixed(3)),
     severity: confidence >= 0.6 ? 'high' : confidence >= MIN_TO_AGREE ? 'medium' : 'low',
     subject: best.subject,
@@ -69,7 +67,7 @@ function weightOf({ weight = 0 }: Signal): number {
   return weight;
 }
 
-function detail({ data }: Signal, key: 'label' | 'topic' | 'caused_by'): string | undefined {
+function detail({ data }: Signal, key: 'label' | 'topic' | 'caused_by' | 'reading'): string | undefined {
   const value = data?.[key];
   return typeof value === 'string' ? value : undefined;
 }

@@ -27,3 +27,9 @@ export function formatDuration(milliseconds: number): string {
 export function formatTime(time: number): string {
   return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
 }
+
+/** "a, b and c", or "a, b and 3 others". */
+export function listOf(names: string[], most: number): string {
+  const shown = names.length > most + 1 ? [...names.slice(0, most), `${names.length - most} others`] : names;
+  return [shown.slice(0, -1).join(', '), shown.at(-1)].filter(Boolean).join(' and ');
+}

@@ -2,15 +2,19 @@ import type { Telemetry } from '../store/telemetry.ts';
 import { deviationEvidence } from './blame.ts';
 import { changeEvidence } from './changes.ts';
 import type { Evidence } from './evidence.ts';
+import { explainAlert } from './explain-alert.ts';
 import { gaugeEvidence } from './gauges.ts';
 import { latencyEvidence } from './latency.ts';
 import { logEvidence } from './logs.ts';
 import { metricEvidence } from './metrics.ts';
 import { splitPeriods } from './periods.ts';
 import { callGraphOf, toRequests, type CallGraph } from './requests.ts';
+import { serviceMapOf } from './service-map.ts';
 import { findDeviations } from './steps.ts';
 import { familiarErrors, mergeMoved, mergeVariants } from './templates.ts';
-import { discountVictims } from './victims.ts';
+import { doubtAbout } from './verdict.ts';
+import { discountBystanders, discountVictims } from './victims.ts';
+import { isVital } from './vitals.ts';
 
 export interface Analysis {
   evidence: Evidence[];
@@ -18,21 +22,32 @@ export interface Analysis {
 }
 
 export function analyse(telemetry: Telemetry): Analysis {
-  const { logs, spans, series, gauges, services } = telemetry;
+  const { logs, spans, series, gauges, services, alert, notes } = telemetry;
   mergeVariants(logs);
   const splits = splitPeriods(telemetry);
   mergeMoved(logs, splits.logs);
 
   const requests = toRequests(spans.traces(), splits.traces);
-  const graph = callGraphOf(requests);
+  const tracedGraph = callGraphOf(requests);
+  const graph = serviceMapOf(telemetry, tracedGraph);
+  const traced = new Set(splits.traces.hasNormal ? tracedGraph.keys() : []);
+  const explanation = explainAlert(telemetry, graph, splits.metrics, traced);
   const { deviations, judged } = findDeviations(requests, familiarErrors(logs, splits.logs));
   const observed = [
     ...deviationEvidence(deviations, requests, logs, splits),
     ...latencyEvidence(requests, splits.traces.start),
     ...logEvidence(logs, splits.logs, judged),
-    ...metricEvidence(series.all(), splits.metrics, new Set(splits.traces.hasNormal ? graph.keys() : [])),
+    ...(explanation?.evidence ?? []),
+    ...metricEvidence(series.all(), splits.metrics, {
+      traced,
+      isWeighed: explanation && isVital,
+      surge: explanation?.surge,
+    }),
     ...gaugeEvidence(gauges),
   ];
-  const symptoms = discountVictims(observed, graph, services);
-  return { evidence: [...symptoms, ...changeEvidence(telemetry, symptoms, splits.start)], graph };
+  const symptoms = discountVictims(discountBystanders(observed, graph, alert?.service), graph, services);
+  const evidence = [...symptoms, ...changeEvidence(telemetry, symptoms, splits.start)];
+  const doubt = alert || explanation ? doubtAbout(evidence) : undefined;
+  if (doubt) notes.add(doubt);
+  return { evidence, graph };
 }

@@ -2,11 +2,9 @@ import { maxBy } from '../collections.ts';
 import type { Gauge } from '../store/telemetry.ts';
 import { formatNumber } from '../words.ts';
 import type { Evidence } from './evidence.ts';
-import { ceilingOf, measureOf, sizeOf } from './measures.ts';
+import { NEARLY_FULL, ceilingOf, measureOf, sizeOf } from './measures.ts';
 import { saturate } from './statistics.ts';
 import { topicsOf } from './topics.ts';
-
-const NEARLY_FULL = 0.9;
 
 /** Single values that are far from their baseline twin, or at their limit. */
 export function gaugeEvidence(gauges: Gauge[]): Evidence[] {

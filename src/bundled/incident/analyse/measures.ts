@@ -3,6 +3,9 @@ import type { Point, Series } from '../store/series.ts';
 import { spaced } from '../words.ts';
 import { saturate } from './statistics.ts';
 
+/** What passes between services: traffic goes down the calls, and latency and errors come back up. */
+export type Sign = 'latency' | 'errors' | 'traffic';
+
 /** What a metric measures, as far as its name tells. */
 export interface Measure {
   /** How much a shift says that the fault is in this service. */
@@ -11,9 +14,10 @@ export interface Measure {
   worse?: 1 | -1;
   /** Callers show it too when a callee does. */
   isSymptom?: boolean;
-  /** Traces measure it too, request by request. */
-  isInTraces?: boolean;
+  sign?: Exclude<Sign, 'traffic'>;
 }
+
+export const NEARLY_FULL = 0.9;
 
 /** Every service on a machine shares these. */
 const MACHINE = /^(node|host)\b/;
@@ -28,15 +32,15 @@ const MEASURES: [RegExp, Measure][] = [
     /\b(client|upstream|outbound)\b.*\b(latency|duration|errors?)\b/,
     { weight: 0.3, worse: 1, isSymptom: true },
   ],
-  [/\b(success\w*|availability|apdex)\b/, { weight: 0.7, worse: -1, isSymptom: true }],
+  [/\b(success\w*|availability|apdex)\b/, { weight: 0.7, worse: -1, isSymptom: true, sign: 'errors' }],
   [
     /\b(err|errors?|fail\w*|5xx|timeouts?|exceptions?)\b|\b(code|status) 5\d\d\b/,
-    { weight: 0.75, worse: 1, isSymptom: true },
+    { weight: 0.75, worse: 1, isSymptom: true, sign: 'errors' },
   ],
   [/\b(cpu|mem|memory|heap|rss|gc|disk\w*|iops|iowait|miss|misses)\b/, { weight: 0.95, worse: 1 }],
   [
     /\b(latency|lat|duration|response time|rt|p\d\d|ms)\b/,
-    { weight: 0.7, worse: 1, isSymptom: true, isInTraces: true },
+    { weight: 0.7, worse: 1, isSymptom: true, sign: 'latency' },
   ],
   [
     /\b(pool|connections?|conns?|sockets?|threads?|goroutines?|fds?|queue\w*|lag|backlog)\b/,
@@ -58,6 +62,10 @@ export function measureOf(name: string): Measure {
   return MEASURES.find(([pattern]) => pattern.test(words))?.[1] ?? { weight: 0.6, isSymptom: true };
 }
 
+export function measureOfSeries({ metric, labels }: Series): Measure {
+  return measureOf(`${metric} ${/\b(code|status)\w*=5\d\d/.test(labels) ? 'errors' : ''}`);
+}
+
 /** The value at which a metric is full, when its name and its values show that it is a share. */
 export function ceilingOf(name: string, highest: number): number | undefined {
   const words = spaced(name);
@@ -76,7 +84,10 @@ export function isCounter({ metric }: Series, points: Point[]): boolean {
 /** A series in order of time. A counter, which only ever grows, becomes its growth each second. */
 export function levelsOf(series: Series): Point[] {
   const points = series.points.toSorted((a, b) => a.time - b.time);
-  if (!isCounter(series, points)) return points;
+  return isCounter(series, points) ? ratesOf(points) : points;
+}
+
+export function ratesOf(points: Point[]): Point[] {
   return [...groupBy(points, ({ isBaseline }) => isBaseline).values()].flatMap((run) =>
     run.flatMap((point, at) => {
       const previous = run[at - 1];

@@ -4,17 +4,34 @@ import type { Point, Series } from '../store/series.ts';
 import { formatNumber, formatTime } from '../words.ts';
 import type { Evidence } from './evidence.ts';
 import { seriesFigure } from './figures.ts';
-import { ceilingOf, isAboutTheMachine, isCounter, levelsOf, measureOf, sizeOf } from './measures.ts';
+import {
+  NEARLY_FULL,
+  ceilingOf,
+  isAboutTheMachine,
+  isCounter,
+  levelsOf,
+  measureOf,
+  measureOfSeries,
+  sizeOf,
+} from './measures.ts';
 import type { Split } from './periods.ts';
-import { median, quantile, saturate, spread } from './statistics.ts';
+import { LEAST_NOISE, MIN_DEVIATIONS, median, quantile, saturate, spread } from './statistics.ts';
 import { topicsOf } from './topics.ts';
+import { INHERITED } from './victims.ts';
 
-/** A metric wanders by this share of its level even when its samples happen to agree. */
-const LEAST_NOISE = 0.05;
-const MIN_DEVIATIONS = 3;
 const MIN_PEERS = 5;
 /** What a metric is worth when something else measures the same thing better. */
-const SECOND_HAND = 0.6;
+export const SECOND_HAND = 0.6;
+
+/** What is known of the metrics from elsewhere. */
+export interface Knowledge {
+  /** The services whose latency spans measure too. */
+  traced: Set<string>;
+  /** Whether a series was already weighed against the alert. */
+  isWeighed?: (series: Series) => boolean;
+  /** How many times its usual traffic the system has, when that rose with the alert. */
+  surge?: number;
+}
 
 interface Compared {
   series: Series;
@@ -24,7 +41,11 @@ interface Compared {
 }
 
 /** Metrics that left their normal level, judged against their own noise and against the same metric elsewhere. */
-export function metricEvidence(all: Series[], split: Split, traced: Set<string>): Evidence[] {
+export function metricEvidence(
+  all: Series[],
+  split: Split,
+  { traced, isWeighed, surge }: Knowledge,
+): Evidence[] {
   const compared = all.map((series): Compared => {
     const points = levelsOf(series);
     const periods = groupBy(points, ({ time, isBaseline }) => split.periodOf(time, isBaseline));
@@ -32,7 +53,7 @@ export function metricEvidence(all: Series[], split: Split, traced: Set<string>)
     return { series, points, normal, during: periods.get('incident') ?? [] };
   });
   const byMetric = groupBy(
-    compared.filter(({ during }) => during.length > 0),
+    compared.filter(({ during, series }) => during.length > 0 && !isWeighed?.(series)),
     ({ series }) => series.metric,
   );
   const byService = groupBy(compared, ({ series }) => series.service);
@@ -49,18 +70,22 @@ export function metricEvidence(all: Series[], split: Split, traced: Set<string>)
     return measured.flatMap((one) => {
       const siblings = byService.get(one.series.service) ?? [];
       const isAlone = siblings.every((other) => other === one || other.series.metric !== one.series.metric);
-      const shift = shiftOf(one, usual, split, isAlone);
+      const shift = shiftOf(one, usual, split, isAlone, surge);
       if (!shift) return [];
       const isSecondHand = hasBetterMeasure(one.series, siblings, traced);
       return { ...shift, strength: shift.strength * (isSecondHand ? SECOND_HAND : 1) };
     });
   });
-  return [...shifts, ...[...byService.values()].flatMap((own) => silenceOf(own, compared) ?? [])];
+  const samples = {
+    normal: median(compared.map(({ normal }) => normal.length)),
+    during: median(compared.map(({ during }) => during.length)),
+  };
+  return [...shifts, ...[...byService.values()].flatMap((own) => silenceOf(own, samples) ?? [])];
 }
 
 /** Spans tell whose time a latency is, and a share of the limit tells whether a use matters. */
 function hasBetterMeasure({ service, metric }: Series, siblings: Compared[], traced: Set<string>): boolean {
-  if (measureOf(metric).isInTraces) return traced.has(service);
+  if (measureOf(metric).sign === 'latency') return traced.has(service);
   const [topic] = topicsOf(metric);
   const isShare = (name: string): boolean => ceilingOf(name, 0) !== undefined && !isAboutTheMachine(name);
   return (
@@ -71,16 +96,14 @@ function hasBetterMeasure({ service, metric }: Series, siblings: Compared[], tra
 }
 
 /** A service that was measured until the start and never after it, while most others still are. */
-function silenceOf(own: Compared[], all: Compared[]): Evidence | undefined {
+function silenceOf(own: Compared[], samples: { normal: number; during: number }): Evidence | undefined {
   if (own.some(({ during }) => during.length > 0)) return undefined;
   const last = maxBy(
     own.flatMap(({ points }) => points.slice(-1)),
     ({ time }) => time,
   );
-  const missed = median(all.map(({ during }) => during.length));
-  const wasSteady = own.some(
-    ({ normal }) => normal.length >= median(all.map((other) => other.normal.length)),
-  );
+  const missed = samples.during;
+  const wasSteady = own.some(({ normal }) => normal.length >= samples.normal);
   if (!last || !own[0] || missed < 2 || !wasSteady) return undefined;
   return {
     kind: 'metric',
@@ -112,10 +135,9 @@ function shiftOf(
   usual: { level: number; move: number },
   split: Split,
   isAlone: boolean,
+  surge: number | undefined,
 ): Evidence | undefined {
-  const measure = measureOf(
-    `${series.metric} ${/\b(code|status)\w*=5\d\d/.test(series.labels) ? 'errors' : ''}`,
-  );
+  const measure = measureOfSeries(series);
   const values = during.map(({ value }) => value);
   const before = median(normal);
   const direction = measure.worse ?? (median(values) < before ? -1 : 1);
@@ -139,6 +161,13 @@ function shiftOf(
   // An idle service can multiply its use of a resource and still use next to nothing.
   const standing = measure.isSymptom || ceilingOf(series.metric, after) ? 1 : saturate(step, usual.level / 2);
   const size = sizeOf(series.metric, measure, before, after) * standing;
+  // Twice the requests take twice the resources, and nothing is wrong until those run out.
+  const isFull = after >= NEARLY_FULL * (ceilingOf(series.metric, after) ?? Infinity);
+  const isLoad =
+    surge !== undefined &&
+    direction > 0 &&
+    after <= before * surge + MIN_DEVIATIONS * noise * surge &&
+    !isFull;
   const unit = isCounter(series, series.points) ? ' a second' : '';
   const name = series.labels && !isAlone ? `${series.metric} (${series.labels})` : series.metric;
   const shown = points
@@ -149,9 +178,9 @@ function shiftOf(
     kind: 'metric',
     subject: series.service,
     label: `${series.metric} ${verb}`,
-    text: `${name} ${verb} from ${formatNumber(before)} to ${formatNumber(after)}${unit}, and is out of its normal range in ${Math.round(100 * shareOf(values, hasLeft))}% of samples.`,
+    text: `${name} ${verb} from ${formatNumber(before)} to ${formatNumber(after)}${unit}, and is out of its normal range in ${Math.round(100 * shareOf(values, hasLeft))}% of samples.${isLoad ? ' That is in step with the traffic.' : ''}`,
     origin: { file: first.file, line: first.line },
-    strength: measure.weight * clarity * size * persistence,
+    strength: measure.weight * clarity * size * persistence * (isLoad ? INHERITED : 1),
     topic: topicsOf(series.metric)[0],
     mayBeInherited: measure.isSymptom,
     figure: seriesFigure(`${series.service}: ${series.metric}`, shown, split.start),

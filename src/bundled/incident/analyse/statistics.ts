@@ -1,5 +1,12 @@
 /** Makes the median absolute deviation comparable with a standard deviation. */
 const MAD_TO_SIGMA = 1.4826;
+/** A metric wanders by this share of its level even when its samples happen to agree. */
+export const LEAST_NOISE = 0.05;
+/** How many times its noise a change must be to stand out. */
+export const MIN_DEVIATIONS = 3;
+
+/** Values in order, of which some are missing. */
+export type Sparse = (number | undefined)[];
 
 export function quantile(values: number[], share: number): number {
   const sorted = Float64Array.from(values).sort();
@@ -10,6 +17,30 @@ export function quantile(values: number[], share: number): number {
 
 export function median(values: number[]): number {
   return quantile(values, 0.5);
+}
+
+export function mean(values: number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
+
+/** The sum of products, over the places where both have a value. */
+export function dot(a: Sparse, b: Sparse): number {
+  return a.reduce<number>((sum, value = 0, at) => sum + value * (b[at] ?? 0), 0);
+}
+
+/** From 0 to 1: the share of one course that a multiple of the other accounts for, where both have a value. */
+export function likeness(a: Sparse, b: Sparse): number {
+  const shared = (one: Sparse, other: Sparse): Sparse =>
+    one.map((value, at) => (other[at] === undefined ? undefined : value));
+  const product = dot(a, b);
+  return product > 0 ? product ** 2 / (dot(a, shared(a, b)) * dot(b, shared(b, a))) : 0;
+}
+
+/** Of the least-squares line. */
+export function slopeOf(xs: number[], ys: number[]): number {
+  const middle = mean(xs);
+  const centred = xs.map((x) => x - middle);
+  return dot(centred, ys) / dot(centred, centred) || 0;
 }
 
 /** The usual distance from the median. Outliers do not move it. */

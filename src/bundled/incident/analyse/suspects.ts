@@ -1,0 +1,106 @@
+import { getOrAdd, maxBy } from '../collections.ts';
+import { accountsFor, sharpnessOf, type Complaint, type Patient } from './accounting.ts';
+import type { CallGraph } from './requests.ts';
+import { reachOf, reversed, type Reach } from './service-map.ts';
+
+/** Each is compared with each, so only those that fit the alert best are. */
+const MAX_SUSPECTS = 60;
+/** A service with less clarity than this did not move. */
+const UNMOVED = 0.2;
+/** What an explanation is worth when it passes through a service that did not move. */
+const THROUGH_THE_UNMOVED = 0.5;
+/** When it needs a call that is not on the map, to a service that nothing on the map calls. */
+const UNMAPPED = 0.6;
+/** When the map knows the service's callers, and none leads to the alert. */
+const AGAINST_THE_MAP = 0.3;
+
+export interface Suspect extends Complaint {
+  /** From 0 to 1: how well it explains the alert. */
+  link: number;
+  /** From 0 to 1: how well it does that with nothing further down to explain it in turn. */
+  blame: number;
+  /** The suspect further down that is the likelier cause. */
+  victimOf?: Suspect;
+}
+
+/**
+ * Ranks the services by whether their change explains the alert, and is not itself explained by a service that
+ * they depend on. The alerted service is among them, and is to blame when nothing below it is.
+ */
+export function rankSuspects(alert: Complaint, patients: Map<string, Patient>, graph: CallGraph): Suspect[] {
+  const passage = passagesOn(graph, patients, alert.patient.service);
+  const alerted: Suspect = { ...alert, link: 1, blame: 0 };
+  const others = [...patients.values()]
+    .filter((patient) => patient !== alert.patient)
+    .flatMap(complaintsOf)
+    .map((complaint): Suspect => {
+      const way = Math.max(passage(complaint, alert), AGAINST_THE_MAP);
+      return { ...complaint, link: way * accountsFor(complaint, alert), blame: 0 };
+    })
+    .sort((a, b) => b.link - a.link)
+    .slice(0, MAX_SUSPECTS);
+  const explains = (cause: Suspect, effect: Suspect): number =>
+    cause.patient === effect.patient ? 0 : passage(cause, effect) * accountsFor(cause, effect);
+
+  // What explains a service that explains the alert does so too, even if the symptom changes on the way.
+  const open = new Set(others);
+  for (let next; (next = maxBy(open, ({ link }) => link));) {
+    open.delete(next);
+    for (const other of open) other.link = Math.max(other.link, next.link * explains(other, next));
+  }
+
+  const suspects = [alerted, ...others];
+  for (const suspect of suspects) {
+    const worth = (cause: Suspect): number => (suspect === alerted ? cause.link : explains(cause, suspect));
+    const cause = maxBy(others, worth);
+    const explained = cause ? worth(cause) : 0;
+    // Squared, because faults travel up far more often than two services go wrong together by chance.
+    const own = (1 - explained) ** 2;
+    suspect.blame = own * (suspect === alerted ? (alert.movement?.clarity ?? 0) : suspect.link);
+    if (explained > own) suspect.victimOf = cause;
+  }
+  return suspects.sort((a, b) => b.blame - a.blame);
+}
+
+/** The suspect at the end of a chain of victims. */
+export function rootOf(suspect: Suspect): Suspect {
+  const chain = new Set([suspect]);
+  for (const { victimOf } of chain) if (victimOf) chain.add(victimOf);
+  return [...chain].at(-1) ?? suspect;
+}
+
+/** Whether a fault could have come up through a service. It could if nothing is known of it. */
+export function mayHaveSuffered(patient: Patient | undefined): boolean {
+  const known = [patient?.latency, patient?.errors].filter((movement) => movement !== undefined);
+  return known.length === 0 || known.some(({ clarity }) => clarity >= UNMOVED);
+}
+
+function complaintsOf(patient: Patient): Complaint[] {
+  return (['latency', 'errors'] as const).flatMap((symptom) => {
+    const movement = patient[symptom];
+    return movement && movement.clarity > 0 ? { patient, symptom, movement, excess: movement.excess } : [];
+  });
+}
+
+/** From 0 to 1: how readily the map lets a fault travel from one service up to another. */
+function passagesOn(
+  graph: CallGraph,
+  patients: Map<string, Patient>,
+  alerted: string,
+): (cause: Complaint, effect: Complaint) => number {
+  const callers = reversed(graph);
+  const [all, open] = [new Map<string, Reach>(), new Map<string, Reach>()];
+  const below = (service: string): Reach => getOrAdd(all, service, () => reachOf(graph, service));
+  const openBelow = (service: string): Reach =>
+    getOrAdd(open, service, () => reachOf(graph, service, (one) => mayHaveSuffered(patients.get(one))));
+
+  return (cause, effect) => {
+    const [from, to] = [cause.patient.service, effect.patient.service];
+    const isSharper = cause.symptom === effect.symptom && sharpnessOf(cause) > sharpnessOf(effect);
+    const isAbove = below(from).has(to);
+    if (!below(to).has(from)) return !isAbove && !callers.has(from) && isSharper ? UNMAPPED : 0;
+    // In a cycle each is below the other, and they would excuse each other.
+    if (isAbove && to !== alerted && !isSharper) return 0;
+    return openBelow(to).has(from) ? 1 : THROUGH_THE_UNMOVED;
+  };
+}
