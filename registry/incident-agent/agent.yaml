@@ -1,8 +1,13 @@
 format: 1
 kind: panel
 name: incident-agent
-version: 1.0.0
+version: 1.1.0
 description: Finds the root cause of an incident in logs, metrics, traces, commits and configuration.
+
+inputs:
+  prometheus: { description: "An address to fetch metrics from, such as http://localhost:9090", required: false }
+  loki: { description: "An address to fetch logs from, such as http://localhost:3100", required: false }
+  jaeger: { description: "An address to fetch traces from, such as http://localhost:16686", required: false }
 
 signals: [incident_signals]
 members:

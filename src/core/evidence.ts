@@ -24,6 +24,11 @@ export function evidenceFor(finding: Finding, signals: Map<string, Signal>): Evi
     });
 }
 
+/** An extractor of the user's may put anything in a source. */
+export function queryOf({ source: { query } }: Signal): string | undefined {
+  return typeof query === 'string' ? query : undefined;
+}
+
 /** Where a finding is: at its quote, or else at the weightiest of its signals that has a line. */
 export function placeOf(
   finding: Finding,

@@ -5,7 +5,8 @@ import type { Usage } from './model.ts';
 /** A fact as an extractor gives it. */
 export interface SignalDraft {
   text: string;
-  source: { file: string; line?: number; end_line?: number };
+  /** `query` finds the fact on the server that it was fetched from. */
+  source: { file: string; line?: number; end_line?: number; query?: string };
   /** Lets a member ask for only some signals. */
   kind?: string;
   /** What the fact is about. */

@@ -123,6 +123,8 @@ function textsOf(agent: PlannedAgent): string[] {
 
 export function unusedInputs(plan: Plan): Finding[] {
   return Object.values(plan.agents).flatMap((agent) => {
+    // An extractor is given them all.
+    if (agent.kind === 'panel' && agent.extractors.length > 0) return [];
     const used = new Set(
       agent.inputs ? agentsFrom(plan, agent).flatMap(textsOf).flatMap(placeholdersIn) : [],
     );

@@ -1,6 +1,6 @@
 import { formatPlace } from '../core/diagnostic.ts';
 import { remarksOn, type PanelOutput, type RankedFinding, type Signal } from '../core/findings.ts';
-import { evidenceFor } from '../core/evidence.ts';
+import { evidenceFor, queryOf } from '../core/evidence.ts';
 import { drawGraph } from './graph-figure.ts';
 import { markup, Markup } from '../core/markup.ts';
 import { MEMBER_COLUMNS, memberCells } from './member-table.ts';
@@ -31,7 +31,7 @@ function findingCard(finding: RankedFinding, index: number, signals: Map<string,
   );
   const quotes = evidence.map(
     ({ signal, place, excerpt }) =>
-      markup`<div class="soft">${signal.id} · ${formatPlace(place)}</div><pre>${excerpt}</pre>`,
+      markup`<div class="soft">${signal.id} · ${formatPlace(place)}</div><pre>${excerpt}</pre>${queryOf(signal) && markup`<pre class="soft">query: ${queryOf(signal)}</pre>`}`,
   );
   return markup`<section class="card"><h2>${index + 1}. ${label}</h2>
     <p class="soft">${subject && markup`<b>${subject}</b> · `}<span class="${severity}">${severity}</span> · confidence ${confidence.toFixed(2)} · ${agents.join(', ')}</p>

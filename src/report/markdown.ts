@@ -1,7 +1,7 @@
 import { formatPlace } from '../core/diagnostic.ts';
 import { remarksOn, type PanelOutput, type RankedFinding, type Signal } from '../core/findings.ts';
 import { oneLine } from '../core/text.ts';
-import { evidenceFor } from '../core/evidence.ts';
+import { evidenceFor, queryOf } from '../core/evidence.ts';
 import { MEMBER_COLUMNS, memberCells } from './member-table.ts';
 
 /** A model's words must not become a link, an image, a tag or a new cell. */
@@ -25,7 +25,7 @@ function findingSection(finding: RankedFinding, rank: number, signals: Map<strin
     ...finding.other_wordings.map((other) => escape(`Also: ${other.label}. ${other.description}`)),
     ...evidenceFor(finding, signals).flatMap(({ signal, place, excerpt }) => [
       escape(`${signal.id}, ${formatPlace(place)}`),
-      codeBlock(excerpt),
+      codeBlock(queryOf(signal) ? `${excerpt}\n\nquery: ${queryOf(signal)}` : excerpt),
     ]),
   ];
 }

@@ -1,5 +1,6 @@
 // From the values that a caller gives to the input of a run. All is checked here, before any model is called.
 import { resolve } from 'node:path';
+import type { InputConfig } from '../core/agent-config.ts';
 import { MusterError } from '../core/errors.ts';
 import type { Attachment, RunInput } from '../core/input.ts';
 import { declarationsOf, fillIn, inputsOf, isRequired, readValue, type Values } from '../core/inputs.ts';
@@ -86,9 +87,12 @@ export async function readValues(
   return { values: Object.fromEntries(values), attachments };
 }
 
-/** Whether a run can start with no message. */
-export function needsNoMessage(plan: Plan): boolean {
-  return agentOf(plan).prompt !== undefined || declarationsOf(plan).length > 0;
+/** Whether a run can start with no message. A panel that is given no value either has nothing to assess. */
+export function needsNoMessage(plan: Plan, given: JsonObject = {}): boolean {
+  const { prompt, kind } = agentOf(plan);
+  const counts = ([name, input]: [string, InputConfig]): boolean =>
+    kind !== 'panel' || input.required !== false || isGiven(given[name]);
+  return prompt !== undefined || declarationsOf(plan).some(counts);
 }
 
 /** The input with its values, and with the agent's own `prompt` if it has no message. Values that it has already, from the turn before, stay. */
@@ -100,7 +104,7 @@ export async function withInputs(
 ): Promise<RunInput> {
   const { values: fresh, attachments: files } = await readValues(plan, given, openFile);
   const values = { ...input.values, ...fresh };
-  if (!needsNoMessage(plan)) return input;
+  if (!needsNoMessage(plan, values)) return input;
   refuseMissing(plan, missingInputs(plan, values));
   const attachments = [
     ...input.attachments,

@@ -1,4 +1,8 @@
-export function getOrAdd<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+export function getOrAdd<K, V>(
+  map: Pick<Map<K, V>, 'get'> & { set(key: K, value: V): unknown },
+  key: K,
+  create: () => V,
+): V {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = create()));
   return value;

@@ -2,16 +2,18 @@ import { secretsIn } from '../../core/secrets/names.ts';
 import { createRedactor } from '../../core/secrets/redactor.ts';
 import { MusterError } from '../../core/errors.ts';
 import type { Extraction, SignalDraft } from '../../core/findings.ts';
-import { mapTexts, type JsonObject } from '../../core/json.ts';
+import { isObject, mapTexts, type JsonObject } from '../../core/json.ts';
 import { clip, compareText, oneLine, plural } from '../../core/text.ts';
 import type { ToolContext } from '../../core/tool.ts';
 import { analyse } from './analyse/analyse.ts';
 import type { Evidence } from './analyse/evidence.ts';
 import type { CallGraph } from './analyse/requests.ts';
 import { groupBy, sumOf } from './collections.ts';
-import { readAll } from './read/read-all.ts';
+import type { SourceName } from './fetch/address.ts';
+import { readAll, type Fetched, type Known } from './read/read-all.ts';
 import type { Telemetry } from './store/telemetry.ts';
 
+const SOURCES: SourceName[] = ['prometheus', 'loki', 'jaeger'];
 const MIN_STRENGTH = 0.04;
 /** Of one kind, for one service. */
 const MAX_ALIKE = 5;
@@ -24,9 +26,16 @@ const IDS = /\b(?:trace|span|request)[-_.]?id[=:] ?\S+/gi;
 const LEAD_IN = /^(?:\[[^\]]*\]|\b(?:INFO|DEBUG|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|[-:\s])+/;
 
 /** The extractor: reads telemetry, and gives what changed as signals, strongest first. */
-export async function extractSignals({ input }: JsonObject, context: ToolContext): Promise<Extraction> {
+export async function extractSignals(
+  { input, inputs }: JsonObject,
+  context: ToolContext,
+): Promise<Extraction> {
   const text = typeof input === 'string' ? input : '';
-  const { telemetry, files } = await readAll({ text, attachments: context.attachments }, context.signal);
+  const { telemetry, files, queries } = await readAll(
+    { text, attachments: context.attachments },
+    context.signal,
+    fetcherFor(inputs, context),
+  );
   const redact = createRedactor(secretsIn(context.workspace.env), 'any');
   const contents = contentsOf(telemetry);
   if (contents.length === 0) {
@@ -34,16 +43,31 @@ export async function extractSignals({ input }: JsonObject, context: ToolContext
       'invalid_input',
       redact(['There is no telemetry to read.', ...notesOf(telemetry)].join(' ')),
       {
-        hint: 'Pipe a log in, or name logs, metrics, traces or changes with `muster run incident-agent -f <file or folder>`.',
+        hint: 'Pipe a log in, name logs, metrics, traces or changes with `muster run incident-agent -f <file or folder>`, or an address with `--set prometheus=<address>`.',
       },
     );
   }
   const { evidence, graph } = analyse(telemetry);
-  const signals = strongest(evidence).map((one) => toSignal(mapTexts(one, redact)));
+  const signals = strongest(evidence).map((found) => {
+    const one = mapTexts(found, redact);
+    const query = queries.find(found.origin, one.excerpt);
+    return toSignal(query ? { ...one, origin: { ...one.origin, query: redact(query) } } : one);
+  });
   return {
     signals: [...signals, overview(contents, files, graph)],
     notes: notesOf(telemetry).map(redact),
   };
+}
+
+/** Nothing when no input names a server, so that a run on files loads none of it. */
+function fetcherFor(inputs: unknown, context: ToolContext): ((known: Known) => Promise<Fetched>) | undefined {
+  const addresses = SOURCES.flatMap((source): [SourceName, string][] => {
+    const address = isObject(inputs) ? inputs[source] : undefined;
+    return typeof address === 'string' && address !== '' ? [[source, address]] : [];
+  });
+  if (addresses.length === 0) return undefined;
+  return async (known) =>
+    (await import('./fetch/fetch-incident.ts')).fetchIncident(addresses, known, context);
 }
 
 function strongest(evidence: Evidence[]): Evidence[] {

@@ -7,7 +7,10 @@ const EXTRACTOR: BuiltinTool = {
     'Reads the logs, metrics, traces, commits and configuration that the user attached, and lists what changed in each service during an incident.',
   parameters: {
     type: 'object',
-    properties: { input: { type: 'string', description: 'Telemetry as text, beside the attached files.' } },
+    properties: {
+      input: { type: 'string', description: 'Telemetry as text, beside the attached files.' },
+      inputs: { type: 'object', description: 'The addresses of prometheus, loki and jaeger, to fetch from.' },
+    },
   },
   readOnly: true,
   structural: true,

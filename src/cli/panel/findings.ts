@@ -1,7 +1,7 @@
 import { formatPlace } from '../../core/diagnostic.ts';
 import { remarksOn, type PanelOutput, type RankedFinding, type Signal } from '../../core/findings.ts';
 import { clip, oneLine, plural } from '../../core/text.ts';
-import { evidenceFor } from '../../core/evidence.ts';
+import { evidenceFor, queryOf } from '../../core/evidence.ts';
 import { styleFor, type Style } from '../terminal.ts';
 
 const MAX_EVIDENCE = 3;
@@ -39,11 +39,11 @@ function formatFinding(
     paint(wrap(facts.filter(Boolean).join(' · '), INDENT)),
     wrap(description, INDENT),
     ...finding.other_wordings.slice(0, MAX_EVIDENCE).map((other) => wrap(`Also: ${other.label}`, INDENT)),
-    ...evidence
-      .slice(0, MAX_EVIDENCE)
-      .map(({ place, excerpt }) =>
-        style.dim(wrap(`${formatPlace(place)}: ${clip(oneLine(excerpt), EVIDENCE_LENGTH)}`, INDENT)),
-      ),
+    ...evidence.slice(0, MAX_EVIDENCE).flatMap(({ signal, place, excerpt }) => [
+      style.dim(wrap(`${formatPlace(place)}: ${clip(oneLine(excerpt), EVIDENCE_LENGTH)}`, INDENT)),
+      // On one line, to be copied.
+      ...[queryOf(signal) ?? []].flat().map((query) => style.dim(`${INDENT}  query: ${oneLine(query)}`)),
+    ]),
     ...(more > 0 ? [style.dim(`${INDENT}and ${plural(more, 'more signal')}`)] : []),
   ].join('\n');
 }

@@ -94,7 +94,8 @@ export async function converse(
     withInputs(plan, { ...input, values: earlier?.values }, given, filesIn(cli.workspace.cwd));
   // Checked now, so that no fault in them waits behind standard input or a chat's first message.
   await complete({ text: prompt, attachments });
-  const piped = await readPiped(cli, prompt !== '' || attachments.length > 0 || needsNoMessage(plan), plan);
+  const standsAlone = needsNoMessage(plan, { ...earlier?.values, ...given });
+  const piped = await readPiped(cli, prompt !== '' || attachments.length > 0 || standsAlone, plan);
   if (piped.spooled) attachments.push(...(await fitToPlan(plan, [piped.spooled], cli.workspace)));
   const text = [prompt, piped.text].filter(Boolean).join('\n\n');
 
@@ -108,7 +109,7 @@ export async function converse(
       inputOf: (said) => complete({ text: said, attachments }),
     });
   }
-  if (text.trim() === '' && attachments.length === 0 && !needsNoMessage(plan)) {
+  if (text.trim() === '' && attachments.length === 0 && !standsAlone) {
     throw new MusterError('usage', `There is no input for ${agentOf(plan).name}.`, {
       hint: 'Give a prompt, pipe text in, or attach a file with -f.',
     });

@@ -11,6 +11,14 @@ export function toolArguments({ text, attachments }: RunInput): JsonObject {
   return { input: text, files: attachments.map(({ path }) => path) };
 }
 
+/** The key is left out when no input has a value, so that calls which were stored without it still match. */
+function inputsFor({ values }: Scope, panel: PanelAgent): JsonObject {
+  const given = Object.keys(panel.inputs ?? {}).flatMap((name) =>
+    values.get(name) ? [[name, values.get(name)] as const] : [],
+  );
+  return given.length > 0 ? { inputs: Object.fromEntries(given) } : {};
+}
+
 /** Takes `{ signals, notes }` or a bare list. A signal with no source is credited to its extractor. */
 export function readExtraction(value: unknown, extractor: string): Extraction {
   const { signals, notes, in_parts, not_reviewed }: JsonObject = isObject(value) ? value : { signals: value };
@@ -47,11 +55,9 @@ export async function extractWithTool(
   tool: string,
   input: RunInput,
 ): Promise<Extraction> {
-  const { data, text } = await useDeclaredTool(
-    childScope(scope, `signals:${tool}`),
-    panel,
-    tool,
-    toolArguments(input),
-  );
+  const { data, text } = await useDeclaredTool(childScope(scope, `signals:${tool}`), panel, tool, {
+    ...toolArguments(input),
+    ...inputsFor(scope, panel),
+  });
   return readExtraction(data ?? tryParseJson(text), tool);
 }

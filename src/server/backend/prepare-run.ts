@@ -161,7 +161,7 @@ export async function prepareRun(context: RunContext, request: RunRequest): Prom
   const whole = await (trigger ? agents.planOwn(trigger.agent) : agents.plan(request.agent));
   const plan = request.isChore ? modelAlone(whole) : whole;
   const outputSchema = schemaFor(plan, request.format);
-  if (text.trim() === '' && files.length === 0 && !needsNoMessage(plan)) {
+  if (text.trim() === '' && files.length === 0 && !needsNoMessage(plan, trigger?.inputs ?? request.inputs)) {
     throw new MusterError('invalid_input', `There is no input for ${request.agent}.`, {
       hint: 'Send some text, or a file.',
     });

@@ -15,6 +15,10 @@ const MAX_NAME_WORDS = 24;
 /** `Alert:`, `[FIRING:2]`, `Paged for`. */
 const LEAD = /^\W*(?:firing(?::\d+)?\W+|(?:alert|alarm|incident|page)(?: ?#?\d+)?\s*[:\]–—-]\s*|paged for )/i;
 const DATE = /\b(?:\d{4}[-/]\d\d?[-/]\d\d?[T ]\d.{3,30}|\d\d?[-/ ][a-z]{3,9}[-/ ]\d{4}[: ]\d.{3,20})/i;
+const LENGTH = String.raw`(\d{1,3}|an?) ?(m|mins?|minutes?|h|hours?)\b`;
+const AGO = new RegExp(String.raw`\b${LENGTH} ago|\b(?:for|last|past) ${LENGTH}`, 'i');
+const SINCE = /\b(?:since|at|from|around) (\d\d?:\d\d.{0,12})/i;
+const DAY = 86_400_000;
 const ROLE = /(?<=.)(?:service|svc)$/;
 
 /** The first that matches counts: "slow disk" is about latency, and "failing requests" about errors. */
@@ -46,6 +50,18 @@ export function alertInWords(prompt: string): StatedAlert | undefined {
   if (!startsLikeAlert(text) && !symptomIn(text)) return undefined;
   const title = text.replace(LEAD, '');
   return { title, texts: [title], startedAt: new Clock().leading(DATE.exec(text)?.[0] ?? '')?.time };
+}
+
+/** "Since 14:05" and "for 20 minutes" mean something only when the data is fetched now. */
+export function recentTimeIn(prompt: string, now: number): number | undefined {
+  const text = prompt.slice(0, MAX_LENGTH);
+  const dated = new Clock().leading(DATE.exec(text)?.[0] ?? '')?.time;
+  if (dated !== undefined) return dated;
+  const [, count, unit = ''] = AGO.exec(text)?.filter(Boolean) ?? [];
+  if (count) return now - (Number(count) || 1) * (/^h/i.test(unit) ? 60 : 1) * 60_000;
+  const today = new Date(now).toISOString().slice(0, 10);
+  const time = new Clock().leading(`${today} ${SINCE.exec(text)?.[1] ?? 'never'}`)?.time;
+  return time !== undefined && time > now ? time - DAY : time;
 }
 
 /** Of a group, the alert that has been firing longest. */

@@ -1,23 +1,53 @@
 import { MusterError } from '../../../core/errors.ts';
 import { isObject, tryParseJson, type JsonObject } from '../../../core/json.ts';
+import { clip } from '../../../core/text.ts';
 import { findHeader, openTable, type Row, type Table } from '../../../system/table.ts';
 import { alertInPayload } from './alert.ts';
+import { readCloudWatch } from './cloudwatch.ts';
 import { isNamedLikeConfiguration, looksLikeConfiguration, readConfiguration } from './configuration.ts';
 import { isDependencyHeader, readDependencyDocument, readDependencyTable } from './dependencies.ts';
+import { readFetchedIncident } from './fetched.ts';
 import { columnsOf, fieldsOf } from './fields.ts';
 import { looksLikeGit, readGit } from './git.ts';
 import { isJsonLines, readDocuments, textOf } from './json.ts';
 import { looksLikeLog, readLogLines, readLogTable } from './logs.ts';
+import { readLoki } from './loki.ts';
 import { readMetricTable } from './metrics.ts';
+import { readOtlpLogs } from './otlp-logs.ts';
+import { readOtlpMetrics } from './otlp-metrics.ts';
 import { readLogList, readPayload } from './payload.ts';
 import { readPrometheus } from './prometheus.ts';
 import type { Reading, Source } from './reading.ts';
 import { Clock } from './time.ts';
-import { isSpanHeader, readSpanTable, readTraceDocument } from './traces.ts';
+import { isSpanHeader, readSpanTable, readTempoSearch, readTraceDocument } from './traces.ts';
 
 const SAMPLE_ROWS = 500;
 const HEADER_WITHIN = 30;
-const TRACE_KEYS = /"(resourceSpans|resource_spans|batches|spans)"\s*:\s*\[/;
+/** Keys that give an export away. The first that matches counts. */
+const EXPORTS: [Format['kind'], RegExp][] = [
+  ['traces', /"(resourceSpans|resource_spans|batches|spans)"\s*:\s*\[/],
+  [
+    'logs',
+    /"resultType"\s*:\s*"streams"|"(result|streams)"\s*:\s*\[\s*\{\s*"stream"|"(resourceLogs|resource_logs)"\s*:/,
+  ],
+  ['logs', /^\{[^[]*"(events|logEvents)"\s*:\s*\[|"results"\s*:\s*\[\s*\[/],
+  [
+    'metrics',
+    /"(resultType|resourceMetrics|resource_metrics|MetricDataResults|Datapoints|rootServiceName)"\s*:/,
+  ],
+  ['map', /"callCount"\s*:|^\{\s*"data"\s*:\s*\[\s*\{\s*"parent"/],
+];
+/** Each says whether a document was of its kind. */
+const READERS = [
+  readTraceDocument,
+  readTempoSearch,
+  readLoki,
+  readPrometheus,
+  readOtlpLogs,
+  readOtlpMetrics,
+  readCloudWatch,
+  readDependencyDocument,
+];
 const ALERT_KEYS = /"alerts"\s*:\s*\[[^]*"labels"\s*:|"event_type"\s*:\s*"incident\./;
 const PAYLOAD_KEYS = /"(deployment_id|recent_commits|config_snapshot)"\s*:|"logs"\s*:\s*\[/;
 
@@ -43,12 +73,12 @@ export function formatOf(source: Source, head: string[]): Format | undefined {
 }
 
 function jsonFormat(source: Source, head: string[], text: string): Format {
-  if (TRACE_KEYS.test(text)) return { kind: 'traces', read: readJson };
-  if (/"resultType"\s*:/.test(text)) return { kind: 'metrics', read: readJson };
   const record = tryParseJson(text.split('\n', 1)[0] ?? '');
   const isRecord = isObject(record) && fieldsOf(record).message !== undefined;
-  if (/"callCount"\s*:/.test(text)) return { kind: 'map', read: readJson };
-  if (!isJsonLines(head) && (/"started_at"\s*:/.test(text) || ALERT_KEYS.test(text)))
+  const [kind] = EXPORTS.find(([, keys]) => keys.test(text)) ?? [];
+  // A line of a log may have such a key among its own.
+  if (kind && !(isRecord && fieldsOf(record).time && isJsonLines(head))) return { kind, read: readJson };
+  if (!isJsonLines(head) && (/"(started_at|muster_incident)"\s*:/.test(text) || ALERT_KEYS.test(text)))
     return { kind: 'start', read: readJson };
   if (PAYLOAD_KEYS.test(text) && !isRecord) return { kind: 'logs', read: readJson };
   if (isJsonLines(head) || isRecord) return { kind: 'logs', read: readLogLines };
@@ -59,7 +89,9 @@ function jsonFormat(source: Source, head: string[], text: string): Format {
 
 async function readJson(reading: Reading): Promise<void> {
   let isUnderstood = false;
+  let last: unknown;
   for await (const { value, text, locate } of readDocuments(reading)) {
+    last = value;
     const items: unknown[] = Array.isArray(value) ? value : [value];
     if (Array.isArray(value) && items.some(isLogRecord)) {
       readLogList(reading, items, locate);
@@ -67,21 +99,25 @@ async function readJson(reading: Reading): Promise<void> {
       continue;
     }
     for (const document of items.filter(isObject)) {
-      const hasStart = readStart(reading, document) || readAlert(reading, document);
+      const hasStart = [readFetchedIncident, readStart, readAlert]
+        .map((read) => read(reading, document))
+        .includes(true);
+      if (typeof document.query === 'string')
+        reading.queries.add({ file: reading.source.name, line: locate('query') }, document.query);
       const hasData =
-        readTraceDocument(reading, document, locate) ||
-        readPrometheus(reading, document, locate) ||
-        readDependencyDocument(reading, document) ||
-        readPayload(reading, document, text);
+        READERS.some((read) => read(reading, document, locate)) || readPayload(reading, document, text);
       isUnderstood ||= hasStart || hasData;
     }
   }
-  if (!isUnderstood) {
-    throw new MusterError(
-      'invalid_file',
-      'it is JSON, but holds no logs, spans, range query, payload or started_at.',
-    );
-  }
+  if (!isUnderstood) throw new MusterError('invalid_file', whyNotRead(last));
+}
+
+function whyNotRead(document: unknown): string {
+  const { status, error, data } = isObject(document) ? document : {};
+  if (status === 'error') return `it is the answer to a query that failed: ${clip(textOf(error), 200)}`;
+  if (isObject(data) && data.resultType === 'vector')
+    return 'it holds one moment, with nothing to compare it to. Export from query_range.';
+  return 'it is JSON, but holds no logs, metrics, spans, alert or started_at.';
 }
 
 function isLogRecord(item: unknown): boolean {

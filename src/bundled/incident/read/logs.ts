@@ -71,6 +71,29 @@ export async function readLogTable(reading: Reading, table: Table): Promise<void
   }
 }
 
+/** A line that an export gives with its time and its labels beside it. */
+export interface LogRecord {
+  text: string;
+  line: number;
+  fields: Fields;
+}
+
+/** In order of time, because a query often gives the newest first, and a stack trace follows its error. */
+export function readLogRecords(reading: Reading, records: LogRecord[]): void {
+  const collector = new LogCollector(
+    reading,
+    records.slice(0, 200).map(({ text }) => text),
+  );
+  const timed = records.map((record) => ({
+    ...record,
+    time: reading.clock.read(record.fields.time ?? '') ?? 0,
+  }));
+  const isBackward = (timed[0]?.time ?? 0) > (timed.at(-1)?.time ?? 0);
+  for (const { text, line, fields } of (isBackward ? timed.reverse() : timed).sort((a, b) => a.time - b.time))
+    collector.add(text, line, fields);
+  collector.flush();
+}
+
 /** Joins lines into entries, each with its stack trace, and stores them. */
 export class LogCollector {
   readonly #reading: Reading;

@@ -2,6 +2,7 @@ import { plural } from '../../../core/text.ts';
 import type { TextSource } from '../../../system/lines.ts';
 import type { Telemetry } from '../store/telemetry.ts';
 import type { StatedAlert } from './alert.ts';
+import type { Queries } from './fetched.ts';
 import type { Clock } from './time.ts';
 
 export interface Source {
@@ -21,6 +22,7 @@ export interface Reading {
   telemetry: Telemetry;
   /** Those stated so far. The first counts. */
   alerts: StatedAlert[];
+  queries: Queries;
   clock: Clock;
   skipped: Skipped;
   /** Whether no other file holds logs. */

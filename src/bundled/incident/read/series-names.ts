@@ -1,6 +1,7 @@
 import { asText, type JsonObject } from '../../../core/json.ts';
 import { shareOf } from '../collections.ts';
 import type { SeriesName } from '../store/series.ts';
+import { spaced } from '../words.ts';
 import { fieldsOf, serviceOf } from './fields.ts';
 import type { Reading } from './reading.ts';
 import { fallbackOwner, stemOf } from './sources.ts';
@@ -15,6 +16,8 @@ const SERVICE_THEN_MEASURE = new RegExp(
   'i',
 );
 const IS_MEASURE = new RegExp(`(?<![a-z])(${MEASURE})(?![a-z])`, 'i');
+const FIGURE =
+  /\b(utili[sz]ation|invocations|throttles|faults?|count|time|bytes|average|sum|maximum|minimum|executions|messages)\b|^\d ?xx/;
 const NOT_A_SERVICE =
   /^(avg|average|mean|max|min|sum|total|used|free|active|node|process|container|system|jvm|go)$/i;
 const SELECTOR = /^([^{]*)\{(.*)\}$/;
@@ -34,6 +37,21 @@ export function labelledSeries(reading: Reading, { __name__: name, ...labels }: 
 /** A query's answer or a dashboard's export may name its metric only in the file's name. */
 export function fileMetric({ source }: Reading): string {
   return stemOf(source.parts.at(-1) ?? '');
+}
+
+export function isMeasure(name: string): boolean {
+  return IS_MEASURE.test(spaced(name)) || FIGURE.test(spaced(name));
+}
+
+/** `payments`, for `payments-cpu.json` and `payments/latency.json`. */
+export function ownerOfMetricFile(reading: Reading): string {
+  const { source } = reading;
+  const words = fileMetric(reading).split(/(?=[-_.])/);
+  const end = words.findIndex(isMeasure);
+  return fallbackOwner({
+    ...source,
+    parts: source.parts.with(-1, (end < 0 ? words : words.slice(0, end)).join('')),
+  });
 }
 
 /** For tables with no column for the service: finds it in each metric's name. */

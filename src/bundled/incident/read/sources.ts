@@ -14,8 +14,8 @@ const BASELINE_FILE = /(^|[-_.])baseline[-_.]/i;
 const EXTENSIONS = /(\.(gz|log|txt|out|csv|tsv|jsonl?|ndjson|ya?ml|env|toml|ini|conf|properties|\d+))+$/i;
 /** Words in a path that say what a file is, not whose. */
 const GENERIC_WORD = new RegExp(
-  `^(\\d.*|t|z|all|app|application|baseline|combined|data|dump|errors?|access|export|incident|input|json|logs?|
-  metrics?|out|output|pods?|containers|prod|production|server|services?|spans?|stderr|stdin|stdout|syslog|messages|
+  `^(\\d.*|t|z|all|app|application|baseline|cloudwatch|combined|data|dump|errors?|access|export|incident|input|json|logs?|
+  metrics?|otlp|out|output|pods?|containers|prod|production|server|services?|spans?|stderr|stdin|stdout|syslog|messages|
   telemetry|traces?|var|tmp|config|configuration|settings|values|before|after|old|new|previous|current)$`.replace(
     /\s/g,
     '',
@@ -57,6 +57,19 @@ export function listSources(attachments: Attachment[], notes: Set<string>): Sour
     visit(path, name, [...folder, basename(name)]);
   }
   return sources;
+}
+
+/** As `listSources` would give them from a folder, so that both give one result. */
+export function fetchedSources(texts: Map<string, string>): Source[] {
+  const sortKey = (path: string): string => path.replaceAll('/', '\0');
+  return [...texts]
+    .sort(([a], [b]) => compareText(sortKey(a), sortKey(b)))
+    .map(([name, text]) => ({
+      name,
+      parts: ['fetched', ...name.split('/')],
+      content: { name, bytes: [Buffer.from(text)] },
+      isBaseline: name.startsWith('baseline/'),
+    }));
 }
 
 export function stemOf(fileName: string): string {

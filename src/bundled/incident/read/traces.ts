@@ -5,6 +5,7 @@ import { spaced } from '../words.ts';
 import { columnsOf, fieldsOf, rowReader, serviceOf, type Fields } from './fields.ts';
 import { listAt, textOf, type Locator } from './json.ts';
 import { decimalMarkOf, parseNumber, TIME_UNITS } from './numbers.ts';
+import { attributesOf, hexId, itemsAt, ownerOf } from './otlp.ts';
 import type { Reading } from './reading.ts';
 import { fallbackOwner } from './sources.ts';
 import { LATEST_TIME } from './time.ts';
@@ -41,18 +42,54 @@ export async function readSpanTable(reading: Reading, table: Table, sample: Row[
 
 /** Reads OTLP or Jaeger JSON, and says whether the document was either. */
 export function readTraceDocument(reading: Reading, document: JsonObject, locate: Locator): boolean {
-  const resources = listAt(document, 'resourceSpans', 'resource_spans', 'batches');
+  // Jaeger's api/v3 and Tempo's api/v2 each put OTLP under a key.
+  const resources = [document, document.result, document.trace].flatMap((part) =>
+    itemsAt(part, 'resourceSpans', 'batches'),
+  );
   for (const resource of resources) readOtlp(reading, resource, locate);
   const traces = [document, ...listAt(document, 'data')].filter((trace) => Array.isArray(trace.spans));
   for (const trace of traces) readJaeger(reading, trace, locate);
   return resources.length + traces.length > 0;
 }
 
+/** Tempo's search lists traces without their spans, so all that it shows is how long each took. */
+export function readTempoSearch(
+  { source, telemetry, clock }: Reading,
+  document: JsonObject,
+  locate: Locator,
+): boolean {
+  const found = listAt(document, 'traces').filter(({ rootServiceName: root }) => typeof root === 'string');
+  for (const {
+    rootServiceName: root,
+    rootTraceName: operation,
+    startTimeUnixNano: start,
+    durationMs,
+  } of found) {
+    const [time, line] = [clock.read(textOf(start)), locate('rootServiceName')];
+    if (time === undefined) continue;
+    telemetry.series.add(
+      { service: telemetry.services.named(textOf(root)), metric: 'duration_ms', labels: textOf(operation) },
+      {
+        time,
+        value: typeof durationMs === 'number' ? durationMs : 0,
+        isBaseline: source.isBaseline,
+        file: source.name,
+        line,
+      },
+    );
+  }
+  if (found.length > 0)
+    telemetry.notes.add(
+      `${source.name} lists traces without their spans. Export each from /api/traces/<id> to see inside.`,
+    );
+  return found.length > 0;
+}
+
 function readOtlp(reading: Reading, resource: JsonObject, locate: Locator): void {
-  const { service, instance } = fieldsOf(tagsOf(listAt(resource.resource, 'attributes')));
-  for (const scope of listAt(resource, 'scopeSpans', 'scope_spans', 'instrumentationLibrarySpans')) {
+  const { service, instance } = ownerOf(resource);
+  for (const scope of itemsAt(resource, 'scopeSpans', 'instrumentationLibrarySpans')) {
     for (const span of listAt(scope, 'spans')) {
-      const tags = tagsOf(listAt(span, 'attributes'));
+      const tags = attributesOf(listAt(span, 'attributes'));
       const fields = { ...fieldsOf(span), service, instance, peer: fieldsOf(tags).peer };
       if (hasFailed(tags)) fields.status = 'error';
       const [start = NaN, end = NaN] = [fields.start, fields.end].map((time) =>
@@ -69,7 +106,7 @@ function readJaeger(reading: Reading, trace: JsonObject, locate: Locator): void 
   const processes = isObject(trace.processes) ? trace.processes : {};
   for (const span of listAt(trace, 'spans')) {
     const process = span.process ?? processes[textOf(span.processID)];
-    const tags = tagsOf(listAt(span, 'tags'));
+    const tags = attributesOf(listAt(span, 'tags'));
     const fields: Fields = {
       parent: textOf(listAt(span, 'references')[0]?.spanID),
       ...fieldsOf(span),
@@ -111,18 +148,6 @@ function addSpan(
     file: source.name,
     line,
   });
-}
-
-/** Protobuf's JSON writes ids in Base64, while logs have them in hexadecimal. */
-function hexId(id: string): string {
-  return id.endsWith('=') ? Buffer.from(id, 'base64').toString('hex') : id;
-}
-
-/** OTLP wraps each value in its type, and Jaeger does not. */
-function tagsOf(list: JsonObject[]): JsonObject {
-  return Object.fromEntries(
-    list.map(({ key, value }) => [textOf(key), textOf(isObject(value) ? Object.values(value)[0] : value)]),
-  );
 }
 
 function hasFailed(tags: JsonObject): boolean {
