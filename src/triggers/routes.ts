@@ -9,6 +9,7 @@ import { pathParameter, type Route } from '../server/rest/route.ts';
 import { responses } from '../server/rest/schemas.ts';
 import type { Runs } from '../server/runs/runs.ts';
 import { receive, redeliver } from '../server/webhooks/receive.ts';
+import { episodeKeys } from './sources/alerts.ts';
 import type { Intake, Trigger } from './trigger.ts';
 
 export interface RunningTrigger {
@@ -18,6 +19,8 @@ export interface RunningTrigger {
 }
 
 export function triggerRoutes(file: string, running: RunningTrigger[], runs: Runs, history: RunLog): Route[] {
+  const alertKeys = new Map(running.map(({ intake }) => [intake, episodeKeys(intake)]));
+
   async function takeWebhook(context: Context): Promise<Response> {
     const { trigger, intake } =
       running.find((one) => one.trigger.name === pathParameter(context, 'name')) ?? {};
@@ -25,11 +28,12 @@ export function triggerRoutes(file: string, running: RunningTrigger[], runs: Run
       const hint = 'Use the name of a trigger that has `webhook`.';
       return errorResponse(context, { code: 'not_found', message: 'There is no such trigger.', hint });
     }
-    return receive(context, trigger.source, async ({ input, key, event }) => {
+    const webhook = { ...trigger.source, keyOfAlerts: alertKeys.get(intake) };
+    return receive(context, webhook, async ({ input, key, event, alert }) => {
       const { runId, isNew } = await intake.take({
         key: key ?? randomUUID(),
         input,
-        origin: { event, event_id: key },
+        origin: { event, event_id: key, alert },
       });
       const earlier = isNew ? undefined : await runs.stateOf(runId);
       if (earlier) return redeliver(runs, earlier);

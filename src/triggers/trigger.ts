@@ -51,6 +51,8 @@ export interface TriggerFile {
   path: string;
   triggers: Trigger[];
   secrets: string[];
+  /** Where people reach the server, with no slash at its end. */
+  publicUrl?: string;
 }
 
 export interface Arriving {

@@ -18,7 +18,7 @@ import type { Intake, Trigger, TriggerFile } from './trigger.ts';
 export interface Triggers extends ServedTriggers {
   /** A line for each. */
   describe(serverUrl: string): string[];
-  start(): void;
+  start(serverUrl: string): void;
   stop(): Promise<void>;
 }
 
@@ -42,7 +42,7 @@ function assemble(
   parts: Parts,
   secrets: string[],
   stopping: AbortSignal,
-): RunningTrigger & { run(): Promise<unknown> } {
+): RunningTrigger & { run(pageUrl: string): Promise<unknown> } {
   const { name, agent, source, targets } = trigger;
   const { history, runs } = parts;
   const { env, reporter } = parts.workspace;
@@ -104,29 +104,29 @@ function assemble(
     trigger,
     intake,
     state: () => ({ name, agent, kind: source.kind, problems: [...problems.values()] }),
-    run: () =>
+    run: (pageUrl) =>
       Promise.all([
         listen().catch((error: unknown) => intake.report(messageOf(error))),
         dispatcher.run(),
         ...couriers.map(({ target, pace }) =>
-          deliverTo(target, trigger, { history, env, redact, pace, report: reportFor(target.id) }),
+          deliverTo(target, trigger, { history, env, redact, pace, pageUrl, report: reportFor(target.id) }),
         ),
       ]),
   };
 }
 
-export function openTriggers({ path, triggers, secrets }: TriggerFile, parts: Parts): Triggers {
+export function openTriggers({ path, triggers, secrets, publicUrl }: TriggerFile, parts: Parts): Triggers {
   const stopper = new AbortController();
   setMaxListeners(0, stopper.signal);
   const running = triggers.map((trigger) => assemble(trigger, parts, secrets, stopper.signal));
   let finished: Promise<unknown> | undefined;
 
-  async function runAll(): Promise<unknown> {
+  async function runAll(pageUrl: string): Promise<unknown> {
     const known = triggers.flatMap(({ name, targets }) => targets.map(({ id }) => `${name} ${id}`));
     await parts.history
       .use((database) => reopenOutbox(database, path, known))
       .catch((error: unknown) => parts.workspace.reporter.warn(messageOf(error)));
-    return Promise.all(running.map((one) => one.run()));
+    return Promise.all(running.map((one) => one.run(pageUrl)));
   }
 
   return {
@@ -135,7 +135,7 @@ export function openTriggers({ path, triggers, secrets }: TriggerFile, parts: Pa
       running.map((one) => one.state()).flatMap(({ name, problems }) => (problems.length > 0 ? name : [])),
     describe: (url) =>
       triggers.map((trigger) => `${trigger.name}: ${describeSource(trigger, url)} → ${trigger.agent}`),
-    start: () => void (finished = runAll()),
+    start: (serverUrl) => void (finished = runAll(publicUrl ?? serverUrl)),
     async stop() {
       stopper.abort();
       await finished;

@@ -2,6 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '../../src/system/package.ts';
+import { asFiles, LOG_EXPORTS, METRIC_EXPORTS, TRACE_EXPORTS } from '../incident/exports.ts';
+import { firing, fromPagerDuty } from '../incident/notices.ts';
+import { simulate } from '../incident/simulate.ts';
 
 const json = (value: unknown) => JSON.stringify(value);
 const example = (name: string) =>
@@ -231,6 +234,35 @@ export const METRICS = [
     recent_commits: [{ sha: 'abc1234', message: 'Shrink the pool', date: '2026-03-18' }],
     config_snapshot: { pool_size: 5, cache: { enabled: false } },
   }),
+];
+
+const BRIEF_RUN = simulate({
+  seed: 1,
+  fault: 'errors',
+  calls: { edge: ['cart'], cart: [] },
+  seconds: 15,
+  requests: 1,
+});
+const COUNTED = [1, 2].map((count) => ({
+  timeUnixNano: `${1773842522 + count}000000000`,
+  count,
+  sum: 1,
+  asInt: count,
+}));
+
+export const EXPORTS = [
+  ...[LOG_EXPORTS, TRACE_EXPORTS, METRIC_EXPORTS]
+    .flatMap((writers) => Object.values(writers))
+    .map((write) => Object.values(asFiles(write(BRIEF_RUN), 0))[0]),
+  json({
+    resourceMetrics: [
+      { scopeMetrics: [{ metrics: [{ name: 'time', histogram: { dataPoints: COUNTED } }] }] },
+    ],
+  }),
+  json({ muster_incident: 1, alert: { title: 'Slow', texts: ['cart'], startedAt: 1 }, notes: ['a'] }),
+  json(firing([{ alertname: 'Slow', service: 'cart' }, 1773842522000])),
+  json(fromPagerDuty('triggered', 'e1', 1773842522000)),
+  'caller,callee\nedge,cart\n',
 ];
 
 export const TRACES = [

@@ -252,6 +252,7 @@ export const TARGETS: Record<string, Target> = {
   logs: { seeds: seeds.LOGS, parse: telemetry('app.log') },
   metrics: { seeds: seeds.METRICS, parse: telemetry('metrics') },
   traces: { seeds: seeds.TRACES, parse: telemetry('spans') },
+  exports: { seeds: seeds.EXPORTS, parse: telemetry('export.json') },
   'git logs': { seeds: seeds.COMMITS, parse: telemetry('commits.txt') },
   'YAML configuration': { seeds: seeds.CONFIGURATIONS, parse: telemetry('values.yaml') },
   'flat configuration': { seeds: seeds.CONFIGURATIONS, parse: telemetry('app.conf') },

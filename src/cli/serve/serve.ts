@@ -73,7 +73,7 @@ async function serveUntilStopped(
     if (flags.yes) reporter.warn('With --yes, any caller can make these agents write and execute.');
 
     await runs.takeUpAnswered().catch((error: unknown) => reporter.warn(messageOf(error)));
-    triggers?.start();
+    triggers?.start(url);
     if (!cli.signal.aborted) await once(cli.signal, 'abort');
     reporter.note(`Stopping. Runs have ${flags.grace} s to finish.`);
     const [cutOff] = await Promise.all([server.stop(flags.grace), triggers?.stop()]);

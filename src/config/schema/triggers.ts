@@ -40,6 +40,7 @@ const trigger = strictMap({
 
 export const triggerFileSchema = strictMap({
   format,
+  public_url: optional(text, "Where people reach the server, for links to reports. Default: the address that it listens on."),
   triggers: required(z.record(name, trigger), 'The triggers, by name.'),
 });
 

@@ -1,4 +1,5 @@
 // From a webhook's request to the input of a run, for /webhooks/<agent> and /triggers/<name> alike.
+import { alertNoticeIn, type AlertNotice } from '../../core/alert-notice.ts';
 import { isObject, type JsonObject, parseExactJson } from '../../core/json.ts';
 import { matchesPattern } from '../../core/pattern.ts';
 import { decodeText } from '../../system/text-file.ts';
@@ -13,6 +14,8 @@ export interface Webhook {
   secret: string;
   /** The types that start a run, with `*` for anything. Absent means all. */
   events?: string[];
+  /** With this, a notice of alerts starts a run only while one fires, unless `events` says otherwise. */
+  keyOfAlerts?: (notice: AlertNotice) => Promise<string>;
 }
 
 export interface Received {
@@ -20,6 +23,8 @@ export interface Received {
   /** The same each time that the sender sends this event. */
   key?: string;
   event?: string;
+  /** The name of the first alert that fires. */
+  alert?: string;
 }
 
 export interface Taken {
@@ -67,7 +72,7 @@ function nameOf(value: unknown): string | undefined {
 
 export async function receive(
   context: Context,
-  { scheme: name, secret, events }: Webhook,
+  { scheme: name, secret, events, keyOfAlerts }: Webhook,
   take: (received: Received) => Promise<Taken>,
 ): Promise<Response> {
   const scheme = SCHEMES[name];
@@ -84,10 +89,14 @@ export async function receive(
   const payload = isObject(parsed) ? parsed : undefined;
   const { reply, ...said } = scheme.read(payload ?? {}, header);
   if (reply) return context.json(reply);
-  const event = nameOf(said.event);
+  const notice = keyOfAlerts && alertNoticeIn(payload);
+  const firing = notice?.alerts.find(({ isFiring }) => isFiring);
+  const event = nameOf(said.event) ?? (notice && (firing ? 'firing' : 'resolved'));
   const names = [event ?? '', ...(name === 'github' ? [`${event}.${nameOf(payload?.action)}`] : [])];
-  if (events && !events.some((pattern) => names.some((one) => matchesPattern(pattern, one))))
-    return context.json({ status: 'ignored', event });
+  const isWanted = events
+    ? events.some((pattern) => names.some((one) => matchesPattern(pattern, one)))
+    : !notice || firing;
+  if (!isWanted) return context.json({ status: 'ignored', event });
   if (text.trim() === '')
     return errorResponse(context, {
       code: 'invalid_input',
@@ -100,7 +109,8 @@ export async function receive(
     name === 'github' ? (header('idempotency-key') ?? said.key) : (said.key ?? header('idempotency-key'));
   const { state, isRepeat } = await take({
     input: inputOf(text, payload, name, event),
-    key: nameOf(key),
+    key: notice && firing ? await keyOfAlerts(notice) : nameOf(key),
+    alert: firing?.name || undefined,
     event,
   });
   // The secret lets a sender start runs. Reading them takes the token.

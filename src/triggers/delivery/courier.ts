@@ -18,6 +18,8 @@ export interface CourierParts {
   env: Environment;
   redact: Redact;
   pace: Pace;
+  /** Where people reach the server's page. */
+  pageUrl: string;
   /** With nothing, the target works again. */
   report: (problem?: string) => void;
 }
@@ -25,13 +27,13 @@ export interface CourierParts {
 export async function deliverTo(
   target: Target,
   trigger: TriggerKey,
-  { history, env, redact, pace, report }: CourierParts,
+  { history, env, redact, pace, pageUrl, report }: CourierParts,
 ): Promise<void> {
   /** Gives whether there was one. */
   async function sendNext(): Promise<boolean> {
     const parcel = await history.use((database) => takeParcel(database, trigger, target.id));
     if (!parcel) return false;
-    const failure = await send(target, parcel, env);
+    const failure = await send(target, parcel, env, pageUrl);
     const error = failure && redact(failure.error);
     const isRetried = failure && !failure.isFinal && parcel.attempts < MAX_ATTEMPTS;
     const asked = Math.min(failure?.waitMs ?? 0, LONGEST_BACKOFF_SECONDS * 1000);

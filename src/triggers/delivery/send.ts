@@ -74,9 +74,15 @@ async function append(path: string, { delivery_id, body, attempts }: Parcel): Pr
 }
 
 /** One attempt. It gives nothing when the parcel has arrived. */
-export function send(target: Target, parcel: Parcel, env: Environment): Promise<Failure | undefined> {
+export function send(
+  target: Target,
+  parcel: Parcel,
+  env: Environment,
+  pageUrl: string,
+): Promise<Failure | undefined> {
   const { delivery_id: id, body } = parcel;
-  if (target.kind === 'slack') return post(target.url, {}, slackMessage(JSON.parse(body) as RunResult), env);
+  if (target.kind === 'slack')
+    return post(target.url, {}, slackMessage(JSON.parse(body) as RunResult, pageUrl), env);
   if (target.kind === 'file') {
     return append(target.path, parcel).then(
       () => undefined,

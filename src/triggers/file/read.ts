@@ -17,7 +17,7 @@ import { isPath } from '../../resolver/names/reference.ts';
 import { filesIn, missingInputs, readValues, refuseMissing } from '../../runners/inputs.ts';
 import { statIfPresent } from '../../system/files.ts';
 import type { Trigger, TriggerFile } from '../trigger.ts';
-import { sourceOf, targetsOf, type Site } from './settings.ts';
+import { publicUrlOf, sourceOf, targetsOf, type Site } from './settings.ts';
 
 const DEFAULT_CONCURRENCY = 8;
 
@@ -29,15 +29,15 @@ interface Reading {
   secrets: string[];
 }
 
-function siteFor(name: string, { file, env, problems, secrets }: Reading): Site {
+function siteFor(root: KeyPath, { file, env, problems, secrets }: Reading): Site {
   const fail: Site['fail'] = (path, message, hint) =>
-    problems.push({ path: ['triggers', name, ...path], message, hint });
+    problems.push({ path: [...root, ...path], message, hint });
   function value(text: string, path: KeyPath): string {
     try {
-      const filled = expandVariables(text, env, formatPath([name, ...path]));
+      const filled = expandVariables(text, env, formatPath([...root.slice(1), ...path]));
       // An empty secret would let anybody sign.
       if (filled.trim() === '')
-        fail(path, `${formatPath([name, ...path])} is empty.`, 'Give its variable a value.');
+        fail(path, `${formatPath([...root.slice(1), ...path])} is empty.`, 'Give its variable a value.');
       return filled;
     } catch (thrown) {
       const { message, hint = '' } = toMusterError(thrown);
@@ -76,7 +76,7 @@ async function triggerOf(
   reading: Reading,
 ): Promise<Trigger | undefined> {
   const { allow = [], concurrency = DEFAULT_CONCURRENCY } = config;
-  const site = siteFor(name, reading);
+  const site = siteFor(['triggers', name], reading);
   const [source, targets] = [sourceOf(site, config), targetsOf(site, config)];
   const reference = isPath(config.agent) ? resolve(site.folder, config.agent) : config.agent;
   try {
@@ -126,7 +126,9 @@ export async function readTriggerFile(
   if (errors.length > 0) throw refusal(errors);
 
   const reading: Reading = { file: realpathSync(path), env, plan, problems: [], secrets: [] };
-  const entries = Object.entries((document.value as { triggers: Record<string, TriggerConfig> }).triggers);
+  const written = document.value as { public_url?: string; triggers: Record<string, TriggerConfig> };
+  const publicUrl = publicUrlOf(siteFor([], reading), written.public_url);
+  const entries = Object.entries(written.triggers);
   if (entries.length === 0)
     reading.problems.push({ path: ['triggers'], message: 'There is no trigger.', hint: 'Add one by name.' });
   const triggers: Trigger[] = [];
@@ -136,5 +138,5 @@ export async function readTriggerFile(
   }
   const diagnostics = reading.problems.map((problem) => diagnose(document, problem));
   if (diagnostics.some(({ severity }) => severity === 'error')) throw refusal(diagnostics);
-  return { path: reading.file, triggers, secrets: reading.secrets, warnings: diagnostics };
+  return { path: reading.file, triggers, secrets: reading.secrets, publicUrl, warnings: diagnostics };
 }

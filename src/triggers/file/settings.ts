@@ -126,6 +126,20 @@ function addressOf(site: Site, written: string, path: KeyPath): string {
   return url;
 }
 
+export function publicUrlOf(site: Site, written: string | undefined): string | undefined {
+  const filled = written === undefined ? '' : site.value(written, ['public_url']);
+  if (!filled) return undefined;
+  const url = URL.canParse(filled) ? new URL(filled) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname)
+    return url.href.replace(/\/+$/, '');
+  site.fail(
+    ['public_url'],
+    'This is not a plain http:// or https:// address.',
+    'Write it like https://muster.example.com.',
+  );
+  return undefined;
+}
+
 function targetOf(site: Site, config: TargetConfig, path: KeyPath, id: string): Target[] {
   const { url, secret, headers = {}, slack, file } = config;
   if (!oneOf(site, config, ['url', 'slack', 'file'], path)) return [];

@@ -79,7 +79,10 @@ export async function openJaeger(client: Client): Promise<RecordSource> {
       if (traces.size === known) break;
       end = Math.min(end, Math.floor(earliest(page.map(({ start }) => start))));
     }
-    return { documents: [...traces.values()].map(({ document }) => document), isCut };
+    return {
+      documents: [...traces.values()].slice(0, MAX_TRACES).map(({ document }) => document),
+      isCut: isCut || traces.size > MAX_TRACES,
+    };
   }
   return {
     services: services.filter((name) => !/^jaeger(-query|-all-in-one)?$/.test(name)),

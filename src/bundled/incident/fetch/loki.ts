@@ -50,7 +50,9 @@ async function fetchLines(client: Client, query: string, { from, to }: Period): 
     isCut = page.length >= LINES_A_PAGE && end > nanoseconds(from);
   }
   const streams = new Map<string, [string, string][][]>();
-  for (const { stream, time, line } of [...entries.values()].sort((a, b) => Number(a.time - b.time))) {
+  for (const { stream, time, line } of [...entries.values()]
+    .sort((a, b) => Number(a.time - b.time))
+    .slice(-MAX_LINES)) {
     const parts = streams.get(stream) ?? [];
     if ((parts.at(-1)?.length ?? LINES_A_DOCUMENT) === LINES_A_DOCUMENT) parts.push([]);
     parts.at(-1)?.push([String(time), line]);
@@ -63,7 +65,7 @@ async function fetchLines(client: Client, query: string, { from, to }: Period): 
       result: [{ stream: JSON.parse(stream) as unknown, values }],
     })),
   );
-  return { documents, isCut };
+  return { documents, isCut: isCut || entries.size > MAX_LINES };
 }
 
 export async function openLoki(client: Client, period: Period): Promise<RecordSource> {

@@ -210,7 +210,7 @@ export async function fetchMetrics(client: Client, period: Period): Promise<Metr
   if (!names) throw client.notTheApi();
   const metrics = metricsAmong(names, await typesOf(client));
   if (!metrics[0]) return { series: [], calls: [], files: [] };
-  const state = await survey(client, metrics[0].series, period);
+  const state = await survey(client, names.includes('up') ? 'up' : metrics[0].series, period);
   if (metrics.length > MAX_METRICS)
     client.note(`of ${plural(metrics.length, 'metric')}, the ${MAX_METRICS} most telling were fetched.`);
   const fetched = await client.each(metrics.slice(0, MAX_METRICS), 'metric', (metric) =>

@@ -88,7 +88,8 @@ export function readLogRecords(reading: Reading, records: LogRecord[]): void {
     ...record,
     time: reading.clock.read(record.fields.time ?? '') ?? 0,
   }));
-  const isBackward = (timed[0]?.time ?? 0) > (timed.at(-1)?.time ?? 0);
+  // As written, since a number cannot hold nanoseconds.
+  const isBackward = (records[0]?.fields.time ?? '') > (records.at(-1)?.fields.time ?? '');
   for (const { text, line, fields } of (isBackward ? timed.reverse() : timed).sort((a, b) => a.time - b.time))
     collector.add(text, line, fields);
   collector.flush();
