@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { recentTimeIn } from '../../src/bundled/incident/read/alert.ts';
+import { packageRoot } from '../../src/system/package.ts';
 import { serveIn } from '../server/support.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { freePort } from '../unattended/dovecot.ts';
@@ -167,6 +168,18 @@ test('asks a busy server again, and goes on without a service that it refuses', 
   expect(output.notes.join('\n')).toMatch(
     /loki: 1 of 3 services could not be fetched.*400: the query would read too many/,
   );
+});
+
+test('replays what was recorded before the agent had inputs', async () => {
+  const agent = readFileSync(join(packageRoot(), 'registry', 'incident-agent', 'agent.yaml'), 'utf8');
+  const earlier = agent.replace(/^inputs:\r?\n(  .*\r?\n)+/m, '');
+  const box = sandbox({ 'agent.yaml': earlier });
+  expect([
+    earlier.includes('loki'),
+    (await box.muster(['test', './agent.yaml', '--record', 'tape.json'])).code,
+  ]).toEqual([false, 0]);
+  box.write({ 'agent.yaml': agent });
+  expect((await box.muster(['test', './agent.yaml', '--replay', 'tape.json'])).stdout).toContain('2 passed');
 });
 
 test('still asks for input when it is given neither that nor an address', async () => {

@@ -1,20 +1,21 @@
 // The whole job: a service slows down, Prometheus notices, Alertmanager calls Muster, and Slack is told the cause.
+// It is set up as the guide says.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { serveIn } from '../server/support.ts';
+import { parse } from 'yaml';
+import { packageRoot } from '../../src/system/package.ts';
+import { followGuide } from '../project/follow-guide.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { eventually, receiver } from '../unattended/support.ts';
 import { freePort } from '../unattended/dovecot.ts';
 import { startShop } from './live-shop.ts';
 import { ALERTMANAGER, PROMETHEUS, startAlertmanager, startPrometheus } from './monitoring.ts';
 
-const TRIGGERS = `triggers:
-  alerts:
-    agent: incident-agent
-    webhook: { scheme: bearer, secret: "\${ALERT_TOKEN}" }
-    inputs: { prometheus: "\${PROMETHEUS_URL}" }
-    deliver: [{ slack: "\${SLACK_WEBHOOK_URL}" }]
-`;
-const ALERT_TOKEN = 'a-token-for-alerts';
+const GUIDE = readFileSync(
+  join(packageRoot(), 'docs', 'guides', 'find-an-incidents-cause.md'),
+  'utf8',
+).replaceAll('\r\n', '\n');
 const LATENCY = ['sum', 'count']
   .map((part) => `rate(http_request_duration_seconds_${part}{job="storefront"}[4s])`)
   .join(' / ');
@@ -25,13 +26,13 @@ test.skipIf(!PROMETHEUS || !ALERTMANAGER)(
   { timeout: 180_000 },
   async () => {
     const [shop, slack, port] = [await startShop(), await receiver(), await freePort()];
-    const webhook = {
-      url: `http://127.0.0.1:${port}/triggers/alerts`,
-      http_config: { authorization: { credentials: ALERT_TOKEN } },
-    };
+    const [, byHand, byTrigger] = GUIDE.replaceAll(':7411', `:${port}`)
+      .replace('triggers.yaml &', `triggers.yaml --port ${port} &`)
+      .split(/## Fetch from Prometheus|## Investigate each alert/);
+    const { route, receivers } = parse(/title="alertmanager.yml"\n([^`]*)/.exec(byTrigger)![1]);
     const alertmanager = await startAlertmanager({
-      route: { receiver: 'muster', group_wait: '2s', group_interval: '1s', repeat_interval: '1s' },
-      receivers: [{ name: 'muster', webhook_configs: [webhook] }],
+      route: { ...route, group_wait: '2s', group_interval: '1s', repeat_interval: '1s' },
+      receivers,
     });
     const prometheus = await startPrometheus({
       config: {
@@ -46,9 +47,11 @@ test.skipIf(!PROMETHEUS || !ALERTMANAGER)(
       },
       rules: [{ alert: 'HighLatency', expr: `${LATENCY} > 0.9`, for: '5s' }],
     });
-    const box = sandbox({ 'triggers.yaml': TRIGGERS });
-    const env = { ALERT_TOKEN, PROMETHEUS_URL: prometheus.url, SLACK_WEBHOOK_URL: slack.url };
-    const muster = await serveIn(box, ['--triggers', 'triggers.yaml', '--port', String(port)], env);
+    const box = sandbox();
+    box.env.SLACK_WEBHOOK_URL = slack.url;
+    const follow = (part: string) =>
+      followGuide(box, part.replaceAll('http://localhost:9090', prometheus.url));
+    await follow(byTrigger);
     const notices = async () =>
       (await prometheus.values('alertmanager_notifications_total{integration="webhook"}'))[0];
 
@@ -64,8 +67,9 @@ test.skipIf(!PROMETHEUS || !ALERTMANAGER)(
     const [, query] = /^query: (.*job="orders".*)$/m.exec(text)!;
     expect((await prometheus.values(query))[0]).toBeGreaterThan(1);
     const [, page, id] = /Report: <(.*)\/#\/history\/(.*)>$/.exec(text)!;
-    expect(page).toBe(muster.url);
-    expect((await muster.state(id)).output.findings[0].subject).toBe('orders');
+    expect(page).toBe(`http://127.0.0.1:${port}`);
+    expect((await (await fetch(`${page}/api/runs/${id}`)).json()).output.findings[0].subject).toBe('orders');
+    await follow(byHand);
 
     await patiently(async () => expect(await notices()).toBeGreaterThan(2));
     shop.orders.workMs = 30;
@@ -75,7 +79,8 @@ test.skipIf(!PROMETHEUS || !ALERTMANAGER)(
     expect(
       await prometheus.values('alertmanager_notifications_failed_total{integration="webhook"} > 0'),
     ).toEqual([]);
-    expect((await box.muster(['runs', '--json'])).json).toHaveLength(1);
+    const runs = (await box.muster(['runs', '--json'])).json.map(({ run_id }) => run_id);
+    expect(runs.filter((one) => one.startsWith('alerts-'))).toEqual([id]);
     expect(slack.received).toHaveLength(1);
   },
 );

@@ -22,7 +22,9 @@ function series(name: string, labels: Record<string, string>, level: Level, seco
     if (value === undefined) continue;
     const noisy = name === 'up' ? value : value * (1 + 0.03 * Math.sin(time + name.length));
     total += noisy * seconds;
-    lines.push(`${name}{${selector}} ${/_(total|sum|count)$/.test(name) ? total : noisy} ${time / 1000}`);
+    lines.push(
+      `${name}{${selector.join()}} ${/_(total|sum|count)$/.test(name) ? total : noisy} ${time / 1000}`,
+    );
   }
   return lines;
 }

@@ -81,7 +81,8 @@ const GUIDES: Record<string, (box: Sandbox, guide: string) => Promise<unknown>> 
 
   async 'find-an-incidents-cause.md'(box, guide) {
     cpSync(join(root, 'examples'), box.path('examples'), { recursive: true });
-    await followGuide(box, guide);
+    // test/incident/live.test.ts follows the rest.
+    await followGuide(box, guide.split('## Fetch from Prometheus')[0]);
     expect(box.read('report.html')).toContain('9f2c41d');
   },
 

@@ -9,7 +9,7 @@ import {
   type Signal,
 } from '../../src/core/findings.ts';
 import { plural } from '../../src/core/text.ts';
-import { evidenceFor, type Evidence } from '../../src/core/evidence.ts';
+import { evidenceFor, queryOf, type Evidence } from '../../src/core/evidence.ts';
 import { drawGraph } from '../../src/report/graph-figure.ts';
 import { drawSeries } from '../../src/report/series-figure.ts';
 import { facts } from '../state/format.ts';
@@ -22,7 +22,8 @@ import { Caution } from './states.tsx';
 const TONES: Record<Severity, Tone> = { high: 'bad', medium: 'caution', low: 'plain' };
 
 /** The whole signal, with the line that the finding quotes marked. */
-function Exhibit({ signal: { id, text, figure }, place, excerpt }: Evidence): JSX.Element {
+function Exhibit({ signal, place, excerpt }: Evidence): JSX.Element {
+  const { id, text, figure } = signal;
   const at = excerpt === text ? -1 : text.indexOf(excerpt);
   return (
     <li>
@@ -33,6 +34,7 @@ function Exhibit({ signal: { id, text, figure }, place, excerpt }: Evidence): JS
       <pre>
         {at < 0 ? text : [text.slice(0, at), <mark>{excerpt}</mark>, text.slice(at + excerpt.length)]}
       </pre>
+      {queryOf(signal) && <pre>query: {queryOf(signal)}</pre>}
       {figure?.type === 'series' && <Drawing markup={drawSeries(figure)} />}
     </li>
   );

@@ -31,10 +31,11 @@ export async function extractSignals(
   context: ToolContext,
 ): Promise<Extraction> {
   const text = typeof input === 'string' ? input : '';
+  const fetch = fetcherFor(inputs, context);
   const { telemetry, files, queries } = await readAll(
     { text, attachments: context.attachments },
     context.signal,
-    fetcherFor(inputs, context),
+    fetch,
   );
   const redact = createRedactor(secretsIn(context.workspace.env), 'any');
   const contents = contentsOf(telemetry);
@@ -43,7 +44,9 @@ export async function extractSignals(
       'invalid_input',
       redact(['There is no telemetry to read.', ...notesOf(telemetry)].join(' ')),
       {
-        hint: 'Pipe a log in, name logs, metrics, traces or changes with `muster run incident-agent -f <file or folder>`, or an address with `--set prometheus=<address>`.',
+        hint: fetch
+          ? 'Check each address, and that its server is running.'
+          : 'Pipe a log in, name files with `muster run incident-agent -f <file or folder>`, or give an address with `--set prometheus=<address>`.',
       },
     );
   }

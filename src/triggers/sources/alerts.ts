@@ -23,20 +23,20 @@ function episodesIn(cursor: unknown): Episode[] {
 }
 
 /** Gives a function from a notice with firing alerts to the key of their run. It outlasts a restart. */
-export function episodeKeys({ readCursor, writeCursor }: Intake): (notice: AlertNotice) => Promise<string> {
+export function episodeKeys(intake: Intake): (notice: AlertNotice) => Promise<string> {
   async function keyOf(notice: AlertNotice): Promise<string> {
     const group = shortSha256(notice.group);
     const byAge = notice.alerts.toSorted(
       (a, b) => Date.parse(a.startsAt) - Date.parse(b.startsAt) || compareText(a.id, b.id),
     );
     const alerts = byAge.filter(({ isFiring }) => isFiring).map(({ id }) => shortSha256(id));
-    const episodes = episodesIn(await readCursor());
+    const episodes = episodesIn(await intake.readCursor());
     const known = episodes.find((one) => one.group === group && one.alerts.some((id) => alerts.includes(id)));
     // The oldest alert names it, so that a late repeat of the first notice finds its run whatever is remembered.
     const key = known?.key ?? `alert ${group} ${alerts[0]}`;
     const others = episodes.filter((one) => one.key !== key).slice(1 - MAX_EPISODES);
     const remembered = [...new Set([...alerts, ...(known?.alerts ?? [])])].slice(0, MAX_ALERTS_A_GROUP);
-    await writeCursor({ format: FORMAT, episodes: [...others, { group, key, alerts: remembered }] });
+    await intake.writeCursor({ format: FORMAT, episodes: [...others, { group, key, alerts: remembered }] });
     return key;
   }
 

@@ -7,35 +7,20 @@ import { createRedactor } from '../../../core/secrets/redactor.ts';
 import { compareText } from '../../../core/text.ts';
 import type { ToolContext } from '../../../core/tool.ts';
 import { displayPath } from '../../../system/files.ts';
-import { median } from '../analyse/statistics.ts';
 import { groupBy } from '../collections.ts';
 import { recentTimeIn } from '../read/alert.ts';
 import { FETCHED_FORMAT } from '../read/fetched.ts';
 import type { Fetched, Known } from '../read/read-all.ts';
-import { formatTime, spaced } from '../words.ts';
+import { formatTime } from '../words.ts';
 import { addressOf, type SourceName } from './address.ts';
 import { Client } from './client.ts';
 import { saveFiles, type FetchedFile, type Period } from './files.ts';
 import { openJaeger } from './jaeger.ts';
-import { BASELINE_LENGTH, METRICS_AFTER, METRICS_BEFORE, MINUTE, RECORDS_AFTER } from './limits.ts';
+import { METRICS_AFTER, METRICS_BEFORE } from './limits.ts';
 import { openLoki } from './loki.ts';
-import { departureOf } from './onset.ts';
+import { planRecords } from './onset.ts';
 import { fetchMetrics, type Metrics } from './prometheus.ts';
-import { fetchRecords, type RecordPlan } from './records.ts';
-
-/** Between the baseline and the start, when metrics show the start and when it is a guess. */
-const MARGIN = { found: 2 * MINUTE, guessed: 10 * MINUTE };
-/** How long the trouble is taken to have lasted, when an alert has fired and when nothing says. */
-const LEAST_LENGTH = MINUTE;
-const GUESSED_LENGTH = 5 * MINUTE;
-
-/** The services whose latency, errors or health are off at the alert, and since when. */
-function departures({ series }: Metrics, alertAt: number): { service: string; time: number }[] {
-  return series.flatMap(({ service, isSymptom, points }) => {
-    const time = isSymptom ? departureOf(points, alertAt) : undefined;
-    return time === undefined ? [] : { service, time };
-  });
-}
+import { fetchRecords } from './records.ts';
 
 export async function fetchIncident(
   written: [SourceName, string][],
@@ -62,33 +47,14 @@ export async function fetchIncident(
         client.note(`${address.base} has nothing for that time.`);
     } catch (error) {
       context.signal.throwIfAborted();
-      client.notes.push(client.redact(`${source} was not used: ${messageOf(error)}`));
+      client.notes.push(client.redact(`${source} was not used: ${messageOf(error).replace(/\.?$/, '.')}`));
     }
     notes.push(...client.notes);
   }
 
   let metrics: Metrics = { series: [], calls: [], files: [] };
   await from('prometheus', async (client) => (metrics = await fetchMetrics(client, whole)).files);
-  const moved = departures(metrics, alertAt);
-  const said = spaced(alert?.texts.join(' ') ?? '');
-  const isAlerted = (service: string): boolean => ` ${said} `.includes(` ${spaced(service)} `);
-  // On a large system something is always off, so the alert's own service decides where it can.
-  const telling = moved.some(({ service }) => isAlerted(service))
-    ? moved.filter(({ service }) => isAlerted(service))
-    : moved;
-  const onset = startedAt ?? (telling.length > 0 ? median(telling.map(({ time }) => time)) : undefined);
-  const start =
-    onset ?? (stated === undefined ? now - GUESSED_LENGTH : Math.min(alertAt, now - LEAST_LENGTH));
-
-  const before = (margin: number): Period => ({ from: start - margin - BASELINE_LENGTH, to: start - margin });
-  const plan: RecordPlan = {
-    incident: { from: start, to: Math.min(now, alertAt + RECORDS_AFTER) },
-    baselines: [before(onset === undefined ? MARGIN.guessed : MARGIN.found), before(0)],
-    interestOf: (service) =>
-      4 * Number(isAlerted(service)) +
-      2 * Number(moved.some((one) => one.service === service)) +
-      Number(metrics.calls.some(({ parent, child }) => child === service && isAlerted(parent))),
-  };
+  const { start, isStartKnown, plan } = planRecords(metrics, alert, { now, stated, alertAt, startedAt });
   await Promise.all([
     from('loki', async (client) => fetchRecords(client, await openLoki(client, whole), plan)),
     from('jaeger', async (client) => fetchRecords(client, await openJaeger(client), plan)),
@@ -96,7 +62,6 @@ export async function fetchIncident(
   notes.sort(compareText);
   if (files.length === 0) return { texts: new Map(), notes };
 
-  const isStartKnown = (onset ?? stated) !== undefined;
   const began = isStartKnown ? ` The trouble is taken to begin at ${formatTime(start)}.` : '';
   notes.unshift(`Fetched what there is from ${formatTime(whole.from)} to ${formatTime(whole.to)}.${began}`);
   const started = isStartKnown ? new Date(start).toISOString() : undefined;

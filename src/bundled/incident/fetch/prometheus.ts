@@ -4,7 +4,6 @@ import { listAt, textOf } from '../read/json.ts';
 import type { Client, Parameters } from './client.ts';
 import { fileName, type FetchedFile, type Period } from './files.ts';
 import { MAX_METRICS, MAX_POINTS_A_SERIES, MAX_SERIES, MAX_SERIES_A_QUERY } from './limits.ts';
-import type { Points } from './onset.ts';
 import {
   callLabelsOf,
   metricsAmong,
@@ -20,9 +19,10 @@ const SCRAPES_IN_A_RATE = 3;
 /** The reader takes a replica's suffix off these, and a namespace's prefix. */
 const INSTANCE_LABELS = new Set(['pod', 'name', 'job', 'exported_job']);
 
+export type Points = [time: number, value: number][];
+
 export interface FetchedSeries {
   service: string;
-  isSymptom: boolean;
   points: Points;
   /** A range query's answer with this series alone. */
   document: JsonObject;
@@ -111,11 +111,7 @@ async function typesOf(client: Client): Promise<Map<string, string>> {
   return new Map(Object.keys(described).map((name) => [name, textOf(listAt(described, name)[0]?.type)]));
 }
 
-async function fetchSeries(
-  state: Survey,
-  { name, isSymptom, text }: Query,
-  owners: string[],
-): Promise<FetchedSeries[]> {
+async function fetchSeries(state: Survey, { name, text }: Query, owners: string[]): Promise<FetchedSeries[]> {
   const { client, range, step, ownJobs } = state;
   const limit = Math.min(MAX_SERIES_A_QUERY, state.seriesLeft);
   const results = await ask(client, 'query_range', {
@@ -152,7 +148,6 @@ async function fetchSeries(
     return {
       name,
       service,
-      isSymptom,
       points,
       document: { query: text(labels), resultType: 'matrix', result },
     };

@@ -15,9 +15,8 @@ export interface Metric {
 export interface Query {
   /** What the analysis calls the result. */
   name: string;
-  isSymptom: boolean;
   /** With labels, it finds one series of the result. */
-  text(labels?: Labels): string;
+  text: (labels?: Labels) => string;
 }
 
 /** Best first. Prometheus puts `exported_` before a label of the target's that collides with one of its own. */
@@ -126,13 +125,12 @@ export function queriesFor(metric: Metric, labels: string[], rateSeconds: number
   if (kind === 'gauge') {
     const text = (only?: Labels): string =>
       `${over(name === 'up' ? 'avg' : 'max', only)}(${selector(name, only ?? {})})`;
-    return [{ name, isSymptom: name === 'up', text }];
+    return [{ name, text }];
   }
 
   const queries: Query[] = [
     {
       name: derivedName(name, kind === 'counter' ? 'rate' : 'count_rate'),
-      isSymptom: false,
       text: (only) => sumOf(series, only),
     },
   ];
@@ -141,16 +139,16 @@ export function queriesFor(metric: Metric, labels: string[], rateSeconds: number
     // Until the first failure there is no series of failures, and the share is 0.
     const text = (only?: Labels): string =>
       `(${sumOf(series, only, `${status}=~"${FAILED_STATUS}"`)} or 0 * ${sumOf(series, only)}) / ${sumOf(series, only)}`;
-    queries.push({ name: derivedName(name, 'error_ratio'), isSymptom: true, text });
+    queries.push({ name: derivedName(name, 'error_ratio'), text });
   }
   if (kind !== 'counter') {
     const text = (only?: Labels): string => `${sumOf(`${name}_sum`, only)} / ${sumOf(series, only)}`;
-    queries.push({ name: derivedName(name, 'mean'), isSymptom: true, text });
+    queries.push({ name: derivedName(name, 'mean'), text });
   }
   if (kind === 'histogram') {
     const text = (only?: Labels): string =>
       `histogram_quantile(0.95, ${over('sum', only, 'le')}${rateOf(`${name}_bucket`, only)})`;
-    queries.push({ name: derivedName(name, 'p95'), isSymptom: true, text });
+    queries.push({ name: derivedName(name, 'p95'), text });
   }
   return queries;
 }

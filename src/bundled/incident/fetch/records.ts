@@ -27,7 +27,7 @@ export interface RecordPlan {
   /** The first that holds anything is taken. */
   baselines: Period[];
   /** Higher for a service that is more likely to matter. */
-  interestOf(service: string): number;
+  interestOf: (service: string) => number;
 }
 
 export async function fetchRecords(

@@ -30,7 +30,7 @@ const EXPORTS: [Format['kind'], RegExp][] = [
     'logs',
     /"resultType"\s*:\s*"streams"|"(result|streams)"\s*:\s*\[\s*\{\s*"stream"|"(resourceLogs|resource_logs)"\s*:/,
   ],
-  ['logs', /^\{[^[]*"(events|logEvents)"\s*:\s*\[|"results"\s*:\s*\[\s*\[/],
+  ['logs', /"(events|logEvents)"\s*:\s*\[\s*\{[^{]*"message"|"results"\s*:\s*\[\s*\[\s*\{/],
   [
     'metrics',
     /"(resultType|resourceMetrics|resource_metrics|MetricDataResults|Datapoints|rootServiceName)"\s*:/,

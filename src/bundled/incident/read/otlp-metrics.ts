@@ -102,8 +102,10 @@ function sampleOf(
   const time = clock.read(text('timeUnixNano'));
   // Protobuf's JSON leaves out a count of 0.
   const count = Number(isDistribution ? text('count') : text('asDouble') || text('asInt') || NaN);
-  if (time === undefined || !Number.isFinite(count))
-    return void skipped.add('point', 'without a time or a value', line);
+  if (time === undefined || !Number.isFinite(count)) {
+    skipped.add('point', 'without a time or a value', line);
+    return undefined;
+  }
   const attributes = Object.entries(attributesOf(listAt(point, 'attributes'))).map(
     ([key, value]) => [key, asText(value ?? '')] as const,
   );

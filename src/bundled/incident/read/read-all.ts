@@ -5,7 +5,7 @@ import { findHeader } from '../../../system/table.ts';
 import { sumOf } from '../collections.ts';
 import { emptyTelemetry, type Telemetry } from '../store/telemetry.ts';
 import { alertInWords, settleAlert, startsLikeAlert, type StatedAlert } from './alert.ts';
-import { Queries } from './fetched.ts';
+import { Queries } from './queries.ts';
 import { formatOf, KINDS, type Format } from './formats.ts';
 import { readLogLines, soundsLikeTrouble } from './logs.ts';
 import { Skipped, type Source } from './reading.ts';

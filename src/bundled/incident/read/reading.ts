@@ -2,7 +2,7 @@ import { plural } from '../../../core/text.ts';
 import type { TextSource } from '../../../system/lines.ts';
 import type { Telemetry } from '../store/telemetry.ts';
 import type { StatedAlert } from './alert.ts';
-import type { Queries } from './fetched.ts';
+import type { Queries } from './queries.ts';
 import type { Clock } from './time.ts';
 
 export interface Source {
