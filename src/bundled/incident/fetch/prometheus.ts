@@ -114,6 +114,7 @@ async function typesOf(client: Client): Promise<Map<string, string>> {
 async function fetchSeries(state: Survey, { name, text }: Query, owners: string[]): Promise<FetchedSeries[]> {
   const { client, range, step, ownJobs } = state;
   const limit = Math.min(MAX_SERIES_A_QUERY, state.seriesLeft);
+  if (limit === 0) return [];
   const results = await ask(client, 'query_range', {
     query: text(),
     ...range,
@@ -122,7 +123,8 @@ async function fetchSeries(state: Survey, { name, text }: Query, owners: string[
   });
   const kept = results.slice(0, Math.min(limit, state.seriesLeft));
   state.seriesLeft -= kept.length;
-  if (kept.length < results.length) client.note(`only the first ${kept.length} series of ${name} were used.`);
+  if (kept.length < results.length && state.seriesLeft > 0)
+    client.note(`only the first ${kept.length} series of ${name} were used.`);
   return kept.flatMap(({ labels, values }) => {
     const owner = owners.find((label) => labels[label]);
     const [service = '', points] = [labels[owner ?? ''], pointsOf(values)];
