@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { loki, serving as mock } from '../incident/mock-sources.ts';
 import { firing, fromGrafana, fromPagerDuty } from '../incident/notices.ts';
 import { serveIn } from '../server/support.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -62,6 +63,37 @@ test("PagerDuty's incident starts a run when it is triggered and when it is reop
     expect.stringMatching(/^pages-/),
     expect.not.stringContaining(first),
   ]);
+});
+
+test('a repeat tries again when no source answered the first time', async () => {
+  const slack = await receiver();
+  const logs = Array.from({ length: 9 }, (_, index) => ({
+    service: 'ledger',
+    level: 'error' as const,
+    time: Date.now() - 5000 - index,
+    message: 'cannot write',
+    trace: '',
+    span: '',
+  }));
+  const source = await mock((url, headers) =>
+    slack.received.length > 0 ? loki({ logs })(url, headers) : [500, ''],
+  );
+  const trigger = {
+    agent: 'incident-agent',
+    webhook: { scheme: 'bearer', secret: '${HOOK}' },
+    inputs: { loki: source.url },
+    deliver: [{ slack: slack.url }],
+  };
+  const { send } = await serving(
+    sandbox({ 'triggers.yaml': JSON.stringify({ triggers: { alerts: trigger } }) }),
+  );
+  const notice = firing([A, Date.now()]);
+  const id = await send(notice);
+  await eventually(() =>
+    expect(slack.received[0].json.text).toMatch(/^Alert: Slow[^]*failed.*loki was not used/),
+  );
+  expect(await send(notice)).toBe(id);
+  await eventually(() => expect(slack.received[1].json.text).toContain('1. ledger'));
 });
 
 test("Slack gets a link to the report under the server's public name, and no other link", async () => {

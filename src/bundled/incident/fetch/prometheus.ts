@@ -3,7 +3,7 @@ import { plural } from '../../../core/text.ts';
 import { listAt, textOf } from '../read/json.ts';
 import type { Client, Parameters } from './client.ts';
 import { fileName, type FetchedFile, type Period } from './files.ts';
-import { MAX_METRICS, MAX_POINTS_A_SERIES, MAX_SERIES, MAX_SERIES_A_QUERY } from './limits.ts';
+import { MAX_METRICS, MAX_POINTS_A_SERIES, MAX_SERIES, MAX_SERIES_A_QUERY, MINUTE } from './limits.ts';
 import {
   callLabelsOf,
   metricsAmong,
@@ -15,6 +15,7 @@ import {
 } from './promql.ts';
 
 const USUAL_INTERVAL = 60;
+const CALM_BEFORE_END = 20 * MINUTE;
 const SCRAPES_IN_A_RATE = 3;
 /** The reader takes a replica's suffix off these, and a namespace's prefix. */
 const INSTANCE_LABELS = new Set(['pod', 'name', 'job', 'exported_job']);
@@ -83,8 +84,10 @@ async function survey(client: Client, probe: string, { from, to }: Period): Prom
   const range = { start: seconds(Math.max(from, first - coarse * 1000)), end };
   // A sample is at its oldest just before the next scrape.
   const query = `quantile by (job) (0.5, max_over_time((time() - timestamp(${probe}))[2m:1s]))`;
+  // Before the trouble where possible, since that may have stopped the scrapes.
+  const time = to - first > 2 * CALM_BEFORE_END ? seconds(to - CALM_BEFORE_END) : end;
   const [ages = []] = await client.each([query], 'scrape interval', () =>
-    ask(client, 'query', { query, time: end }),
+    ask(client, 'query', { query, time }),
   );
   const intervals = new Map(
     ages.map(({ labels, value }) => [
