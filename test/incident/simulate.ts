@@ -48,7 +48,7 @@ export interface Options {
 const NAMES = 'edge atlas beacon cinder delta ember fjord garnet harbor indigo juniper kestrel'.split(' ');
 const PEOPLE = 'ana bo chidi dara emeka farah gus hana'.split(' ');
 
-function randomFrom(seed: number) {
+export function randomFrom(seed: number) {
   let state = Math.imul(seed + 1, 0x9e3779b1);
   return () => {
     state = (state + 0x6d2b79f5) | 0;

@@ -54,12 +54,6 @@ export function shareOfRise(callee: Patient, caller: Patient, symptom: Symptom):
   return (own.rise * (own.vital.form === 'percentile' ? Math.max(1, calls) : calls)) / neededBy(theirs);
 }
 
-/** A fault is diluted on its way up by all that is healthy, so it is sharpest where it begins. */
-export function sharpnessOf({ movement, symptom }: Complaint): number {
-  if (!movement) return 0;
-  return symptom === 'latency' ? movement.rise / movement.before : movement.rise;
-}
-
 function coverOf(own: Movement, callee: Patient, caller: Patient, symptom: Symptom): number {
   const theirs = caller[symptom];
   if (!theirs) return sizeOfRise(own);

@@ -12,7 +12,7 @@ import { callGraphOf, toRequests, type CallGraph } from './requests.ts';
 import { serviceMapOf } from './service-map.ts';
 import { findDeviations } from './steps.ts';
 import { familiarErrors, mergeMoved, mergeVariants } from './templates.ts';
-import { doubtAbout } from './verdict.ts';
+import { doubtAbout, weighLoad } from './verdict.ts';
 import { discountBystanders, discountVictims } from './victims.ts';
 import { isVital } from './vitals.ts';
 
@@ -41,11 +41,13 @@ export function analyse(telemetry: Telemetry): Analysis {
     ...metricEvidence(series.all(), splits.metrics, {
       traced,
       isWeighed: explanation && isVital,
-      surge: explanation?.surge,
+      surge: explanation?.surge?.times,
     }),
     ...gaugeEvidence(gauges),
   ];
-  const symptoms = discountVictims(discountBystanders(observed, graph, alert?.service), graph, services);
+  const relevant = discountBystanders(observed, graph, alert?.service);
+  const faults = discountVictims(relevant, graph, services, explanation);
+  const symptoms = explanation?.surge ? [...faults, weighLoad(explanation.surge.evidence, faults)] : faults;
   const evidence = [...symptoms, ...changeEvidence(telemetry, symptoms, splits.start)];
   const doubt = alert || explanation ? doubtAbout(evidence) : undefined;
   if (doubt) notes.add(doubt);

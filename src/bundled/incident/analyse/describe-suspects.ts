@@ -6,9 +6,10 @@ import { CONFIDENT, type Evidence } from './evidence.ts';
 import { seriesFigure } from './figures.ts';
 import { SECOND_HAND } from './metrics.ts';
 import type { Movement, Setting } from './movement.ts';
+import { openReachOf } from './passages.ts';
 import type { CallGraph } from './requests.ts';
 import { reachOf, wayUp } from './service-map.ts';
-import { mayHaveSuffered, rootOf, type Suspect } from './suspects.ts';
+import { rootOf, type Suspect } from './suspects.ts';
 import { RIVAL } from './verdict.ts';
 import { INHERITED } from './victims.ts';
 
@@ -18,15 +19,14 @@ const MAX_NAMED = 2;
 
 export interface Inquiry {
   alert: Complaint;
-  /** From 0 to 1: how clearly the alert's own series moved, for whatever reason. */
-  felt: number;
+
   patients: Map<string, Patient>;
   graph: CallGraph;
   setting: Setting;
   traced: Set<string>;
 }
 
-/** Evidence for each suspect, strongest first, and for the load if it rose with the alert. */
+/** Evidence for each suspect, with the way that leads from it to the alert. */
 export function describeSuspects(ranked: Suspect[], inquiry: Inquiry): Evidence[] {
   const { alert, graph, patients, setting, traced } = inquiry;
   // A service that is both slow and failing has one fault.
@@ -35,12 +35,9 @@ export function describeSuspects(ranked: Suspect[], inquiry: Inquiry): Evidence[
   const rivals = suspects.filter(({ blame, victimOf }) => blame >= RIVAL * best && !victimOf);
   const scale = rivals.length > 1 ? Math.min(1, UNDECIDED / best) : 1;
   const alerted = alert.patient.service;
-  const reaches = [
-    reachOf(graph, alerted, (service) => mayHaveSuffered(patients.get(service))),
-    reachOf(graph, alerted),
-  ];
+  const reaches = [openReachOf(graph, patients, alerted), reachOf(graph, alerted)];
 
-  const evidence = suspects.flatMap((suspect): Evidence[] => {
+  return suspects.flatMap((suspect): Evidence[] => {
     const { patient, movement, symptom, blame, link } = suspect;
     if (!movement || movement.clarity === 0) return [];
     const root = rootOf(suspect);
@@ -65,25 +62,11 @@ export function describeSuspects(ranked: Suspect[], inquiry: Inquiry): Evidence[
       },
     ];
   });
-  return [...evidence, ...loadEvidence(inquiry, best)];
 }
 
-/** More traffic is the explanation as far as no fault is. */
-function loadEvidence({ setting, felt }: Inquiry, bestFault: number): Evidence[] {
-  const traffic = setting.load?.traffic;
-  if (!traffic || traffic.clarity < CONFIDENT) return [];
-  return [
-    {
-      ...factOf(traffic, setting),
-      label: 'its traffic rose',
-      topic: 'load',
-      strength: traffic.clarity * felt * (1 - bestFault),
-      reading:
-        bestFault < CONFIDENT
-          ? 'This looks like a change in load, not a fault: no service is clearly worse than this much traffic would make it.'
-          : 'The load rose with the alert, but does not account for it.',
-    },
-  ];
+/** A rise in traffic, at the strength that it has if no fault is found. */
+export function describeLoad(traffic: Movement, setting: Setting): Evidence {
+  return { ...factOf(traffic, setting), label: 'its traffic rose', topic: 'load', strength: traffic.clarity };
 }
 
 function factOf(

@@ -2,11 +2,12 @@ import { groupBy, maxBy } from '../collections.ts';
 import type { Alert } from '../store/alert.ts';
 import type { Telemetry } from '../store/telemetry.ts';
 import type { Complaint, Patient, Symptom } from './accounting.ts';
-import { courseOf, momentsOf, plainCourse, type Moments } from './course.ts';
-import { describeSuspects } from './describe-suspects.ts';
+import { courseOf, momentsOf, plainCourse } from './course.ts';
+import { describeLoad, describeSuspects } from './describe-suspects.ts';
 import type { Evidence } from './evidence.ts';
 import type { Sign } from './measures.ts';
 import { loadOf, movementOf, type Movement, type Setting } from './movement.ts';
+import { isUnmoved } from './passages.ts';
 import type { Split } from './periods.ts';
 import type { CallGraph } from './requests.ts';
 import { aliasesFor, reachOf } from './service-map.ts';
@@ -28,8 +29,11 @@ const SYMPTOMS: Record<NonNullable<Alert['symptom']>, Symptom[]> = {
 
 export interface Explanation {
   evidence: Evidence[];
-  /** How many times its usual traffic the alerted service had, if that clearly rose. */
-  surge: number | undefined;
+  alerted: string;
+  /** The services whose latency and errors stayed as they were. */
+  unmoved: Set<string>;
+  /** If the alerted service's traffic clearly rose, to how many times the usual. */
+  surge: { times: number; evidence: Evidence } | undefined;
 }
 
 /** The symptom to be explained, and when it hurt. */
@@ -78,17 +82,12 @@ export function explainAlert(
     excess: movement && movement.clarity >= CLEAR ? movement.excess : setting.course.pain,
   };
   const suspects = rankSuspects(complaint, patients, graph);
+  const surged = traffic && traffic.clarity >= CLEAR && traffic.before > 0 ? traffic : undefined;
   return {
-    evidence: describeSuspects(suspects, {
-      alert: complaint,
-      felt: focus.movement?.clarity ?? 0,
-      patients,
-      graph,
-      setting,
-      traced,
-    }),
-    surge:
-      traffic && traffic.clarity >= CLEAR && traffic.before > 0 ? traffic.after / traffic.before : undefined,
+    evidence: describeSuspects(suspects, { alert: complaint, patients, graph, setting, traced }),
+    alerted: service,
+    unmoved: new Set([...patients.values()].filter(isUnmoved).map((one) => one.service)),
+    surge: surged && { times: surged.after / surged.before, evidence: describeLoad(surged, setting) },
   };
 }
 
@@ -116,7 +115,7 @@ function ownFocus(
 ): Required<Focus> | undefined {
   const candidates = symptoms.flatMap((symptom) =>
     (vitals.get(service) ?? []).flatMap((vital) => {
-      const moments: Moments | undefined = vital.sign === symptom ? momentsOf(vital, split) : undefined;
+      const moments = vital.sign === symptom ? momentsOf(vital, split) : undefined;
       if (!moments) return [];
       const setting = { course: courseOf(vital, moments, split), split };
       const movement = movementOf(vital, setting);
@@ -126,7 +125,7 @@ function ownFocus(
   return maxBy(candidates, ({ movement }) => prominenceOf(movement));
 }
 
-/** Without an alert, the symptom that would have raised one: a clear change in a service that much depends from. */
+/** Without an alert, the symptom that would have raised one: a clear change in a service that depends on many. */
 function likeliestFocus(
   symptoms: Symptom[],
   vitals: Map<string, Vital[]>,

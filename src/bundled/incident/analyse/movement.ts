@@ -1,7 +1,16 @@
 import type { Point } from '../store/series.ts';
 import { clarityOf, isCalm, noiseOf, normalOf, profileOf, type Course } from './course.ts';
 import type { Split } from './periods.ts';
-import { MIN_DEVIATIONS, dot, median, quantile, slopeOf, spread, type Sparse } from './statistics.ts';
+import {
+  MIN_DEVIATIONS,
+  dot,
+  median,
+  quantile,
+  saturate,
+  slopeOf,
+  spread,
+  type Sparse,
+} from './statistics.ts';
 import type { Vital } from './vitals.ts';
 
 /** A series follows the load if that leaves less than this share of its normal spread. */
@@ -65,7 +74,9 @@ export function movementOf(vital: Vital, { course, split, load }: Setting): Move
     // Under a load never seen, a rise in proportion to it is as likely as not to be innocent.
     (level * (load?.unfamiliar ?? 0)) / MIN_DEVIATIONS,
   );
-  const samples = Math.max(normal.length, own.calm.length, 1);
+  // A count that did not exist was nothing all along.
+  const samples = Math.max(normal.length, own.calm.length - 1);
+  const certainty = samples === 0 && vital.form === 'total' ? 1 : saturate(samples, FEW_SAMPLES);
   const rise = own.step * worse;
   return {
     vital,
@@ -74,7 +85,7 @@ export function movementOf(vital: Vital, { course, split, load }: Setting): Move
     rise,
     excess: own.excess.map((value) => value && value * worse),
     noise,
-    clarity: (clarityOf(rise, noise) * samples) / (samples + FEW_SAMPLES),
+    clarity: clarityOf(rise, noise) * certainty,
   };
 }
 

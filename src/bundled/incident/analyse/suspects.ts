@@ -1,16 +1,10 @@
-import { getOrAdd, maxBy } from '../collections.ts';
-import { accountsFor, sharpnessOf, type Complaint, type Patient } from './accounting.ts';
+import { maxBy } from '../collections.ts';
+import { accountsFor, type Complaint, type Patient } from './accounting.ts';
+import { passagesOn } from './passages.ts';
 import type { CallGraph } from './requests.ts';
-import { reachOf, reversed, type Reach } from './service-map.ts';
 
 /** Each is compared with each, so only those that fit the alert best are. */
 const MAX_SUSPECTS = 60;
-/** A service with less clarity than this did not move. */
-const UNMOVED = 0.2;
-/** What an explanation is worth when it passes through a service that did not move. */
-const THROUGH_THE_UNMOVED = 0.5;
-/** When it needs a call that is not on the map, to a service that nothing on the map calls. */
-const UNMAPPED = 0.6;
 /** When the map knows the service's callers, and none leads to the alert. */
 const AGAINST_THE_MAP = 0.3;
 
@@ -69,38 +63,9 @@ export function rootOf(suspect: Suspect): Suspect {
   return [...chain].at(-1) ?? suspect;
 }
 
-/** Whether a fault could have come up through a service. It could if nothing is known of it. */
-export function mayHaveSuffered(patient: Patient | undefined): boolean {
-  const known = [patient?.latency, patient?.errors].filter((movement) => movement !== undefined);
-  return known.length === 0 || known.some(({ clarity }) => clarity >= UNMOVED);
-}
-
 function complaintsOf(patient: Patient): Complaint[] {
   return (['latency', 'errors'] as const).flatMap((symptom) => {
     const movement = patient[symptom];
     return movement && movement.clarity > 0 ? { patient, symptom, movement, excess: movement.excess } : [];
   });
-}
-
-/** From 0 to 1: how readily the map lets a fault travel from one service up to another. */
-function passagesOn(
-  graph: CallGraph,
-  patients: Map<string, Patient>,
-  alerted: string,
-): (cause: Complaint, effect: Complaint) => number {
-  const callers = reversed(graph);
-  const [all, open] = [new Map<string, Reach>(), new Map<string, Reach>()];
-  const below = (service: string): Reach => getOrAdd(all, service, () => reachOf(graph, service));
-  const openBelow = (service: string): Reach =>
-    getOrAdd(open, service, () => reachOf(graph, service, (one) => mayHaveSuffered(patients.get(one))));
-
-  return (cause, effect) => {
-    const [from, to] = [cause.patient.service, effect.patient.service];
-    const isSharper = cause.symptom === effect.symptom && sharpnessOf(cause) > sharpnessOf(effect);
-    const isAbove = below(from).has(to);
-    if (!below(to).has(from)) return !isAbove && !callers.has(from) && isSharper ? UNMAPPED : 0;
-    // In a cycle each is below the other, and they would excuse each other.
-    if (isAbove && to !== alerted && !isSharper) return 0;
-    return openBelow(to).has(from) ? 1 : THROUGH_THE_UNMOVED;
-  };
 }

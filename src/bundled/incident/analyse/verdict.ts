@@ -9,6 +9,19 @@ const AGREEMENT = 0.1;
 const MIN_TO_NAME = 0.1;
 const MAX_NAMED = 3;
 
+/** More traffic is the explanation as far as no fault is. */
+export function weighLoad(load: Evidence, faults: Evidence[]): Evidence {
+  const best = maxBy(faults, ({ strength }) => strength)?.strength ?? 0;
+  return {
+    ...load,
+    strength: load.strength * (1 - best),
+    reading:
+      best < CONFIDENT
+        ? 'This looks like a change in load: no fault stands out from what this much traffic would do.'
+        : 'The load rose with the alert, but does not account for it.',
+  };
+}
+
 /** A note for the user when the evidence does not single out a cause. */
 export function doubtAbout(evidence: Evidence[]): string | undefined {
   const bySubject = groupBy(

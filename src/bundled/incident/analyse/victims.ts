@@ -1,6 +1,7 @@
 import { getOrAdd, maxBy } from '../collections.ts';
 import type { ServiceNames } from '../store/services.ts';
 import type { Evidence } from './evidence.ts';
+import type { Explanation } from './explain-alert.ts';
 import type { CallGraph } from './requests.ts';
 import { copyOf, reachOf, reversed, servicesOn, type Reach } from './service-map.ts';
 
@@ -21,7 +22,12 @@ const REMOTE =
  * Weakens symptoms that a fault further down explains. What a service depends on is known from the map, and
  * from the services that its errors name.
  */
-export function discountVictims(evidence: Evidence[], graph: CallGraph, services: ServiceNames): Evidence[] {
+export function discountVictims(
+  evidence: Evidence[],
+  graph: CallGraph,
+  services: ServiceNames,
+  explanation?: Explanation,
+): Evidence[] {
   const named = new Map(evidence.map((one) => [one, namedIn(one, services)]));
   const dependencies = copyOf(graph);
   for (const [{ subject }, others] of named) {
@@ -30,18 +36,24 @@ export function discountVictims(evidence: Evidence[], graph: CallGraph, services
       if (!graph.get(other)?.has(subject)) getOrAdd(dependencies, subject, () => new Set()).add(other);
   }
   const all = [...evidence, ...accusations(named, dependencies)];
-  const [strongest, strongestUnweighed] = [
-    strengthsIn(all),
-    strengthsIn(all.filter(({ isWeighed }) => !isWeighed)),
-  ];
+  // A busy processor does not explain a caller's trouble if its service answers as well as ever.
+  const isNews = ({ isWeighed, kind, subject }: Evidence): boolean =>
+    !isWeighed && !(kind === 'metric' && explanation?.unmoved.has(subject));
+  const [strongest, strongestNews] = [strengthsIn(all), strengthsIn(all.filter(isNews))];
   const reaches = new Map<string, Reach>();
   const below = (service: string): Reach => getOrAdd(reaches, service, () => reachOf(dependencies, service));
+
+  const dependenciesOf = ({ subject, isWeighed }: Evidence): string[] =>
+    // With no map around it, the alerted service may depend on any other.
+    isWeighed && subject === explanation?.alerted && !servicesOn(dependencies).has(subject)
+      ? [...strongestNews.keys()].filter((other) => other !== subject)
+      : [...below(subject).keys()];
 
   return all.map((one) => {
     if (one.causedBy) return one;
     const strengthOf = (service: string): number =>
-      (one.isWeighed ? strongestUnweighed : strongest).get(service) ?? 0;
-    const suspects = one.mayBeInherited ? [...below(one.subject).keys()] : (named.get(one) ?? []);
+      (one.isWeighed ? strongestNews : strongest).get(service) ?? 0;
+    const suspects = one.mayBeInherited ? dependenciesOf(one) : (named.get(one) ?? []);
     const needed = Math.max(MIN_TO_EXPLAIN, one.strength * SHARE_TO_EXPLAIN);
     // Services in a cycle would excuse each other, unless an error says which way it goes.
     const isBelow = (other: string): boolean | undefined =>
