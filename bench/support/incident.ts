@@ -24,3 +24,8 @@ export async function runIncidentAgent(
   );
   return { ...cost, output: JSON.parse(stdout).output };
 }
+
+/** Among distinct subjects, in the order given: a tie is not counted in our favour. 0 when it is not listed. */
+export function rankOf(service: string, { findings }: PanelOutput): number {
+  return [...new Set(findings.map(({ subject }) => subject))].indexOf(service) + 1;
+}

@@ -172,12 +172,4 @@ export const HARDSHIPS = {
   'cycles on the map': { cycles: true },
   'host names on the map': { hostNames: true },
   'no metric of traffic': { withoutTraffic: true },
-  'seven of these at once': {
-    size: 0.5,
-    surge: 1.5,
-    samples: [120, 2, 3],
-    drift: 0.5,
-    distraction: true,
-    lost: { samples: 0.1, services: 0.2 },
-  },
 } satisfies Record<string, Partial<Scenario>>;

@@ -1,9 +1,8 @@
 import type { Finding, Signal } from '../../core/findings.ts';
 import { isObject } from '../../core/json.ts';
-import { MIN_TO_AGREE, type EvidenceKind } from './analyse/evidence.ts';
+import { MIN_CONFIDENCE, MIN_TO_AGREE, type EvidenceKind } from './analyse/evidence.ts';
 import { groupBy, maxBy } from './collections.ts';
 
-const MIN_CONFIDENCE = 0.1;
 const MAX_FINDINGS = 8;
 /** Signals of one kind often show one fault twice, so the second adds little. */
 const SECOND_SIGNAL = 0.15;

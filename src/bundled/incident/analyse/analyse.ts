@@ -47,8 +47,8 @@ export function analyse(telemetry: Telemetry): Analysis {
   ];
   const relevant = discountBystanders(observed, graph, alert?.service);
   const faults = discountVictims(relevant, graph, services, explanation);
-  const symptoms = explanation?.surge ? [...faults, weighLoad(explanation.surge.evidence, faults)] : faults;
-  const evidence = [...symptoms, ...changeEvidence(telemetry, symptoms, splits.start)];
+  const load = explanation?.surge ? [weighLoad(explanation.surge.evidence, faults)] : [];
+  const evidence = [...faults, ...load, ...changeEvidence(telemetry, faults, splits.start)];
   const doubt = alert || explanation ? doubtAbout(evidence) : undefined;
   if (doubt) notes.add(doubt);
   return { evidence, graph };

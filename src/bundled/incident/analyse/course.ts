@@ -1,9 +1,11 @@
 import { groupBy } from '../collections.ts';
-import type { Point } from '../store/series.ts';
+import { stepOf, valuesOf, type Point } from '../store/series.ts';
 import type { Split } from './periods.ts';
 import { LEAST_NOISE, MIN_DEVIATIONS, mean, median, quantile, spread, type Sparse } from './statistics.ts';
 import type { Vital } from './vitals.ts';
 
+/** The clarity of a change that is three times the noise. */
+export const CLEAR = 0.5;
 /** The incident is cut into at most this many moments, and as many before its start are looked at. */
 const MOMENTS = 10;
 /** A moment is calm when it has less than this share of the worst one's symptom. */
@@ -27,13 +29,12 @@ export interface Course extends Moments {
 }
 
 export function momentsOf({ points }: Vital, { start: given }: Split): Moments | undefined {
-  const times = points.filter(({ isBaseline }) => !isBaseline).map(({ time }) => time);
-  const [first, last] = [times[0], times.at(-1)];
+  const current = points.filter(({ isBaseline }) => !isBaseline);
+  const [first, last] = [current[0]?.time, current.at(-1)?.time];
   if (first === undefined || last === undefined) return undefined;
   const start = Math.max(given ?? first, first);
   if (last < start) return undefined;
-  const steps = times.slice(1).map((time, at) => time - (times[at] ?? time));
-  const step = median(steps.filter(Boolean)) || 1;
+  const step = stepOf(current);
   const width = step * Math.ceil((last - start + 1) / step / MOMENTS);
   const leadIn = Math.min(MOMENTS, Math.ceil((start - first) / width));
   return {
@@ -53,7 +54,7 @@ export function profileOf(points: Point[], moments: Moments): Sparse {
   const groups = groupBy(points, (point) => momentOf(moments, point));
   return Array.from({ length: moments.count }, (_, at) => {
     const own = groups.get(at);
-    return own && mean(own.map(({ value }) => value));
+    return own && mean(valuesOf(own));
   });
 }
 

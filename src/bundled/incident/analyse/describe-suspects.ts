@@ -1,25 +1,27 @@
-import { maxBy } from '../collections.ts';
 import { formatNumber, listOf } from '../words.ts';
 import { shareOfRise, type Complaint, type Patient } from './accounting.ts';
-import { isCalm, momentOf } from './course.ts';
-import { CONFIDENT, type Evidence } from './evidence.ts';
+
+import { CLEAR } from './course.ts';
+import type { Evidence } from './evidence.ts';
 import { seriesFigure } from './figures.ts';
 import { SECOND_HAND } from './metrics.ts';
 import type { Movement, Setting } from './movement.ts';
 import { openReachOf } from './passages.ts';
 import type { CallGraph } from './requests.ts';
-import { reachOf, wayUp } from './service-map.ts';
+import { reachOf, wayUp, type Reach } from './service-map.ts';
 import { rootOf, type Suspect } from './suspects.ts';
+import { topicsOf } from './topics.ts';
 import { RIVAL } from './verdict.ts';
 import { INHERITED } from './victims.ts';
 
 /** The most that one of several equally good explanations is worth. */
 const UNDECIDED = 0.45;
+/** A dependency that explains this much of a suspect's change is named with it. */
+const WORTH_A_LOOK = 0.2;
 const MAX_NAMED = 2;
 
 export interface Inquiry {
   alert: Complaint;
-
   patients: Map<string, Patient>;
   graph: CallGraph;
   setting: Setting;
@@ -32,7 +34,7 @@ export function describeSuspects(ranked: Suspect[], inquiry: Inquiry): Evidence[
   // A service that is both slow and failing has one fault.
   const suspects = ranked.filter((one) => one === ranked.find(({ patient }) => patient === one.patient));
   const best = suspects[0]?.blame ?? 0;
-  const rivals = suspects.filter(({ blame, victimOf }) => blame >= RIVAL * best && !victimOf);
+  const rivals = suspects.filter((one) => one.blame >= RIVAL * best && rootOf(one) === one);
   const scale = rivals.length > 1 ? Math.min(1, UNDECIDED / best) : 1;
   const alerted = alert.patient.service;
   const reaches = [openReachOf(graph, patients, alerted), reachOf(graph, alerted)];
@@ -42,23 +44,22 @@ export function describeSuspects(ranked: Suspect[], inquiry: Inquiry): Evidence[
     if (!movement || movement.clarity === 0) return [];
     const root = rootOf(suspect);
     const isVictim = root.patient !== patient && root.blame > blame;
-    const way = reaches.map((reach) => wayUp(reach, patient.service)).find(({ length }) => length > 0);
+
     const others = rivals.includes(suspect) ? rivals.filter((rival) => rival !== suspect) : [];
     const worth = scale * (symptom === 'latency' && traced.has(patient.service) ? SECOND_HAND : 1);
     return [
       {
-        ...factOf(
-          movement,
-          setting,
-          patient === alert.patient ? '' : shareText(suspect, alert),
-          trafficText(patient),
-        ),
+        ...factOf(movement, setting, shareText(suspect, alert), trafficText(patient)),
         // A victim is listed after its cause, to show the way that the fault took.
         strength:
           worth * (isVictim ? Math.max(blame, INHERITED * root.blame * link * movement.clarity) : blame),
         causedBy: isVictim ? root.patient.service : undefined,
         mayBeInherited: true,
-        reading: [wayText(patient, way, inquiry), rivalsText(others)].filter(Boolean).join(' '),
+        reading: sentences(
+          originText(suspect, inquiry),
+          wayText(suspect, reaches, inquiry),
+          rivalsText(others),
+        ),
       },
     ];
   });
@@ -70,26 +71,22 @@ export function describeLoad(traffic: Movement, setting: Setting): Evidence {
 }
 
 function factOf(
-  { vital, before, after }: Movement,
-  { course, split }: Setting,
+  { vital, before, worst }: Movement,
+  { split }: Setting,
   ...more: string[]
 ): Omit<Evidence, 'strength'> {
-  const { name, series, points, worse } = vital;
+  const { name, title, series, points, worse } = vital;
   const current = points.filter(({ isBaseline }) => !isBaseline);
-  const painful = current.filter((point) => !isCalm(course, momentOf(course, point)));
-  const { file, line, value } = maxBy(painful, (point) => point.value * worse) ?? {
-    file: '',
-    line: 0,
-    value: after,
-  };
+  const { file, line, value } = worst;
   const verb = worse > 0 ? 'rose' : 'fell';
-  const change = `${name} ${verb} from ${formatNumber(before)} to ${formatNumber(value)} at its worst.`;
+  const change = `${title} ${verb} from ${formatNumber(before)} to ${formatNumber(value)} at its worst.`;
   return {
     kind: 'metric',
     subject: series.service,
     label: `${name} ${verb}`,
-    text: [change, ...more].filter(Boolean).join(' '),
+    text: sentences(change, ...more),
     origin: { file, line },
+    topic: topicsOf(name)[0],
     isWeighed: true,
     figure: seriesFigure(
       `${series.service}: ${name}`,
@@ -100,7 +97,8 @@ function factOf(
 }
 
 function shareText({ patient, symptom, movement }: Suspect, alert: Complaint): string {
-  const isComparable = symptom === alert.symptom && movement?.vital.form !== 'percentile';
+  const isComparable =
+    patient !== alert.patient && symptom === alert.symptom && movement?.vital.form !== 'percentile';
   const share = isComparable ? shareOfRise(patient, alert.patient, symptom) : undefined;
   if (share === undefined) return '';
   const part =
@@ -109,20 +107,27 @@ function shareText({ patient, symptom, movement }: Suspect, alert: Complaint): s
 }
 
 function trafficText({ traffic }: Patient): string {
-  if (!traffic || traffic.clarity < CONFIDENT) return '';
+  if (!traffic || traffic.clarity < CLEAR) return '';
   return `Its traffic rose too, from ${formatNumber(traffic.before)} to ${formatNumber(traffic.after)}.`;
 }
 
-function wayText(patient: Patient, way: string[] | undefined, { alert, graph }: Inquiry): string {
-  const alerted = alert.patient.service;
-  if (patient === alert.patient) {
-    return graph.get(alerted)?.size
-      ? 'The alert is about this service, and no dependency changed enough to explain it.'
-      : 'The alert is about this service, and no other changed enough to explain it.';
-  }
-  if (way)
-    return `It changed with the alert, and no dependency explains that. Path to the alert: ${way.join(' → ')}.`;
-  return `It changed with the alert, but no calls are known that lead from ${alerted} to it.`;
+function originText({ patient, explained }: Suspect, { alert }: Inquiry): string {
+  const lead = patient === alert.patient ? 'The alert is about this service' : 'It changed with the alert';
+  return explained && explained.share >= WORTH_A_LOOK
+    ? `${lead}, though ${explained.by.patient.service} may explain a part of that.`
+    : `${lead}, and no measured dependency explains that.`;
+}
+
+function wayText({ patient }: Suspect, reaches: Reach[], { alert }: Inquiry): string {
+  if (patient === alert.patient) return '';
+  const way = reaches.map((reach) => wayUp(reach, patient.service)).find(({ length }) => length > 0);
+  return way
+    ? `Path to the alert: ${way.join(' → ')}.`
+    : `No calls are known that lead from ${alert.patient.service} to it.`;
+}
+
+function sentences(...all: string[]): string {
+  return all.filter(Boolean).join(' ');
 }
 
 function rivalsText(rivals: Suspect[]): string {

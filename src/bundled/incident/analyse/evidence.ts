@@ -3,6 +3,8 @@ import type { Figure } from '../../../core/findings.ts';
 
 export type EvidenceKind = 'log' | 'metric' | 'trace' | 'commit' | 'config';
 
+/** What is weaker makes no finding. */
+export const MIN_CONFIDENCE = 0.1;
 export const CONFIDENT = 0.5;
 /** Only evidence that would be worth a look by itself joins another member's finding and raises it. */
 export const MIN_TO_AGREE = 0.3;

@@ -1,31 +1,18 @@
 import { groupBy, maxBy } from '../collections.ts';
-import type { Alert } from '../store/alert.ts';
 import type { Telemetry } from '../store/telemetry.ts';
 import type { Complaint, Patient, Symptom } from './accounting.ts';
-import { courseOf, momentsOf, plainCourse } from './course.ts';
+import { CLEAR } from './course.ts';
 import { describeLoad, describeSuspects } from './describe-suspects.ts';
-import type { Evidence } from './evidence.ts';
+import { MIN_CONFIDENCE, type Evidence } from './evidence.ts';
+import { focusOf, type Focus } from './focus.ts';
 import type { Sign } from './measures.ts';
 import { loadOf, movementOf, type Movement, type Setting } from './movement.ts';
 import { isUnmoved } from './passages.ts';
 import type { Split } from './periods.ts';
 import type { CallGraph } from './requests.ts';
-import { aliasesFor, reachOf } from './service-map.ts';
+import { saturate } from './statistics.ts';
 import { rankSuspects } from './suspects.ts';
 import { vitalsOf, type Vital } from './vitals.ts';
-
-/** A percentile is erratic, so it tells when it hurt only if it stands out this many times as far as the mean. */
-const MEAN_PREFERRED = 3;
-const CLEAR = 0.5;
-
-const SYMPTOMS: Record<NonNullable<Alert['symptom']>, Symptom[]> = {
-  latency: ['latency'],
-  errors: ['errors'],
-  availability: ['errors'],
-  // These do not come up from a callee.
-  traffic: [],
-  saturation: [],
-};
 
 export interface Explanation {
   evidence: Evidence[];
@@ -36,17 +23,9 @@ export interface Explanation {
   surge: { times: number; evidence: Evidence } | undefined;
 }
 
-/** The symptom to be explained, and when it hurt. */
-interface Focus {
-  service: string;
-  symptom: Symptom;
-  setting: Setting;
-  movement?: Movement;
-}
-
 /**
  * Weighs every service's latency, errors and traffic against the alert. Absent when there is no symptom to start
- * from, or no such metrics; then each series is judged by itself.
+ * from, or when none of them explains it; then each series is judged by itself.
  */
 export function explainAlert(
   { alert, calls, series, notes }: Telemetry,
@@ -54,15 +33,14 @@ export function explainAlert(
   split: Split,
   traced: Set<string>,
 ): Explanation | undefined {
-  // With traces and no alert, each request already says where it went wrong.
+  // Traces that have a normal time say for each request where it went wrong, and need no guess at an alert.
   const hasMapAlone = calls.length > 0 || (graph.size > 0 && traced.size === 0);
   if (!split.hasNormal || !(alert?.service || hasMapAlone)) return undefined;
   const vitals = vitalsOf(series.all());
-  const symptoms: Symptom[] = alert?.symptom ? SYMPTOMS[alert.symptom] : ['latency', 'errors'];
-  const focus = alert?.service
-    ? focusOn(aliasesFor(new Set(), new Set(vitals.keys()))(alert.service), symptoms, vitals, split)
-    : likeliestFocus(symptoms, vitals, graph, split);
+  const focus = focusOf(alert, vitals, graph, split);
   if (!focus) return undefined;
+  const remark = remarkOn(focus, alert?.service !== undefined);
+  if (remark) notes.add(remark);
 
   const { service, symptom } = focus;
   const traffic = clearest(vitals.get(service), 'traffic', focus.setting);
@@ -70,19 +48,11 @@ export function explainAlert(
   const patients = examine(vitals, focus, setting);
   const patient = patients.get(service) ?? { service };
   const movement = patient[symptom];
-  const shows = (focus.movement?.clarity ?? 0) >= CLEAR;
-  if (!alert?.service)
-    notes.add(`No alert names a service, so the ${symptom} of ${service} is taken as the symptom.`);
-  else if (!shows) notes.add(`The metrics show no clear change in the ${symptom} of ${service}.`);
-
-  const complaint: Complaint = {
-    patient,
-    symptom,
-    movement,
-    excess: movement && movement.clarity >= CLEAR ? movement.excess : setting.course.pain,
-  };
+  const excess = movement && movement.clarity >= CLEAR ? movement.excess : setting.course.pain;
+  const complaint: Complaint = { patient, symptom, movement, excess };
   const suspects = rankSuspects(complaint, patients, graph);
   const surged = traffic && traffic.clarity >= CLEAR && traffic.before > 0 ? traffic : undefined;
+  if (!surged && !suspects.some(({ blame }) => blame >= MIN_CONFIDENCE)) return undefined;
   return {
     evidence: describeSuspects(suspects, { alert: complaint, patients, graph, setting, traced }),
     alerted: service,
@@ -91,51 +61,14 @@ export function explainAlert(
   };
 }
 
-function focusOn(
-  service: string,
-  symptoms: Symptom[],
-  vitals: Map<string, Vital[]>,
-  split: Split,
-): Focus | undefined {
-  const own = ownFocus(service, symptoms, vitals, split);
-  const [symptom] = symptoms;
-  if (own || !symptom) return own;
-  const alike = [...vitals.values()].flat().filter(({ sign }) => sign === symptom);
-  const fullest = maxBy(alike, ({ points }) => points.length);
-  const moments = fullest && momentsOf(fullest, split);
-  return moments && { service, symptom, setting: { course: plainCourse(moments), split } };
-}
-
-/** The series of a service that shows the symptom best. */
-function ownFocus(
-  service: string,
-  symptoms: Symptom[],
-  vitals: Map<string, Vital[]>,
-  split: Split,
-): Required<Focus> | undefined {
-  const candidates = symptoms.flatMap((symptom) =>
-    (vitals.get(service) ?? []).flatMap((vital) => {
-      const moments = vital.sign === symptom ? momentsOf(vital, split) : undefined;
-      if (!moments) return [];
-      const setting = { course: courseOf(vital, moments, split), split };
-      const movement = movementOf(vital, setting);
-      return movement ? { service, symptom, setting, movement } : [];
-    }),
-  );
-  return maxBy(candidates, ({ movement }) => prominenceOf(movement));
-}
-
-/** Without an alert, the symptom that would have raised one: a clear change in a service that depends on many. */
-function likeliestFocus(
-  symptoms: Symptom[],
-  vitals: Map<string, Vital[]>,
-  graph: CallGraph,
-  split: Split,
-): Focus | undefined {
-  const clear = [...graph.keys()]
-    .flatMap((service) => ownFocus(service, symptoms, vitals, split) ?? [])
-    .filter(({ movement }) => movement.clarity >= CLEAR);
-  return maxBy(clear, ({ service, movement }) => movement.clarity * reachOf(graph, service).size);
+function remarkOn({ service, symptom, movement }: Focus, isStated: boolean): string | undefined {
+  if (!isStated)
+    return `No alert names a service, so the change in the ${symptom} of ${service} is taken as the symptom.`;
+  if (!movement)
+    return `No metric shows the ${symptom} of ${service}, so the others were compared with the start alone.`;
+  return movement.clarity < CLEAR
+    ? `The metrics show no clear change in the ${symptom} of ${service}.`
+    : undefined;
 }
 
 /** Measures each service by the same metrics as the alerted one, where it has them. */
@@ -160,10 +93,6 @@ function clearest(vitals: Vital[] | undefined, sign: Sign, setting: Setting): Mo
   const movements = (additive.length > 0 ? additive : own).flatMap(
     (vital) => movementOf(vital, setting) ?? [],
   );
-  return maxBy(movements, ({ clarity }) => clarity);
-}
-
-/** The odds of its clarity grow with the square of how far it stands out. */
-function prominenceOf({ vital, clarity }: Movement): number {
-  return Math.sqrt(clarity / (1 - clarity)) * (vital.form === 'percentile' ? 1 : MEAN_PREFERRED);
+  // A metric that many services have is about their requests, and one of its own about some step inside it.
+  return maxBy(movements, ({ clarity, vital }) => clarity * saturate(vital.peers, 1));
 }

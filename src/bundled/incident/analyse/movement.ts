@@ -1,5 +1,6 @@
-import type { Point } from '../store/series.ts';
-import { clarityOf, isCalm, noiseOf, normalOf, profileOf, type Course } from './course.ts';
+import { maxBy } from '../collections.ts';
+import { valueAt, valuesOf, type Point } from '../store/series.ts';
+import { clarityOf, isCalm, momentOf, noiseOf, normalOf, profileOf, type Course } from './course.ts';
 import type { Split } from './periods.ts';
 import {
   MIN_DEVIATIONS,
@@ -26,6 +27,8 @@ export interface Movement {
   before: number;
   /** Its level at the worst of the alert. */
   after: number;
+  /** Its own worst sample in that time. */
+  worst: Point;
   /** How much of the change the load does not account for. */
   rise: number;
   /** The same for each moment. */
@@ -37,7 +40,6 @@ export interface Movement {
 
 /** The traffic that comes into the alerted service, as the measure of the whole system's load. */
 export interface Load {
-  traffic: Movement;
   at: (time: number) => number;
   /** By what share it is above any that was seen before. */
   unfamiliar: number;
@@ -54,7 +56,9 @@ export function movementOf(vital: Vital, { course, split, load }: Setting): Move
   const { points, worse } = vital;
   const normal = normalOf(points, course, split);
   const seen = changeIn(vital, normal, course);
-  if (!seen) return undefined;
+  const painful = points.filter((point) => !isCalm(course, momentOf(course, point)));
+  const worst = maxBy(painful, ({ value }) => value * worse);
+  if (!seen || !worst) return undefined;
 
   const slope = load ? slopeOn(load, normal, worse) : 0;
   const unloaded = (some: Point[]): Point[] =>
@@ -63,13 +67,12 @@ export function movementOf(vital: Vital, { course, split, load }: Setting): Move
       : some;
   const own =
     (slope ? changeIn({ ...vital, points: unloaded(points) }, unloaded(normal), course) : undefined) ?? seen;
-  const values = unloaded(normal).map(({ value }) => value);
   // A share of successes is far from nothing, and still any fall in it counts.
   const level = worse > 0 ? seen.before : 0;
+  // Latency is as noisy as it is high, and it may have drifted since the baseline.
+  const usual = vital.sign === 'latency' ? median(valuesOf(normal)) : 0;
   const noise = Math.max(
-    // Noise grows with the level, which may have drifted since the baseline.
-    noiseOf(values, level) *
-      Math.max(1, vital.sign === 'latency' ? level / median(normal.map(({ value }) => value)) || 1 : 1),
+    noiseOf(valuesOf(unloaded(normal)), level) * (usual > 0 ? Math.max(1, level / usual) : 1),
     own.calm.length >= MIN_FOR_SPREAD ? spread(own.calm) : 0,
     // Under a load never seen, a rise in proportion to it is as likely as not to be innocent.
     (level * (load?.unfamiliar ?? 0)) / MIN_DEVIATIONS,
@@ -82,6 +85,7 @@ export function movementOf(vital: Vital, { course, split, load }: Setting): Move
     vital,
     before: seen.before,
     after: seen.before + seen.step,
+    worst,
     rise,
     excess: own.excess.map((value) => value && value * worse),
     noise,
@@ -89,16 +93,11 @@ export function movementOf(vital: Vital, { course, split, load }: Setting): Move
   };
 }
 
-export function loadOf(traffic: Movement, { course, split }: Setting): Load {
-  const { points } = traffic.vital;
-  const highest = quantile(
-    normalOf(points, course, split).map(({ value }) => value),
-    0.99,
-  );
+export function loadOf({ vital: { points }, before, after }: Movement, { course, split }: Setting): Load {
+  const highest = Math.max(quantile(valuesOf(normalOf(points, course, split)), 0.99) || 0, before);
   return {
-    traffic,
     at: (time) => valueAt(points, time),
-    unfamiliar: Math.max(0, traffic.after / Math.max(highest || 0, traffic.before) - 1) || 0,
+    unfamiliar: highest > 0 ? Math.max(0, after / highest - 1) : 0,
   };
 }
 
@@ -113,7 +112,6 @@ interface Change {
 function changeIn(vital: Vital, normal: Point[], course: Course): Change | undefined {
   const profile = profileOf(vital.points, course);
   const calm = profile.flatMap((value, at) => (value !== undefined && isCalm(course, at) ? value : []));
-  if (!profile.some((value, at) => value !== undefined && !isCalm(course, at))) return undefined;
   const before = calm.length > 0 ? median(calm) : usualLevel(vital, normal);
   if (before === undefined) return undefined;
   const excess = profile.map((value) => (value === undefined ? undefined : value - before));
@@ -122,7 +120,7 @@ function changeIn(vital: Vital, normal: Point[], course: Course): Change | undef
 }
 
 function usualLevel({ form, isOccasional }: Vital, normal: Point[]): number | undefined {
-  if (normal.length > 0 && !isOccasional) return median(normal.map(({ value }) => value));
+  if (normal.length > 0 && !isOccasional) return median(valuesOf(normal));
   // A count begins to exist with its first event. Any other series that is there only when it hurts belongs to
   // a call that is not normally made, and what changed is the caller.
   return form === 'total' ? 0 : undefined;
@@ -131,20 +129,9 @@ function usualLevel({ form, isOccasional }: Vital, normal: Point[]): number | un
 /** How much a series normally changes with each unit of load. Nothing, unless that is for the worse. */
 function slopeOn(load: Load, normal: Point[], worse: number): number {
   if (normal.length < MIN_TO_REGRESS) return 0;
-  const [loads, values] = [normal.map(({ time }) => load.at(time)), normal.map(({ value }) => value)];
+  const [loads, values] = [normal.map(({ time }) => load.at(time)), valuesOf(normal)];
   const slope = slopeOf(loads, values);
   // An old outage in the baseline can tilt the line, which then fits the ordinary samples worse than none.
   const left = spread(values.map((value, at) => value - slope * (loads[at] ?? 0)));
   return slope * worse > 0 && left < FOLLOWS_LOAD * spread(values) ? slope : 0;
-}
-
-/** The value of the last point that is not after a time, or else of the first. */
-function valueAt(points: Point[], time: number): number {
-  let [low, high] = [0, points.length - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if ((points[middle]?.time ?? 0) <= time) low = middle;
-    else high = middle - 1;
-  }
-  return points[low]?.value ?? 0;
 }

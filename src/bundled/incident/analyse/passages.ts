@@ -12,6 +12,8 @@ const UNMOVED = 0.2;
 const THROUGH_THE_UNMOVED: Record<Symptom, number> = { errors: 0.7, latency: 0.4 };
 /** When it needs a call that is not on the map, in a place where maps often lack one. */
 const UNMAPPED = 0.6;
+/** Errors often pass up one for one, and then chance decides which share is the higher. */
+const SHARPER: Record<Symptom, number> = { errors: 1.25, latency: 1 };
 /** `db.example.com`, `10.0.0.7`. */
 const ADDRESS = /\w\.[\w-]+\.\w/;
 
@@ -70,5 +72,5 @@ export function isUnmoved(patient: Patient | undefined): boolean {
 function isSharper(one: Complaint, other: Complaint): boolean {
   const sharpnessOf = ({ movement, symptom }: Complaint): number =>
     movement ? movement.rise / (symptom === 'latency' ? movement.before : 1) : 0;
-  return one.symptom === other.symptom && sharpnessOf(one) > sharpnessOf(other);
+  return one.symptom === other.symptom && sharpnessOf(one) > SHARPER[one.symptom] * sharpnessOf(other);
 }

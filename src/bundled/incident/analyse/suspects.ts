@@ -13,8 +13,8 @@ export interface Suspect extends Complaint {
   link: number;
   /** From 0 to 1: how well it does that with nothing further down to explain it in turn. */
   blame: number;
-  /** The suspect further down that is the likelier cause. */
-  victimOf?: Suspect;
+  /** The suspect further down that best explains it, and how well, from 0 to 1. */
+  explained?: { by: Suspect; share: number };
 }
 
 /**
@@ -38,7 +38,8 @@ export function rankSuspects(alert: Complaint, patients: Map<string, Patient>, g
 
   // What explains a service that explains the alert does so too, even if the symptom changes on the way.
   const open = new Set(others);
-  for (let next; (next = maxBy(open, ({ link }) => link));) {
+  const best = (): Suspect | undefined => maxBy(open, ({ link }) => link);
+  for (let next = best(); next; next = best()) {
     open.delete(next);
     for (const other of open) other.link = Math.max(other.link, next.link * explains(other, next));
   }
@@ -47,11 +48,9 @@ export function rankSuspects(alert: Complaint, patients: Map<string, Patient>, g
   for (const suspect of suspects) {
     const worth = (cause: Suspect): number => (suspect === alerted ? cause.link : explains(cause, suspect));
     const cause = maxBy(others, worth);
-    const explained = cause ? worth(cause) : 0;
-    // Squared, because faults travel up far more often than two services go wrong together by chance.
-    const own = (1 - explained) ** 2;
-    suspect.blame = own * (suspect === alerted ? (alert.movement?.clarity ?? 0) : suspect.link);
-    if (explained > own) suspect.victimOf = cause;
+    suspect.explained = cause && { by: cause, share: worth(cause) };
+    suspect.blame =
+      ownShareOf(suspect) * (suspect === alerted ? (alert.movement?.clarity ?? 0) : suspect.link);
   }
   return suspects.sort((a, b) => b.blame - a.blame);
 }
@@ -59,8 +58,14 @@ export function rankSuspects(alert: Complaint, patients: Map<string, Patient>, g
 /** The suspect at the end of a chain of victims. */
 export function rootOf(suspect: Suspect): Suspect {
   const chain = new Set([suspect]);
-  for (const { victimOf } of chain) if (victimOf) chain.add(victimOf);
+  for (const victim of chain)
+    if (victim.explained && victim.explained.share > ownShareOf(victim)) chain.add(victim.explained.by);
   return [...chain].at(-1) ?? suspect;
+}
+
+/** Squared, because faults travel up far more often than two services go wrong together by chance. */
+function ownShareOf({ explained }: Suspect): number {
+  return (1 - (explained?.share ?? 0)) ** 2;
 }
 
 function complaintsOf(patient: Patient): Complaint[] {

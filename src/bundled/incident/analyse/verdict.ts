@@ -1,12 +1,11 @@
 import { groupBy, maxBy } from '../collections.ts';
 import { listOf } from '../words.ts';
-import { CONFIDENT, MIN_TO_AGREE, type Evidence } from './evidence.ts';
+import { CONFIDENT, MIN_CONFIDENCE, MIN_TO_AGREE, type Evidence } from './evidence.ts';
 
 /** A suspect with this share of the best one's strength is as good as it. */
 export const RIVAL = 0.9;
 /** What the panel adds for each further kind of evidence that agrees. */
 const AGREEMENT = 0.1;
-const MIN_TO_NAME = 0.1;
 const MAX_NAMED = 3;
 
 /** More traffic is the explanation as far as no fault is. */
@@ -25,7 +24,7 @@ export function weighLoad(load: Evidence, faults: Evidence[]): Evidence {
 /** A note for the user when the evidence does not single out a cause. */
 export function doubtAbout(evidence: Evidence[]): string | undefined {
   const bySubject = groupBy(
-    evidence.filter(({ causedBy, strength }) => !causedBy && strength >= MIN_TO_NAME),
+    evidence.filter(({ causedBy, strength }) => !causedBy && strength >= MIN_CONFIDENCE),
     ({ subject }) => subject,
   );
   const ranked = [...bySubject]

@@ -22,6 +22,27 @@ export interface Series extends SeriesName {
   points: Point[];
 }
 
+export function valuesOf(points: Point[]): number[] {
+  return points.map(({ value }) => value);
+}
+
+/** Of points in order of time, the value of the last that is not after a time, or else of the first. */
+export function valueAt(points: Point[], time: number): number {
+  let [low, high] = [0, points.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if ((points[middle]?.time ?? 0) <= time) low = middle;
+    else high = middle - 1;
+  }
+  return points[low]?.value ?? 0;
+}
+
+/** The usual time between points that are in order, in milliseconds. */
+export function stepOf(points: Point[]): number {
+  const steps = points.flatMap(({ time }, at) => time - (points[at - 1]?.time ?? time) || []);
+  return steps.sort((a, b) => a - b)[steps.length >> 1] ?? 1;
+}
+
 /** Holds metrics. When there are too many points, every series keeps an even share of its own. */
 export class SeriesStore {
   readonly #series = new Map<string, Series & { seen: number }>();
