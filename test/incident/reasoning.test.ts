@@ -136,6 +136,17 @@ test('takes a processor that keeps step with the traffic for load, and one that 
   expect((await run(under(2), CALLS)).labels[0]).toBe('orders: cpu rose');
 });
 
+test('blames a dependency that stopped reporting for the errors above it', async () => {
+  const untilTheStart = (value: number) => (minute: number) => (minute < 1 ? value : undefined);
+  const system: System = {
+    shop: { error_ratio: [0, 0.4] },
+    orders: { error_ratio: untilTheStart(0), up: [1, 0] },
+    search: { error_ratio: 0, up: 1 },
+  };
+  const { labels } = await run(system, CALLS, 'Alert: errors of shop');
+  expect(labels).toEqual(['orders: up fell', 'shop: error_ratio rose, because of orders']);
+});
+
 test("works out means from a histogram's counters", async () => {
   const histogram = (before: number, after: number): System[string] => ({
     http_duration_seconds_count: (minute) => 600 * (minute + 21),

@@ -46,7 +46,7 @@ export function analyse(telemetry: Telemetry): Analysis {
     ...gaugeEvidence(gauges),
   ];
   const relevant = discountBystanders(observed, graph, alert?.service);
-  const faults = discountVictims(relevant, graph, services, explanation);
+  const faults = discountVictims(relevant, graph, services, explanation?.alerted);
   const load = explanation?.surge ? [weighLoad(explanation.surge.evidence, faults)] : [];
   const evidence = [...faults, ...load, ...changeEvidence(telemetry, faults, splits.start)];
   const doubt = alert || explanation ? doubtAbout(evidence) : undefined;

@@ -7,7 +7,6 @@ import { MIN_CONFIDENCE, type Evidence } from './evidence.ts';
 import { focusOf, type Focus } from './focus.ts';
 import type { Sign } from './measures.ts';
 import { loadOf, movementOf, type Movement, type Setting } from './movement.ts';
-import { isUnmoved } from './passages.ts';
 import type { Split } from './periods.ts';
 import type { CallGraph } from './requests.ts';
 import { saturate } from './statistics.ts';
@@ -17,8 +16,6 @@ import { vitalsOf, type Vital } from './vitals.ts';
 export interface Explanation {
   evidence: Evidence[];
   alerted: string;
-  /** The services whose latency and errors stayed as they were. */
-  unmoved: Set<string>;
   /** If the alerted service's traffic clearly rose, to how many times the usual. */
   surge: { times: number; evidence: Evidence } | undefined;
 }
@@ -56,7 +53,6 @@ export function explainAlert(
   return {
     evidence: describeSuspects(suspects, { alert: complaint, patients, graph, setting, traced }),
     alerted: service,
-    unmoved: new Set([...patients.values()].filter(isUnmoved).map((one) => one.service)),
     surge: surged && { times: surged.after / surged.before, evidence: describeLoad(surged, setting) },
   };
 }

@@ -63,7 +63,7 @@ export function openReachOf(graph: CallGraph, patients: Map<string, Patient>, fr
 }
 
 /** Whether its latency or errors are known, and stayed as they were. */
-export function isUnmoved(patient: Patient | undefined): boolean {
+function isUnmoved(patient: Patient | undefined): boolean {
   const known = [patient?.latency, patient?.errors].filter((movement) => movement !== undefined);
   return known.length > 0 && known.every(({ clarity }) => clarity < UNMOVED);
 }

@@ -1,7 +1,6 @@
 import { getOrAdd, maxBy } from '../collections.ts';
 import type { ServiceNames } from '../store/services.ts';
 import type { Evidence } from './evidence.ts';
-import type { Explanation } from './explain-alert.ts';
 import type { CallGraph } from './requests.ts';
 import { copyOf, reachOf, reversed, servicesOn, type Reach } from './service-map.ts';
 
@@ -26,7 +25,7 @@ export function discountVictims(
   evidence: Evidence[],
   graph: CallGraph,
   services: ServiceNames,
-  explanation?: Explanation,
+  alerted: string | undefined,
 ): Evidence[] {
   const named = new Map(evidence.map((one) => [one, namedIn(one, services)]));
   const dependencies = copyOf(graph);
@@ -36,23 +35,21 @@ export function discountVictims(
       if (!graph.get(other)?.has(subject)) getOrAdd(dependencies, subject, () => new Set()).add(other);
   }
   const all = [...evidence, ...accusations(named, dependencies)];
-  // A busy processor does not explain a caller's trouble if its service answers as well as ever.
-  const isNews = ({ isWeighed, kind, subject }: Evidence): boolean =>
-    !isWeighed && !(kind === 'metric' && explanation?.unmoved.has(subject));
-  const [strongest, strongestNews] = [strengthsIn(all), strengthsIn(all.filter(isNews))];
+  const strongest = strengthsIn(all);
+  const strongestUnweighed = strengthsIn(all.filter(({ isWeighed }) => !isWeighed));
   const reaches = new Map<string, Reach>();
   const below = (service: string): Reach => getOrAdd(reaches, service, () => reachOf(dependencies, service));
 
   const dependenciesOf = ({ subject, isWeighed }: Evidence): string[] =>
     // With no map around it, the alerted service may depend on any other.
-    isWeighed && subject === explanation?.alerted && !servicesOn(dependencies).has(subject)
-      ? [...strongestNews.keys()].filter((other) => other !== subject)
+    isWeighed && subject === alerted && !servicesOn(dependencies).has(subject)
+      ? [...strongestUnweighed.keys()].filter((other) => other !== subject)
       : [...below(subject).keys()];
 
   return all.map((one) => {
     if (one.causedBy) return one;
     const strengthOf = (service: string): number =>
-      (one.isWeighed ? strongestNews : strongest).get(service) ?? 0;
+      (one.isWeighed ? strongestUnweighed : strongest).get(service) ?? 0;
     const suspects = one.mayBeInherited ? dependenciesOf(one) : (named.get(one) ?? []);
     const needed = Math.max(MIN_TO_EXPLAIN, one.strength * SHARE_TO_EXPLAIN);
     // Services in a cycle would excuse each other, unless an error says which way it goes.
