@@ -56,8 +56,12 @@ async function toAgentFile(source: Source | Diagnostic, isBase = false): Promise
 }
 
 /** Faults in the content are diagnostics, and are never thrown. */
-export async function parseAgentFile(text: string, file: string): Promise<AgentFile> {
-  return toAgentFile(openSource(text, file, MAX_AGENT_FILE_BYTES));
+export async function parseAgentFile(
+  text: string,
+  file: string,
+  { isBase = false } = {},
+): Promise<AgentFile> {
+  return toAgentFile(openSource(text, file, MAX_AGENT_FILE_BYTES), isBase);
 }
 
 /** A base needs neither a name nor an instruction. */

@@ -29,6 +29,8 @@ export type RunEvent = { span: Span } & (
   | { type: 'model_finished'; model: string; reply: ModelReply }
   | { type: 'tool_started'; tool: string; args: JsonObject; readOnly: boolean }
   | { type: 'tool_finished'; tool: string; result: ToolResult }
+  /** A person said no, so the call never started. */
+  | { type: 'tool_declined'; tool: string; args: JsonObject; reason?: string }
   | { type: 'panel_started'; members: string[]; signals: number }
   | { type: 'member_started'; member: string }
   | { type: 'member_finished'; member: string; report: MemberReport }

@@ -202,3 +202,13 @@ export function bareAgent(given: Pick<ModelAgent, 'id' | 'name' | 'file'> & Part
   const settings = { limits: {}, addDate: false, mcpServers: {}, ownFiles: {} };
   return { kind: 'agent', description: '', instruction: '', ...lists, ...settings, ...given };
 }
+
+/**
+ * The root's model, with an instruction for one job and no tool. It keeps the agent's file, so that consent to that
+ * model is still asked for. Its id is no file's, so a resume never gives it the agent's tools.
+ */
+export function modelAlone(plan: Plan, job: string, instruction: string): Plan {
+  const { name, file, bases, model } = agentOf(plan);
+  const agent = bareAgent({ id: `${file}#${job}`, name, file, bases, model, instruction });
+  return { root: agent.id, agents: { [agent.id]: agent } };
+}

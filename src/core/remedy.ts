@@ -8,6 +8,8 @@ export interface Remedy {
     | 'other_model'
     | 'review_tools'
     | 'attach_file'
+    | 'give_inputs'
+    | 'replace'
     | 'login';
   /** Advice that holds everywhere, and comes first. */
   note?: string;
@@ -51,6 +53,8 @@ export const IN_A_TERMINAL: RemedyWords = {
   other_model: 'Or choose another model with --model.',
   review_tools: 'Set it up with `muster tools review`.',
   attach_file: 'Files are given with -f.',
+  give_inputs: 'Give it with --set NAME=VALUE, or under `inputs`.',
+  replace: 'Add --force to replace it.',
   login: (remedy) => `Log in with ${loginCommand(remedy)}.`,
 };
 

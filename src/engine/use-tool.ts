@@ -29,6 +29,7 @@ export async function useTool(
   const use = { agent: agent.id, tool, args, readOnly };
   const decision = readOnly || (await host.approve(span, use));
   if (decision !== true) {
+    host.emit({ type: 'tool_declined', span, tool, args, ...(decision && { reason: decision.declined }) });
     const text = `The user declined this call of ${tool}, so it did not run.`;
     if (decision === false) return { text, isError: true, gist: 'declined' };
     return { text: `${text} Their reason: ${decision.declined}`, isError: true, gist: decision };

@@ -51,18 +51,27 @@ export function approvalsOf(database: Database, runId: string): StoredApproval[]
     .map(approvalOf);
 }
 
+const IN_STATE = `FROM approvals JOIN runs ON id = run_id WHERE state != 'closed' AND state = ?1
+  AND (?2 IS NULL OR runs.agent IN (SELECT value FROM json_each(?2)))`;
+
+export function countOpenApprovals(database: Database, agents?: string[]): number {
+  const sql = `SELECT count(*) AS count ${IN_STATE}`;
+  return database.all<{ count: number }>(sql, 'open', agents ? JSON.stringify(agents) : null)[0]?.count ?? 0;
+}
+
 /** Oldest first. `agents` are those that the runs were started on. */
 export function listApprovals(
   database: Database,
   state: 'open' | 'answered',
   agents?: string[],
+  limit = -1,
 ): WaitingCall[] {
   return database
     .all<Row>(
-      `SELECT approvals.* FROM approvals JOIN runs ON id = run_id WHERE state != 'closed' AND state = ?1
-       AND (?2 IS NULL OR runs.agent IN (SELECT value FROM json_each(?2))) ORDER BY asked_at, position`,
+      `SELECT approvals.* ${IN_STATE} ORDER BY asked_at, position LIMIT ?3`,
       state,
       agents ? JSON.stringify(agents) : null,
+      limit,
     )
     .map((row) => approvalOf(row).call);
 }

@@ -6,7 +6,7 @@ import { clip, oneLine } from '../core/text.ts';
 import { patiently, type Database } from './database.ts';
 import { currentOwner, HEARTBEAT_MS } from './owner.ts';
 import { findRow, hasLiveOwner, rowOf } from './queries.ts';
-import type { RunSetup, Turn } from './records.ts';
+import { statusAfter, type RunSetup, type Turn } from './records.ts';
 import type { SafePlan } from './safe-plan.ts';
 
 const PREVIEW_LENGTH = 100;
@@ -62,7 +62,7 @@ export function insertRun(database: Database, plan: SafePlan, { id, agent, setup
 
 export function stillRunning(id: string): MusterError {
   return new MusterError('already_exists', `The run ${id} is still running.`, {
-    hint: `Wait for it, or stop its process. See how far it is with \`muster runs show ${id}\`.`,
+    hint: `Wait for it, or stop it: \`muster runs stop ${id}\`. See how far it is with \`muster runs show ${id}\`.`,
   });
 }
 
@@ -140,7 +140,7 @@ export class Journal {
   ): Promise<WaitingCall[] | undefined> {
     clearInterval(this.#heartbeat);
     const { run_id: id, usage, error } = result;
-    const status = isFollowed && waits.length > 0 ? 'running' : result.status;
+    const status = isFollowed && waits.length > 0 ? 'running' : statusAfter(result);
     let waiting: WaitingCall[] = [];
     const [resultJson, turnJson] = [this.#plan.stringify(result), this.#plan.stringify(turn)];
     // A store that failed earlier gets one more chance, with all that it missed.

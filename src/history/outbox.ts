@@ -101,6 +101,11 @@ export function listDeliveries(
     .map((delivery) => ({ ...delivery, error: delivery.error ?? undefined }));
 }
 
+export function countFailing(database: Database, file: string): number {
+  const sql = `SELECT count(*) AS count FROM outbox WHERE state != 'delivered' AND file = ? AND error IS NOT NULL`;
+  return database.all<{ count: number }>(sql, file)[0]?.count ?? 0;
+}
+
 /** The server that has their trigger sends them. Gives how many there were. */
 export function sendAgain(database: Database, ids: string[], file?: string): number {
   // One attempt stays on record: a file is searched for the line before it is added again.

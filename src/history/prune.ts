@@ -73,6 +73,8 @@ export async function pruneRuns(
     );
   }
   await write(() => database.run('DELETE FROM plans WHERE hash NOT IN (SELECT plan_hash FROM runs)'));
+  // Until the index is merged, it still holds the letters of the runs that have gone.
+  if (removed > 0) await write(() => database.run(`INSERT INTO search (search) VALUES ('optimize')`));
   const [free] = database.all<{ freelist_count: number }>('PRAGMA freelist_count');
   for (let left = free?.freelist_count ?? 0; left > 0; left -= PAGES_PER_BATCH) {
     await write(() => database.all(`PRAGMA incremental_vacuum(${PAGES_PER_BATCH})`));

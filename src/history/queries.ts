@@ -7,15 +7,6 @@ import type { Database } from './database.ts';
 import { isAlive } from './owner.ts';
 import type { RunSetup, RunStatus, RunSummary, StoredRun, Turn } from './records.ts';
 
-export const DEFAULT_LIST_LIMIT = 20;
-
-export interface ListOptions {
-  limit?: number;
-  agent?: string;
-  /** The last id of the page before. */
-  before?: string;
-}
-
 export interface RunRow {
   number: number;
   id: string;
@@ -51,7 +42,7 @@ export function hasLiveOwner({ owner, seen_at }: Pick<RunRow, 'owner' | 'seen_at
   return owner !== null && isAlive(owner, seen_at);
 }
 
-function summaryOf(row: RunRow): RunSummary {
+export function summaryOf(row: RunRow): RunSummary {
   const { input_tokens, output_tokens } = row;
   return {
     run_id: row.id,
@@ -75,18 +66,6 @@ export function rowOf(database: Database, id: string): RunRow {
   const row = findRow(database, id);
   if (!row) throw runNotFound(id);
   return row;
-}
-
-export function listRuns(database: Database, options: ListOptions): RunSummary[] {
-  const { limit = DEFAULT_LIST_LIMIT, agent, before } = options;
-  const below = before === undefined ? Number.MAX_SAFE_INTEGER : rowOf(database, before).number;
-  const page = 'number < ? ORDER BY number DESC LIMIT ?';
-  const size = Math.min(Math.max(0, Math.floor(limit) || 0), Number.MAX_SAFE_INTEGER);
-  const rows =
-    agent === undefined
-      ? database.all<RunRow>(`SELECT * FROM runs WHERE ${page}`, below, size)
-      : database.all<RunRow>(`SELECT * FROM runs WHERE agent = ? AND ${page}`, agent, below, size);
-  return rows.map(summaryOf);
 }
 
 /** At most two, which is enough to know that a prefix is ambiguous. */

@@ -8,8 +8,31 @@ import type { RunInput } from '../core/input.ts';
 import type { Message } from '../core/message.ts';
 import type { Usage } from '../core/model.ts';
 
-/** `interrupted` is a run whose process died. */
+/** `interrupted` is a run whose process died, or whose server was shut down. */
 export type RunStatus = RunResult['status'] | 'running' | 'interrupted';
+
+/** What runs are filtered by. One that waits for approval is `waiting`, and nothing else. */
+export const LISTED_STATUSES = [
+  'running',
+  'waiting',
+  'completed',
+  'failed',
+  'cancelled',
+  'interrupted',
+] as const;
+export type ListedStatus = (typeof LISTED_STATUSES)[number];
+
+export function listedStatusOf({
+  status,
+  error_code,
+}: Pick<RunSummary, 'status' | 'error_code'>): ListedStatus {
+  return error_code === 'needs_approval' ? 'waiting' : status;
+}
+
+/** A cancellation that may be tried again came from a shutdown, and not from a person. */
+export function statusAfter({ status, error }: RunResult): RunStatus {
+  return status === 'cancelled' && error?.retryable ? 'interrupted' : status;
+}
 
 export interface RunSummary {
   run_id: string;
@@ -36,7 +59,7 @@ export function isUnderWay({ status, error_code }: Pick<RunSummary, 'status' | '
 /** All that a run needs, beside its plan, to be started again. */
 export interface RunSetup {
   input: RunInput;
-  /** The earlier turns, unless they are those of the run that this one follows. */
+  /** The earlier turns, unless the run that this one follows holds them for good. */
   history?: Message[];
   cwd: string;
   project: string;

@@ -10,6 +10,7 @@ import type { Message } from '../core/message.ts';
 import { agentOf, type Plan } from '../core/plan.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { unavailable, type Database } from './database.ts';
+import { StopWatcher } from './stops.ts';
 import { RunStore } from './store.ts';
 import { insertRun, Journal, type NewRun } from './journal.ts';
 import { tracesEndpoint } from './otel/settings.ts';
@@ -23,11 +24,14 @@ const STORE_AGAIN_MS = 5000;
 const OFF = /^(off|false|no|0)$/i;
 
 export interface RunWriter extends Recorder {
+  /** Aborts when someone asks, through the history, for the run to stop. */
+  stopped: AbortSignal;
   /** Gives the calls that the run now waits for. */
   finish(run: FinishedRun): Promise<WaitingCall[]>;
 }
 
 interface OwnedRun {
+  id: string;
   number: number;
   /** The entries that its journal has. */
   length: number;
@@ -44,6 +48,7 @@ export class RunLog extends RunStore {
   /** Conversations that are in the store, so that the next turn need not store them again. */
   readonly #conversations = new WeakMap<Message[], { id: string; messages: Message[] }>();
   readonly #warnings = new Set<string>();
+  readonly #stops = new StopWatcher();
   #tracer: Promise<Tracer> | undefined;
 
   constructor(workspace: Workspace, settings: Settings) {
@@ -78,7 +83,8 @@ export class RunLog extends RunStore {
         const follows = isStored && findRow(database, known.id) ? known.id : undefined;
         const setup = follows ? { ...run.setup, history: undefined } : run.setup;
         return this.record(database, plan, {
-          number: insertRun(database, safe, { ...run, setup, follows }),
+          id: run.id,
+          number: insertRun(database, safe, { ...run, setup, follows: follows ?? run.follows }),
           length: 0,
           history,
           setup,
@@ -94,7 +100,7 @@ export class RunLog extends RunStore {
   record(
     database: Database,
     plan: Plan,
-    { number, length, history, setup: { mustRecord, isFollowed } }: OwnedRun,
+    { id, number, length, history, setup: { mustRecord, isFollowed } }: OwnedRun,
   ): RunWriter {
     const safe = this.safe(plan);
     const met: Wait[] = [];
@@ -115,7 +121,9 @@ export class RunLog extends RunStore {
         (span, { agent, tool, args }, inDoubt) =>
           met.push({ span, agent: agentOf(plan, agent).name, tool, args, inDoubt }),
       ),
+      stopped: this.#stops.watch(database, id),
       finish: async ({ messages, ...result }) => {
+        this.#stops.release(id);
         const kept = sharedLength(history, messages);
         const waits = result.error?.code === 'needs_approval' ? met : [];
         const store = (): ReturnType<Journal['finish']> =>

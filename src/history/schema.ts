@@ -72,5 +72,32 @@ CREATE INDEX outbox_due ON outbox (file, name, target, next_at) WHERE state = 'p
 CREATE INDEX outbox_undelivered ON outbox (file) WHERE state != 'delivered';
 CREATE INDEX outbox_by_run ON outbox (run_id);`;
 
+/** What a run is listed under. A query has to spell it as the indexes do. */
+export const STATE = `iif(error_code = 'needs_approval', 'waiting', status)`;
+
+// `search` keeps no text, only an index of every three letters, so a word is found by any part and in any script.
+// The agent and the state are in it too, or a common word and a rare filter would have to be joined row by row.
+const FINDING = `
+UPDATE runs SET status = 'interrupted'
+  WHERE status = 'cancelled' AND (SELECT result ->> '$.error.retryable' FROM results WHERE run = number);
+CREATE INDEX runs_by_state ON runs (${STATE}, number);
+CREATE INDEX runs_by_agent_and_state ON runs (agent, ${STATE}, number);
+CREATE VIEW searchable AS SELECT number, '<' || agent || '>' AS agent, substr(${STATE}, 1, 3) AS state,
+    id || ' ' || iif(setup ->> '$.input.text' = '', preview, substr(setup ->> '$.input.text', 1, 1000)) || ' ' ||
+    substr(coalesce(result ->> '$.error.message', result ->> '$.output.summary', result ->> '$.output', ''), 1, 1000) AS text
+  FROM runs JOIN setups ON setups.run = number LEFT JOIN results ON results.run = number;
+CREATE VIRTUAL TABLE search USING fts5 (agent, state, text, content = '', contentless_delete = 1, tokenize = 'trigram');
+INSERT INTO search (rowid, agent, state, text) SELECT * FROM searchable WHERE number IN (SELECT run FROM results);
+CREATE TRIGGER result_added AFTER INSERT ON results
+  BEGIN REPLACE INTO search (rowid, agent, state, text) SELECT * FROM searchable WHERE number = NEW.run; END;
+CREATE TRIGGER result_changed AFTER UPDATE ON results
+  BEGIN REPLACE INTO search (rowid, agent, state, text) SELECT * FROM searchable WHERE number = NEW.run; END;
+CREATE TRIGGER result_removed AFTER DELETE ON results BEGIN DELETE FROM search WHERE rowid = OLD.run; END;`;
+
+// A request to the process that has a run. It holds for one attempt.
+const STOPS = `
+CREATE TABLE stops (run_id TEXT PRIMARY KEY);
+CREATE TRIGGER attempt_changed AFTER UPDATE OF status ON runs BEGIN DELETE FROM stops WHERE run_id = NEW.id; END;`;
+
 /** Each brings the store to the next version. One that has been released is never changed. */
-export const MIGRATIONS: string[] = [RUNS, APPROVALS + TRIGGERS];
+export const MIGRATIONS: string[] = [RUNS, APPROVALS + TRIGGERS, FINDING + STOPS];

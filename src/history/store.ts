@@ -4,17 +4,9 @@ import type { Message } from '../core/message.ts';
 import type { Plan } from '../core/plan.ts';
 import { statIfPresent } from '../system/files.ts';
 import { Database, historyFile, patiently, unavailable, uploadsFolder } from './database.ts';
+import { listRuns, type ListOptions } from './listing.ts';
 import { pruneRuns, type PruneOptions } from './prune.ts';
-import {
-  idsStartingWith,
-  listRuns,
-  readConversation,
-  readEntries,
-  readPlan,
-  readRun,
-  runNotFound,
-  type ListOptions,
-} from './queries.ts';
+import { idsStartingWith, readConversation, readEntries, readPlan, readRun, runNotFound } from './queries.ts';
 import {
   eventsOf,
   type RunSummary,

@@ -11,7 +11,7 @@ export interface RunNode {
   span: Span;
   kind: 'agent' | 'panel' | 'sequence' | 'member' | 'model' | 'tool';
   name: string;
-  status: 'completed' | 'failed' | 'unfinished';
+  status: 'completed' | 'failed' | 'declined' | 'unfinished';
   /** Milliseconds since 1970. The time between a stop and its resumption is left out. */
   start: number;
   duration_ms: number;
@@ -41,6 +41,7 @@ function openingIn(event: RunEvent): Opening | undefined {
     case 'model_started':
       return { kind: 'model', name: event.model };
     case 'tool_started':
+    case 'tool_declined':
       return { kind: 'tool', name: event.tool, args: event.args };
     default:
       return undefined;
@@ -122,6 +123,7 @@ export function buildTree(
       const duration_ms = revisited.has(node.span) ? node.duration_ms : now - node.start;
       Object.assign(node, closing, { duration_ms, status: closing.error ? 'failed' : 'completed' });
     }
+    if (node && event.type === 'tool_declined') node.status = 'declined';
     if (node && event.type === 'routed') node.route = event.reason;
   }
   const [root] = nodes.values();

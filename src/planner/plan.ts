@@ -5,7 +5,7 @@ import { ruleProblems } from './rule-checks.ts';
 import type { AgentFile } from '../config/parsed-file.ts';
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readAgentFile } from '../config/agent-file.ts';
+import { parseAgentFile, readAgentFile } from '../config/agent-file.ts';
 import { invalidFile } from '../config/invalid-file.ts';
 import type { AgentConfig } from '../core/agent-config.ts';
 import { isError, type Diagnostic, type Place } from '../core/diagnostic.ts';
@@ -19,6 +19,11 @@ import { planOne } from './agent.ts';
 import { circleThroughGroup, unsetVariables } from './checks.ts';
 import type { KeyPath, Site } from './site.ts';
 
+export interface Draft {
+  file: string;
+  text: string;
+}
+
 export interface PlanServices {
   workspace: Workspace;
   resolve(reference: string, from: string): Promise<ResolvedAgent>;
@@ -26,6 +31,8 @@ export interface PlanServices {
   /** They come before every library's, and the root agent gets them all. */
   codeTools?: Tool[];
   modelIsChosen(): boolean;
+  /** A text that is read in place of a file. */
+  draft?: Draft;
 }
 
 export interface Planned {
@@ -62,7 +69,7 @@ class Planner {
     const real = realpathSync(path);
     const known = this.files.get(real);
     if (known) return known;
-    const file = await readAgentFile(path);
+    const file = await this.#read(path);
     this.files.set(real, file);
     const route = this.#describeChain(chain, path);
     const diagnostics = file.diagnostics.map((found) =>
@@ -72,6 +79,13 @@ class Planner {
     if (file.config) await this.#addAgent(file, file.config, [], [...chain, path]);
     else this.failure ??= invalidFile(path, diagnostics);
     return file;
+  }
+
+  #read(path: string, isBase = false): Promise<AgentFile> {
+    const { draft } = this.#services;
+    return draft && realpathSync(draft.file) === realpathSync(path)
+      ? parseAgentFile(draft.text, path, { isBase })
+      : readAgentFile(path, { isBase });
   }
 
   async addConfig(config: AgentConfig): Promise<AgentFile> {
@@ -148,7 +162,7 @@ class Planner {
     if (sibling) return [from, sibling, ['agents', position]];
     if (from.config && siblings.length > 0 && reference === from.config.name) return [from, from.config, []];
     const { path } = await this.#services.resolve(reference, dirname(from.file));
-    const file = await readAgentFile(path, { isBase: true });
+    const file = await this.#read(path, true);
     if (!file.config) throw invalidFile(path, file.diagnostics);
     return [file, file.config, []];
   }

@@ -22,7 +22,7 @@ export interface PlastesContext {
   /** Hides the secrets in a text. */
   redact(text: string): string;
   /** Runs the `tests` of an agent file, or these instead, with every tool that writes stubbed. */
-  tryCases(file: string, tests?: TestCase[]): Promise<TriedCase[]>;
+  tryCases: (file: string, tests?: TestCase[]) => Promise<TriedCase[]>;
   /** How the router in a file does on its examples. */
   measure(file: string, examples: Example[]): Promise<Measured>;
   /** Absent when there is nobody to ask. */

@@ -104,20 +104,24 @@ export async function create(
   };
   if (dryRun) return { ...created, contents: files };
 
-  signal.throwIfAborted();
-  try {
-    await deliver(
-      workspace,
-      {
-        folder,
-        files,
-        entries: {
-          ...withGuardedArguments(newEntries(designed.tools), guards),
-          ...supply?.entriesFor(toolNames),
-        },
-      },
-      force,
+  async function tryOut(): Promise<Created> {
+    await supply?.bind(toolNames);
+    workspace.reporter.note(
+      test ? `[4/4] Trying ${plural(designed.main.tests?.length ?? 0, 'case')}` : '[4/4] Not tried',
     );
+    if (!test) return created;
+    const { main, tests } = await prove(context, ask, mainFile, designed.main);
+    const held_out = placed && (await context.measure(mainFile, placed.examples));
+    return { ...created, ...outline(main, mainFile), tests, ...(held_out && { held_out }) };
+  }
+
+  signal.throwIfAborted();
+  const entries = {
+    ...withGuardedArguments(newEntries(designed.tools), guards),
+    ...supply?.entriesFor(toolNames),
+  };
+  try {
+    return await deliver(workspace, { folder, files, entries, force, signal }, tryOut);
   } catch (error) {
     // Another process may have written the same request while this one was analysing it.
     const isRace = error instanceof MusterError && error.code === 'already_exists' && statIfPresent(mainFile);
@@ -125,15 +129,4 @@ export async function create(
     if (earlier) return earlier;
     throw error;
   }
-
-  await supply?.bind(toolNames);
-  const count = designed.main.tests?.length ?? 0;
-  if (!test) {
-    workspace.reporter.note('[4/4] Not tried');
-    return created;
-  }
-  workspace.reporter.note(`[4/4] Trying ${plural(count, 'case')}`);
-  const { main, tests } = await prove(context, ask, mainFile, designed.main);
-  const held_out = placed && (await context.measure(mainFile, placed.examples));
-  return { ...created, ...outline(main, mainFile), tests, ...(held_out && { held_out }) };
 }

@@ -1,3 +1,6 @@
+import type { Workspace } from '../core/workspace.ts';
+import { listAgents } from '../resolver/names/list.ts';
+import { statIfPresent } from '../system/files.ts';
 import type { Reading } from './analysis.ts';
 import { create } from './create.ts';
 import { shareIn } from './model/fidelity.ts';
@@ -22,6 +25,8 @@ export interface GenerateOptions {
   name?: string;
   /** Replaces an agent of the same name. */
   force?: boolean;
+  /** When the name in the analysis is another agent's, takes the next that is free. */
+  freeName?: boolean;
   /** Writes and runs nothing; the result's `contents` holds the files. */
   dryRun?: boolean;
   /** False skips trying the agent's cases. */
@@ -46,6 +51,14 @@ function unreserved({ workspace, isReservedName }: PlastesContext, name: string)
   const other = firstFree(`my-${name}`, isReservedName);
   workspace.reporter.warn(`${name} is the name of a bundled agent, so this one is ${other}.`);
   return other;
+}
+
+async function freeLike(workspace: Workspace, wanted: string): Promise<string> {
+  const taken = new Set((await listAgents(workspace)).map(({ name }) => name));
+  return firstFree(
+    wanted,
+    (name) => taken.has(name) || statIfPresent(folderOf(workspace, name)) !== undefined,
+  );
 }
 
 /** The sources that were given, or else those that the request names and the user accepts. */
@@ -150,12 +163,12 @@ export async function generate(
     examples,
     supply,
   };
-  const created = await create(context, ask, order, {
-    ...options,
-    name: name ?? unreserved(context, agentName(order.analysis.agent_name)),
-  });
+  const wanted = name ?? unreserved(context, agentName(order.analysis.agent_name));
+  const free = options.freeName && !name ? await freeLike(workspace, wanted) : wanted;
+  const created = await create(context, ask, order, { ...options, name: free });
   return {
     ...created,
+    ...(free !== wanted && { name_taken: wanted }),
     ...(left.length > 0 && { offered_sources: left }),
     ...(offered.length > 0 && { offered_skills: offered }),
   };

@@ -25,6 +25,8 @@ export interface Created {
   /** Of the analysis, not of the cases that were tried. */
   usage?: Usage;
   name: string;
+  /** The name that it would have had, which is another agent's. */
+  name_taken?: string;
   /** Absolute paths of the agent's files, the main one first. */
   files: string[];
   tools: ToolStatus[];

@@ -6,7 +6,7 @@ import { listAgents } from '../resolver/names/list.ts';
 import type { Embed, Model } from '../core/model.ts';
 import { createRedactor } from '../core/secrets/redactor.ts';
 import type { PlastesContext } from './context.ts';
-import type { Edited, EditOptions } from './edit/edit.ts';
+import type { Edited, EditOptions, Proposal } from './edit/edit.ts';
 import { generate, type GenerateOptions } from './generate.ts';
 import type { PlastesParts } from './parts.ts';
 import type { Generation, NeedsClarification } from './result.ts';
@@ -56,13 +56,32 @@ export async function generateWith(
   return generate(await contextFor(parts, options), request, options);
 }
 
-export async function editWith(
+export async function proposeEdit(
   parts: PlastesParts,
   reference: string,
   change: string,
   options: EditOptions & Session,
-): Promise<Edited | NeedsClarification> {
+): Promise<Proposal | NeedsClarification> {
   const { path } = await parts.resolve(reference);
-  const { edit } = await import('./edit/edit.ts');
-  return edit(await contextFor(parts, options, dirname(path)), path, change, options);
+  const { workOutEdit } = await import('./edit/edit.ts');
+  return workOutEdit(await contextFor(parts, options, dirname(path)), path, change, options);
+}
+
+export async function applyEdit(parts: PlastesParts, { apply }: Proposal, session: Session): Promise<Edited> {
+  return apply(await contextFor(parts, session));
+}
+
+/** `confirm` sees the diff before anything is written. False leaves the agent as it is. */
+export async function editWith(
+  parts: PlastesParts,
+  reference: string,
+  change: string,
+  options: EditOptions & Session & { confirm(diff: string): Promise<boolean> },
+): Promise<Edited | NeedsClarification> {
+  const proposal = await proposeEdit(parts, reference, change, options);
+  if ('questions' in proposal) return proposal;
+  if (proposal.diff !== '' && (await options.confirm(proposal.diff)))
+    return applyEdit(parts, proposal, options);
+  const { apply: _declined, ...shown } = proposal;
+  return { status: 'unchanged', ...shown, tests: [] };
 }

@@ -8,7 +8,12 @@ import type { ToolDefinition } from '../core/tool.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { displayPath, makeFolder, statIfPresent } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
-import { addTools } from '../tools/library/edit.ts';
+import { addTools, removeTool } from '../tools/library/edit.ts';
+import { createToolIndex } from '../tools/library/tool-index.ts';
+import { toolUsage } from '../tools/review/flagged.ts';
+
+/** Another process that makes the same agent holds its lock until it has tried it, perhaps on a slow model. */
+const TRIAL_SECONDS = 1800;
 
 /** Texts by absolute path. */
 export type Files = Record<string, string>;
@@ -17,6 +22,9 @@ export interface Delivery {
   folder: string;
   files: Files;
   entries: Record<string, ToolDefinition>;
+  /** Replaces an agent that is in the folder. */
+  force: boolean;
+  signal: AbortSignal;
 }
 
 export function folderOf({ project }: Workspace, name: string): string {
@@ -35,8 +43,8 @@ export async function assertValid(files: Files): Promise<void> {
   }
 }
 
-export async function addEntries(workspace: Workspace, entries: Delivery['entries']): Promise<void> {
-  if (Object.keys(entries).length > 0) await addTools(libraryOf(workspace), entries);
+export async function addEntries(workspace: Workspace, entries: Delivery['entries']): Promise<string[]> {
+  return Object.keys(entries).length > 0 ? (await addTools(libraryOf(workspace), entries)).added : [];
 }
 
 export async function assertFree({ cwd }: Workspace, folder: string, force: boolean): Promise<void> {
@@ -73,37 +81,66 @@ function remove(folder: string): Promise<void> {
   return rm(folder, { recursive: true, force: true });
 }
 
-async function swapIn(workspace: Workspace, delivery: Delivery, force: boolean, stem: string): Promise<void> {
-  const { folder } = delivery;
+/** Takes out the entries that no agent has come to use meanwhile. */
+async function withdraw(workspace: Workspace, names: string[], hadLibrary: boolean): Promise<void> {
+  if (names.length === 0) return;
+  const library = libraryOf(workspace);
+  const usages = (await toolUsage(workspace, createToolIndex(workspace))).filter(
+    ({ tool }) => tool.library.file === library,
+  );
+  const unused = usages.filter(({ tool, usedBy }) => names.includes(tool.name) && usedBy.length === 0);
+  if (!hadLibrary && unused.length === usages.length) return rm(library, { force: true });
+  for (const { tool } of unused) await removeTool(library, tool.name);
+}
+
+async function swapIn<T>(
+  workspace: Workspace,
+  delivery: Delivery,
+  stem: string,
+  afterwards: () => Promise<T>,
+): Promise<T> {
+  const { folder, force, signal } = delivery;
   const [staged, old] = [`${stem}.new`, `${stem}.old`];
   // A process that was killed between the two renames below left the old folder here.
   if (statIfPresent(old) && !statIfPresent(folder)) await rename(old, folder);
   await Promise.all([remove(staged), remove(old)]);
   await assertFree(workspace, folder, force);
 
+  const hadLibrary = statIfPresent(libraryOf(workspace)) !== undefined;
   let landed = false;
+  let added: string[] | undefined;
   try {
     await stage(delivery, staged);
     if (statIfPresent(folder)) await rename(folder, old);
     await rename(staged, folder);
     landed = true;
-    // Last, because other processes share the library, so an entry cannot be taken back.
-    await addEntries(workspace, delivery.entries);
+    added = await addEntries(workspace, delivery.entries);
+    const result = await afterwards();
+    signal.throwIfAborted();
+    return result;
   } catch (error) {
+    // An agent that could not be tried is still the user's. One whose making was stopped is not.
+    if (added && !signal.aborted) throw error;
     await remove(landed ? folder : staged);
     if (statIfPresent(old)) await rename(old, folder);
+    await withdraw(workspace, added ?? [], hadLibrary);
     throw error;
+  } finally {
+    if (statIfPresent(folder)) await remove(old);
   }
-  await remove(old);
 }
 
-/** All the files and library entries land, or none does. */
-export async function deliver(workspace: Workspace, delivery: Delivery, force: boolean): Promise<void> {
+/** All the files and library entries land, or none does. They go again if the work is stopped during `afterwards`. */
+export async function deliver<T>(
+  workspace: Workspace,
+  delivery: Delivery,
+  afterwards: () => Promise<T>,
+): Promise<T> {
   const agents = dirname(delivery.folder);
   const isFirst = !statIfPresent(agents);
   const stem = join(agents, `.${basename(delivery.folder)}`);
   try {
-    await withLock(stem, () => swapIn(workspace, delivery, force, stem));
+    return await withLock(stem, () => swapIn(workspace, delivery, stem, afterwards), TRIAL_SECONDS);
   } catch (error) {
     // An empty agents/ would mark this folder as a project. If another process has used it since, it stays.
     if (isFirst) await rmdir(agents).catch(() => {});

@@ -92,6 +92,7 @@ export function createResumption(past: Past, identify: Identify, doubt: Doubt): 
   /** Once a call has changed, the run is on another path, and spans no longer name the same calls. */
   let hasDiverged = false;
   const reused = new Set<Span>();
+  const declinedBefore = new Set<Span>();
   const hidden = new Set<Span>();
   const weighed = new Set<Span>();
   const standIns = new Map<Span, ToolResult>();
@@ -124,7 +125,7 @@ export function createResumption(past: Past, identify: Identify, doubt: Doubt): 
       hasDiverged = true;
       past.stopped.clear();
     } else if (outcome) {
-      if (call.method !== 'approve') reused.add(span);
+      (call.method === 'approve' ? declinedBefore : reused).add(span);
       return give(outcome);
     }
     if (call.method !== 'approve' && call.method !== 'callTool') return proceed();
@@ -157,6 +158,7 @@ export function createResumption(past: Past, identify: Identify, doubt: Doubt): 
     wrap: (host, record = (inner) => inner) => interceptHost(record(withStandIns(host)), answer),
     isOld(event) {
       const { type, span } = event;
+      if (type === 'tool_declined') return declinedBefore.has(span);
       if (type === 'model_finished' || type === 'tool_finished') return hidden.has(span) && reused.has(span);
       const isOld =
         event.type === 'tool_started'

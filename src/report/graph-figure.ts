@@ -21,6 +21,18 @@ function columnsOf(edges: Edge[]): string[][] {
   return columns;
 }
 
+/** For a narrow screen, on which the drawing would be too small to read. */
+function listEdges(nodes: string[], edges: Edge[], marked: string | undefined): Markup {
+  const named = (node: string): Markup =>
+    node === marked ? markup`<b class="suspect">${node}</b>` : markup`${node}`;
+  const rows = nodes.map((node) => {
+    const targets = edges.flatMap(([from, to]) => (from === node ? named(to) : []));
+    const listed = targets.map((target, index) => markup`${index > 0 && ', '}${target}`);
+    return targets.length > 0 && markup`<li><b>${named(node)}</b> → ${listed}</li>`;
+  });
+  return markup`<ul class="edges">${rows}</ul>`;
+}
+
 export function drawGraph({ title, edges }: Figure & { type: 'graph' }, marked: string | undefined): Markup {
   const columns = columnsOf(edges);
   if (columns.length === 0) return markup``;
@@ -50,6 +62,7 @@ export function drawGraph({ title, edges }: Figure & { type: 'graph' }, marked: 
       <text x="${x + NODE_WIDTH / 2}" y="${y + 4}" text-anchor="middle">${clip(node, 26)}</text></g>`,
   );
   const caption = marked && places.has(marked) ? `${title}, with ${marked} marked` : title;
-  return markup`<figure class="card"><figcaption>${caption}</figcaption>
-    <svg viewBox="0 0 ${width} ${height}" width="${width}" role="img" aria-label="${caption}">${lines}${boxes}</svg></figure>`;
+  return markup`<figure class="card graph"><figcaption>${caption}</figcaption>
+    <div class="drawn" tabindex="0" role="img" aria-label="${caption}"><svg viewBox="0 0 ${width} ${height}" width="${width}">${lines}${boxes}</svg></div>
+    ${listEdges(columns.flat(), edges, marked)}</figure>`;
 }

@@ -21,6 +21,8 @@ table { width: 100%; border-collapse: collapse; font-size: .87rem; overflow-wrap
 svg { display: block; max-width: 100%; margin: auto; font-size: 11px; fill: var(--soft) } .axis, .marker, .line { fill: none; stroke: var(--rule); stroke-width: 1.3 }
 .line { stroke: var(--line); stroke-width: 2 } .marker { stroke: var(--high) } .figures .marker { stroke-dasharray: 4 3 } .marked { fill: var(--high) }
 .node { font-size: 12px; fill: var(--text) } .node rect { fill: var(--page); stroke: var(--rule) } .suspect rect { stroke: var(--high); stroke-width: 2 } .suspect text { fill: var(--high); font-weight: 600 }
+.drawn { overflow-x: auto } .drawn svg { max-width: none } .edges { margin: .4rem 0; padding: 0; list-style: none } .edges b { color: var(--text) } .edges .suspect { color: var(--high) }
+@media (max-width: 52rem) { .graph .drawn { display: none } } @media (min-width: 52.01rem) { .edges { display: none } }
 `);
 
 function findingCard(finding: RankedFinding, index: number, signals: Map<string, Signal>): Markup {
@@ -42,6 +44,23 @@ function findingCard(finding: RankedFinding, index: number, signals: Map<string,
 }
 
 /** One page with no script and no outside request. */
+function page(title: string, content: Markup): string {
+  return markup`<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${title}</title><style>${STYLE}</style></head>
+<body><h1>${title}</h1>${content}
+</body></html>
+`.source;
+}
+
+export function htmlSections(title: string, sections: [heading: string, text: string][]): string {
+  const cards = sections.map(
+    ([heading, text]) => markup`<section class="card"><h2>${heading}</h2><pre>${text}</pre></section>`,
+  );
+  return page(title, markup`${cards}`);
+}
+
 export function htmlReport(title: string, output: PanelOutput): string {
   const { findings, members, summary } = output;
   const signals = new Map(output.signals.map((signal) => [signal.id, signal]));
@@ -51,15 +70,10 @@ export function htmlReport(title: string, output: PanelOutput): string {
   const rows = members.map(
     (member) => markup`<tr>${memberCells(member).map((cell) => markup`<td>${cell}</td>`)}</tr>`,
   );
-  return markup`<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>${title}</title><style>${STYLE}</style></head>
-<body><h1>${title}</h1><p>${summary}</p>
+  const content = markup`<p>${summary}</p>
 ${output.requires_human_review && markup`<p class="medium"><b>A person should review this.</b></p>`}
 ${graphs}${findings.map((finding, index) => findingCard(finding, index, signals))}
 <section class="card"><h2>Members</h2><table><tr>${MEMBER_COLUMNS.map((name) => markup`<th>${name}</th>`)}</tr>${rows}</table>
-<ul>${remarksOn(output).map((note) => markup`<li>${note}</li>`)}</ul></section>
-</body></html>
-`.source;
+<ul>${remarksOn(output).map((note) => markup`<li>${note}</li>`)}</ul></section>`;
+  return page(title, content);
 }

@@ -47,3 +47,8 @@ export function markdownReport(title: string, output: PanelOutput): string {
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
+
+export function markdownSections(title: string, sections: [heading: string, text: string][]): string {
+  const blocks = sections.flatMap(([heading, text]) => [`## ${heading}`, codeBlock(text)]);
+  return `${[`# ${escape(title)}`, ...blocks].join('\n\n')}\n`;
+}

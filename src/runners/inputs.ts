@@ -25,7 +25,7 @@ export function filesIn(folder: string): OpenFile {
 
 function refused(message: string, note?: string): MusterError {
   return new MusterError('invalid_input', message, {
-    hint: [note, 'Give it with --set NAME=VALUE, or under `inputs`.'].filter(Boolean).join(' '),
+    remedy: { action: 'give_inputs', note },
   });
 }
 

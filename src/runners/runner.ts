@@ -29,6 +29,8 @@ export interface RunOptions extends Omit<CallOptions, 'files' | 'inputs'> {
   mcp?: boolean;
   /** The earlier turns of a conversation. */
   history?: Message[];
+  /** The run that was the turn before, even if it added nothing to `history`. */
+  follows?: string;
   /** Replaces the root agent's own. */
   outputSchema?: JsonSchema;
   /** Stands between the engine and the world, to record calls or to answer them. */

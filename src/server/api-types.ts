@@ -41,11 +41,34 @@ export interface TriggerState {
   problems: string[];
 }
 
+/** GET /api/deliveries gives a list of these. */
+export interface Delivery {
+  delivery_id: string;
+  run_id: string;
+  trigger: string;
+  /** Its kind and its place in `deliver`, such as `url 1`. */
+  target: string;
+  status: 'pending' | 'delivered' | 'failed';
+  attempts: number;
+  error?: string;
+}
+
+/** GET /api/attention counts what needs a person. */
+export interface Attention {
+  approvals: number;
+  failing_triggers: number;
+  /** Those whose last try failed. */
+  failed_deliveries: number;
+}
+
 /** GET /api/info */
 export interface ServerInfo {
   version: string;
   /** Whether search, install, update and generate are on. */
   can_manage: boolean;
+  /** Whether this caller may use the routes of change-types.ts. */
+  can_change: boolean;
+  has_triggers: boolean;
   /** Whether runs are recorded. Without that, a conversation cannot go on. */
   history: boolean;
   default_model: string;
@@ -107,6 +130,8 @@ export interface InstallRequest {
   /** `name` or `name@range`. */
   name: string;
   registry?: string;
+  /** Needed when an agent of that name is installed from another registry. */
+  replace?: boolean;
 }
 
 export interface InstallResponse {
@@ -123,6 +148,9 @@ export interface UpdateRequest {
   /** Gives the diff, and changes nothing. */
   dry_run?: boolean;
   on_conflict?: 'mine' | 'theirs';
+  /** As a dry run gave them, so that exactly what it showed is installed. They need a `name`. */
+  to?: string;
+  hash?: string;
 }
 
 export interface UpdateResponse {
@@ -131,6 +159,7 @@ export interface UpdateResponse {
     status: 'current' | 'available' | 'updated' | 'conflict' | 'unchecked' | 'failed';
     from?: string;
     to?: string;
+    hash?: string;
     /** A later version that its range rules out. */
     latest?: string;
     /** A unified diff. */
@@ -168,6 +197,15 @@ export type Approval = { approval_id: string } & (
   | { kind: 'consent'; question: string }
 );
 
+/** GET /api/runs/{id}/approvals/{approval_id} says what a call would do. */
+export interface ApprovalDetail {
+  summary: string;
+  /** For a call that writes a file: a unified diff from that file as it is now. */
+  diff?: string;
+  /** The start of the run's input. */
+  input_preview?: string;
+}
+
 /** POST /api/runs/{id}/approvals/{approval_id} answers with a `RunState`, as do a run's /cancel and /resume. */
 export interface Decision {
   approve: boolean;
@@ -189,7 +227,7 @@ export interface RunState extends Partial<Omit<RunResult, 'status'>> {
 /**
  * GET /api/runs/{id}/events sends each of these as an unnamed server-sent event with an id, and ends after
  * `run_finished`. `Last-Event-ID`, or `?after=`, resumes. The `final` deltas since the last `model_started`
- * or `model_retried` are the answer so far.
+ * or `model_retried` are the answer so far. With `?times=1`, each has `at`, in milliseconds since 1970.
  */
 export type StreamEvent =
   | RunEvent
@@ -197,7 +235,7 @@ export type StreamEvent =
   | { type: 'approval_settled'; approval_id: string; approved: boolean }
   | { type: 'run_finished'; result: RunResult };
 
-/** GET /api/runs?agent=&limit=&before= gives a list of these, newest first. `before` is a run's id. */
+/** GET /api/runs?agent=&status=&q=&limit=&before= gives a list of these, newest first. `before` is a run's id. */
 export interface RunListing {
   run_id: string;
   agent: string;
@@ -229,14 +267,28 @@ export interface GenerateRequest {
   test?: boolean;
 }
 
+export interface TestOutcome {
+  name: string;
+  input: string;
+  status: 'passed' | 'failed' | 'not_run';
+  problems: string[];
+}
+
+export interface Unclear {
+  status: 'needs_clarification';
+  questions: { question: string; options?: string[]; example?: string }[];
+}
+
 export type Generated = { analysed_by: string } & (
-  | { status: 'needs_clarification'; questions: { question: string; options?: string[]; example?: string }[] }
+  | Unclear
   | {
       status: 'created';
       name: string;
+      /** The name that it would have had, which is another agent's. */
+      name_taken?: string;
       agent: AgentDetail;
       tools: { name: string; status: 'found' | 'needs_review' }[];
-      tests: { name: string; input: string; status: 'passed' | 'failed' | 'not_run'; problems: string[] }[];
+      tests: TestOutcome[];
       /** What Plastes took for granted. */
       assumptions: string[];
       /** An input that suits the agent. */
@@ -246,9 +298,12 @@ export type Generated = { analysed_by: string } & (
     }
 );
 
-/** The last is a `result` or an `error`. A step's message starts like `[2/4]`; an indented one is a detail. */
-export type GenerateEvent =
+/** Slow work sends these when it is asked for `text/event-stream`. The last is a `result` or an `error`. */
+export type WorkEvent<Result> =
   | { type: 'step' | 'warning'; message: string }
   | { type: 'progress'; label: string; percent: number }
-  | { type: 'result'; result: Generated }
+  | { type: 'result'; result: Result }
   | { type: 'error'; error: ApiError };
+
+/** A step's message starts like `[2/4]`; an indented one is a detail. */
+export type GenerateEvent = WorkEvent<Generated>;

@@ -5,6 +5,8 @@ import { addOpenAi } from './openai/routes.ts';
 import { addPage } from './page.ts';
 import type { Handler, HttpApp } from './request.ts';
 import { agentRoutes } from './rest/agents.ts';
+import { approvalRoutes } from './rest/approvals.ts';
+import { changeRoutes } from './rest/changes.ts';
 import { managementRoutes } from './rest/manage.ts';
 import { openApiDocument } from './rest/openapi.ts';
 import type { Route } from './rest/route.ts';
@@ -20,6 +22,7 @@ export interface ServedTriggers {
   routes: Route[];
   /** Their names. */
   failing(): string[];
+  failedDeliveries(): Promise<number>;
 }
 
 /** For a protocol whose SDK is loaded when its first request comes. */
@@ -55,9 +58,14 @@ export function createHttpApp(
 ): HttpApp {
   const { token, limits } = settings;
   const routes = [
-    ...agentRoutes(services, limits, () => triggers?.failing() ?? []),
+    ...agentRoutes(services, settings, triggers),
     ...runRoutes(services, runs),
+    ...approvalRoutes(services, runs, async () => ({
+      failing_triggers: triggers?.failing().length ?? 0,
+      failed_deliveries: (await triggers?.failedDeliveries()) ?? 0,
+    })),
     ...managementRoutes(services, runs),
+    ...changeRoutes(services, runs, settings),
     webhookRoute(services, runs, settings.webhookSecret),
     ...(triggers?.routes ?? []),
   ];

@@ -64,6 +64,12 @@ const STATUSES: Record<ApiError['code'], ContentfulStatusCode> = {
 
 const RETRY_AFTER_SECONDS = '1';
 
+export const FIXED_AGENTS: ApiError = {
+  code: 'forbidden',
+  message: 'This server serves only the agents that it was started with.',
+  hint: 'To search, install, generate and change agents, start it with no agent named.',
+};
+
 const THROUGH_THE_API: RemedyWords = {
   approve:
     'Answer it: GET /api/approvals lists the calls that wait. Or start the server with --yes, or with an --allow for such calls.',
@@ -71,8 +77,10 @@ const THROUGH_THE_API: RemedyWords = {
   settle_call: 'Check whether it did. If so, decline its approval. If not, approve it with `redo`.',
   capable_model: "The server's operator has to set a key such as OPENAI_API_KEY, or name a capable model.",
   other_model: "Or have the server's operator choose another model.",
-  review_tools: "The server's operator has to set the tool up.",
+  review_tools: 'Set the tool up on the page, or with POST /api/tools/{name}/review.',
   attach_file: 'Files are sent in `files`.',
+  give_inputs: 'Give it under `inputs`.',
+  replace: 'Send `replace: true` to replace it.',
   login: (remedy) => `The server's operator has to log in, with ${loginCommand(remedy)}. Then try again.`,
 };
 

@@ -3,7 +3,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
-import type { MiddlewareHandler } from 'hono';
+import type { Context, MiddlewareHandler } from 'hono';
 import { errorResponse } from './errors.ts';
 import type { ServerSettings } from './settings.ts';
 
@@ -63,4 +63,16 @@ export function requireToken(token: string): MiddlewareHandler {
       hint: 'Send the header `Authorization: Bearer <token>`.',
     });
   };
+}
+
+const FORWARDING = ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'x-real-ip'];
+
+/**
+ * Whoever may change a tool can run commands, so that takes the token, or a caller on this machine. A server without
+ * a token listens on loopback alone, but a proxy brings strangers there, and one that is allowed for may not say so.
+ */
+export function mayChange({ token, allowedHosts }: ServerSettings, context: Context): boolean {
+  return (
+    token !== undefined || (allowedHosts.length === 0 && !FORWARDING.some((name) => context.req.header(name)))
+  );
 }

@@ -6,7 +6,9 @@ import type { RunEvent, RunResult, Span, WaitingCall } from '../core/events.ts';
 import type { JsonObject, JsonSchema } from '../core/json.ts';
 import type { Message } from '../core/message.ts';
 import type { Reporter } from '../core/workspace.ts';
+import type { ListOptions } from '../history/listing.ts';
 import type * as Api from './api-types.ts';
+import type * as Change from './change-types.ts';
 
 export interface RunRequest extends Omit<Api.StartRequest, 'wait'> {
   /** Default: a new one. */
@@ -47,11 +49,37 @@ export interface PreparedRun {
   start(hooks: RunHooks): Promise<RunResult>;
 }
 
+/** Slow work tells of its steps, and ends when its caller goes away. */
+export interface Progress {
+  reporter: Reporter;
+  signal: AbortSignal;
+}
+
 export interface Management {
   search(text: string, signal: AbortSignal): Promise<Api.SearchResponse>;
   install(request: Api.InstallRequest): Promise<Api.InstallResponse>;
   update(request: Api.UpdateRequest): Promise<Api.UpdateResponse>;
-  generate(request: Api.GenerateRequest, reporter: Reporter, signal: AbortSignal): Promise<Api.Generated>;
+  generate(request: Api.GenerateRequest, progress: Progress): Promise<Api.Generated>;
+}
+
+/** What changes agents and tools, and so can run commands. */
+export interface Workshop {
+  sources(name: string): Promise<Change.Sources>;
+  save(name: string, request: Change.SaveRequest): Promise<Change.Saved>;
+  propose(name: string, request: Change.EditRequest, progress: Progress): Promise<Change.Proposed>;
+  apply(proposalId: string, progress: Progress): Promise<Change.Applied>;
+  test(name: string, progress: Progress): Promise<Change.Tested>;
+  correct(runId: string, request: Change.CorrectionRequest, progress: Progress): Promise<Change.Correction>;
+  rename(name: string, request: Change.RenameRequest): Promise<Change.Renamed>;
+  remove(name: string, request: Change.RemoveRequest): Promise<Change.Removed>;
+  removed(): Promise<Change.Removed[]>;
+  restore(id: string): Promise<Change.Removed>;
+  rollBack(name: string): Promise<Change.RolledBack>;
+  addRegistry(request: Change.RegistryRequest): Promise<{ name: string }>;
+  tools(): Promise<Change.ToolState[]>;
+  review(name: string, request: Change.ReviewRequest, progress: Progress): Promise<Change.Reviewed>;
+  addTools(request: Change.AddToolsRequest, progress: Progress): Promise<Change.AddedTools>;
+  logIn(name: string, request: Change.LoginRequest, progress: Progress): Promise<{ logged_in: string[] }>;
 }
 
 export interface Services {
@@ -67,20 +95,29 @@ export interface Services {
   prepareResume(id: string): Promise<PreparedRun>;
   /** The stored runs of the agents that are served. */
   history: {
-    list(options: { agent?: string; limit?: number; before?: string }): Promise<Api.RunListing[]>;
+    list(options: ListOptions): Promise<Api.RunListing[]>;
     timeline(id: string): Promise<Api.Timeline | undefined>;
     /** Also of one that a trigger has taken in, and not yet started. */
     state(id: string): Promise<Api.RunState | undefined>;
     approvals(id: string): Promise<StoredApproval[]>;
-    waiting(): Promise<WaitingCall[]>;
+    waiting(limit?: number): Promise<WaitingCall[]>;
+    countWaiting(): Promise<number>;
+    /** When its last attempt ended. Nothing while one goes on. */
+    endOf(id: string): Promise<number | undefined>;
     /** Gives whether the call was open. Its run is then to be resumed. */
     answer(id: string, approvalId: string, decision: Api.Decision): Promise<boolean>;
     /** The runs of this project that have an answer which they have not yet acted on. */
     answered(): Promise<string[]>;
-    cancelWaiting(id: string): Promise<void>;
+    /** For one that waits, or that another process has. */
+    stop(id: string): Promise<void>;
   };
-  /** Absent when the operator named the agents to serve. */
+  explain(
+    run: Pick<Api.RunState, 'run_id' | 'agent'>,
+    call: Pick<WaitingCall, 'agent' | 'tool' | 'arguments'>,
+  ): Promise<Api.ApprovalDetail>;
+  /** Both are absent when the operator named the agents to serve. */
   management?: Management;
+  workshop?: () => Promise<Workshop>;
 }
 
 /** For protocols that have no way to mark an agent as broken. */

@@ -10,6 +10,8 @@ const STALL_MS = 60_000;
 export interface ServerEvent {
   id?: number;
   event?: string;
+  /** When it happened. It is not sent. */
+  at?: number;
   /** One line. */
   data: string;
 }

@@ -10,6 +10,8 @@ import { createSubAgentFinder } from '../evals/match-labels.ts';
 import type { History } from '../history/store.ts';
 import type { StoredRun } from '../history/records.ts';
 import { fieldValues } from '../parsers/fields.ts';
+import type { PlastesParts } from '../plastes/parts.ts';
+import { teachRouter, type RouterTaught } from './router.ts';
 
 /** A router that is not the root saw the run's own input only if it was routed to all the way. */
 async function inputOf(history: History, run: StoredRun, { name }: ModelAgent): Promise<RunInput> {
@@ -28,7 +30,7 @@ async function inputOf(history: History, run: StoredRun, { name }: ModelAgent): 
   );
 }
 
-export async function correctionOf(
+async function correctionOf(
   history: History,
   run: StoredRun,
   agent: ModelAgent,
@@ -66,4 +68,15 @@ export async function correctionOf(
     );
   }
   return { text, label };
+}
+
+export async function correctRoute(
+  parts: PlastesParts & { history: History },
+  run: StoredRun,
+  agent: ModelAgent,
+  { to, ...options }: { to: string; signal: AbortSignal; dryRun?: boolean },
+): Promise<RouterTaught & { to: string }> {
+  const example = await correctionOf(parts.history, run, agent, to);
+  const lesson = { known: [example], added: [], measuresAll: true };
+  return { ...(await teachRouter(parts, agent, lesson, options)), to: example.label };
 }

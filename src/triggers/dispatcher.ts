@@ -2,7 +2,7 @@
 import { errorFromData, toMusterError, type ErrorCode, type MusterError } from '../core/errors.ts';
 import type { RunResult } from '../core/events.ts';
 import { dueArrivals, dueRequest, reportArrival } from '../history/arrivals.ts';
-import { isUnderWay, type StoredRun } from '../history/records.ts';
+import { isUnderWay } from '../history/records.ts';
 import type { RunLog } from '../history/run-log.ts';
 import type { Runs } from '../server/runs/runs.ts';
 import type { RunRequest } from '../server/services.ts';
@@ -32,11 +32,6 @@ function refused({ agent }: Trigger, id: string, error: MusterError): RunResult 
     warnings: [],
   };
   return { run_id: id, agent, status: 'failed', ...nothing, error: error.toJSON() };
-}
-
-/** By a kill, or by a server that stopped. One that a person cancelled has ended. */
-function wasCutOff({ status, result }: StoredRun): boolean {
-  return status === 'interrupted' || (status === 'cancelled' && result?.error?.retryable === true);
 }
 
 export class Dispatcher {
@@ -90,7 +85,7 @@ export class Dispatcher {
     const { history, runs } = this.#parts;
     const before = await history.get(id);
     if (before && isUnderWay(before)) return false;
-    if (!before || wasCutOff(before)) {
+    if (!before || before.status === 'interrupted') {
       let result: RunResult;
       try {
         result = await (await (before ? runs.resume(id) : this.#start(id))).finished;
@@ -100,7 +95,7 @@ export class Dispatcher {
         return this.#report(id, refused(this.#trigger, id, error));
       }
       const after = await history.get(id);
-      if (result.error && (!after || wasCutOff(after))) throw errorFromData(result.error);
+      if (result.error && (!after || after.status === 'interrupted')) throw errorFromData(result.error);
       this.#parts.report();
     }
     return this.#report(id);

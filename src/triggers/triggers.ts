@@ -4,7 +4,7 @@ import { messageOf } from '../core/errors.ts';
 import { secretsIn } from '../core/secrets/names.ts';
 import { createRedactor, redactedJson } from '../core/secrets/redactor.ts';
 import { addArrival, dueArrivals, readCursor, writeCursor } from '../history/arrivals.ts';
-import { reopenOutbox } from '../history/outbox.ts';
+import { countFailing, reopenOutbox } from '../history/outbox.ts';
 import type { ServedTriggers } from '../server/app.ts';
 import type { ServerParts } from '../server/backend/parts.ts';
 import type { Runs } from '../server/runs/runs.ts';
@@ -133,6 +133,7 @@ export function openTriggers({ path, triggers, secrets, publicUrl }: TriggerFile
     routes: triggerRoutes(path, running, parts.runs, parts.history),
     failing: () =>
       running.map((one) => one.state()).flatMap(({ name, problems }) => (problems.length > 0 ? name : [])),
+    failedDeliveries: () => parts.history.use((database) => countFailing(database, path)),
     describe: (url) =>
       triggers.map((trigger) => `${trigger.name}: ${describeSource(trigger, url)} → ${trigger.agent}`),
     start: (serverUrl) => void (finished = runAll(publicUrl ?? serverUrl)),

@@ -3,6 +3,8 @@ import type { ApiError } from '../../src/server/api-types.ts';
 
 const TOKEN_KEY = 'muster.token';
 export const UNAUTHORIZED_EVENT = 'muster:unauthorized';
+/** This page has changed something on the server, so its lists need not wait for their next look. */
+export const CHANGED_EVENT = 'muster:changed';
 
 /** What the page tells a person about a failure. */
 export interface Problem extends Omit<ApiError, 'code'> {
@@ -12,7 +14,7 @@ export interface Problem extends Omit<ApiError, 'code'> {
 export const UNREACHABLE: Problem = {
   code: 'unreachable',
   message: 'The server cannot be reached.',
-  hint: 'Check that `muster serve` is still running.',
+  hint: 'Check that it is still running.',
 };
 
 export function failure(problem: Problem): Error {
@@ -66,4 +68,18 @@ export async function send(path: string, { body, headers, signal }: RequestOptio
 
 export async function request<Answer>(path: string, options?: RequestOptions): Promise<Answer> {
   return (await send(path, options)).json() as Promise<Answer>;
+}
+
+let changes = 0;
+
+/** An answer may be out of date if this has risen while it was on its way. */
+export const changesMade = (): number => changes;
+
+export function announceChange(): void {
+  changes++;
+  dispatchEvent(new Event(CHANGED_EVENT));
+}
+
+export function change<Answer>(path: string, body: object = {}): Promise<Answer> {
+  return request<Answer>(path, { body }).finally(announceChange);
 }

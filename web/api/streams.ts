@@ -1,21 +1,21 @@
 // Read with fetch, because an EventSource can send neither a token nor a body.
-import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import type { GenerateEvent, GenerateRequest, StreamEvent } from '../../src/server/api-types.ts';
-import { failure, problemOf, send, UNREACHABLE, type RequestOptions } from './client.ts';
-import { api, runPath } from './routes.ts';
+import { createParser } from 'eventsource-parser';
+import type { StreamEvent, WorkEvent } from '../../src/server/api-types.ts';
+import { announceChange, failure, send, UNREACHABLE, type RequestOptions } from './client.ts';
+import { runPath } from './routes.ts';
 
-const RETRY_MS = 1000;
-const MAX_ATTEMPTS = 5;
+export type TimedEvent = StreamEvent & { at?: number };
 
 export function pause(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-async function* messagesFrom(path: string, options: RequestOptions): AsyncGenerator<EventSourceMessage[]> {
+/** In batches, as they arrive. */
+async function* eventsFrom<Event>(path: string, options: RequestOptions): AsyncGenerator<Event[]> {
   const { body } = await send(path, { ...options, headers: { Accept: 'text/event-stream' } });
   if (!body) return;
-  const arrived: EventSourceMessage[] = [];
-  const parser = createParser({ onEvent: (message) => arrived.push(message) });
+  const arrived: Event[] = [];
+  const parser = createParser({ onEvent: ({ data }) => arrived.push(JSON.parse(data) as Event) });
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   for (;;) {
     const { value } = await reader.read().catch(() => {
@@ -27,45 +27,21 @@ async function* messagesFrom(path: string, options: RequestOptions): AsyncGenera
   }
 }
 
-export async function generate(
-  body: GenerateRequest,
-  onEvent: (event: GenerateEvent) => void,
+/** Passes on the steps of slow work, and last its result or its error. */
+export async function followWork<Result>(
+  path: string,
+  body: object,
+  onEvent: (event: WorkEvent<Result>) => void,
   signal: AbortSignal,
 ): Promise<void> {
-  for await (const messages of messagesFrom('generate', { body, signal })) {
-    for (const { data } of messages) onEvent(JSON.parse(data) as GenerateEvent);
+  try {
+    for await (const events of eventsFrom<WorkEvent<Result>>(path, { body, signal })) events.forEach(onEvent);
+  } finally {
+    announceChange();
   }
 }
 
-/**
- * Passes on every event of a run once, in batches, and resumes when the connection drops. The stream of a run
- * that another process carries out ends at its latest event, so that one is asked for again too.
- */
-export async function followRun(
-  id: string,
-  onEvents: (events: StreamEvent[]) => void,
-  signal: AbortSignal,
-): Promise<void> {
-  let lastId = '0';
-  let hasFinished = false;
-  let attempts = 0;
-  while (!signal.aborted) {
-    try {
-      for await (const messages of messagesFrom(`${runPath(id)}/events?after=${lastId}`, { signal })) {
-        const events = messages.map(({ data }) => JSON.parse(data) as StreamEvent);
-        lastId = messages.findLast((message) => message.id)?.id ?? lastId;
-        hasFinished ||= events.some(({ type }) => type === 'run_finished');
-        onEvents(events);
-      }
-      if (hasFinished) return;
-      attempts = 0;
-      if ((await api.run(id)).status === 'interrupted') {
-        const hint = `\`muster runs resume ${id}\` goes on with it.`;
-        throw failure({ message: 'This run was interrupted.', hint });
-      }
-    } catch (thrown) {
-      if (problemOf(thrown).code !== 'unreachable' || ++attempts >= MAX_ATTEMPTS) throw thrown;
-    }
-    await pause(RETRY_MS);
-  }
+/** From the first. They end with the run, or with its process. */
+export function eventsOfRun(id: string, signal: AbortSignal): AsyncGenerator<TimedEvent[]> {
+  return eventsFrom(`${runPath(id)}/events?times=1`, { signal });
 }

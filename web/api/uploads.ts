@@ -65,7 +65,7 @@ export async function toUploads(picked: Picked[], bodyBytes: number): Promise<Up
   if (size <= most) return Promise.all(picked.map(encode));
   throw failure({
     message: `The files come to ${formatMebibytes(size)}, and this server takes ${formatMebibytes(most)}.`,
-    hint: 'Remove some, or start the server with a higher `--max-body`.',
+    hint: 'Remove some.',
   });
 }
 

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
-import { problemOf, type Problem } from '../api/client.ts';
+import { changesMade, problemOf, type Problem } from '../api/client.ts';
+import { LOOK_MS, nextLook } from '../api/watch.ts';
 
 export interface Load<Value> {
   /** The last one stays while the next is on its way, so that the page does not flicker. */
@@ -8,22 +9,48 @@ export interface Load<Value> {
   reload: () => void;
 }
 
-/** Loads at once, and again whenever one of `inputs` changes. An answer that comes too late is dropped. */
-export function useLoad<Value>(
-  load: (signal: AbortSignal) => Promise<Value>,
-  inputs: unknown[] = [],
-): Load<Value> {
+/** However slow an answer is, the page keeps the server busy for only this share of the time. */
+const MOST_BUSY = 0.1;
+
+type Loader<Value> = (signal: AbortSignal) => Promise<Value>;
+
+function useLoader<Value>(load: Loader<Value>, inputs: unknown[], isLive: boolean): Load<Value> {
   const [state, setState] = useState<Omit<Load<Value>, 'reload'>>({});
   const [round, setRound] = useState(0);
+
+  async function keepLoaded(signal: AbortSignal): Promise<void> {
+    for (let isFirst = true; !signal.aborted; isFirst = false) {
+      const start = performance.now();
+      const changes = changesMade();
+      const next: typeof state = await load(signal).then(
+        (value) => ({ value }),
+        (thrown: unknown) => ({ problem: problemOf(thrown) }),
+      );
+      // The frame says so when the server is away, and what was shown stays.
+      const isNews = isFirst || next.problem?.code !== 'unreachable';
+      if (isNews && !signal.aborted)
+        setState((last) => (JSON.stringify(last) === JSON.stringify(next) ? last : next));
+      if (!isLive) return;
+      if (changesMade() === changes)
+        await nextLook(signal, Math.max(LOOK_MS, (performance.now() - start) / MOST_BUSY));
+    }
+  }
+
   useEffect(() => {
     const controller = new AbortController();
-    const { signal } = controller;
     setState(({ value }) => ({ value }));
-    load(signal).then(
-      (value) => signal.aborted || setState({ value }),
-      (thrown: unknown) => signal.aborted || setState({ problem: problemOf(thrown) }),
-    );
+    void keepLoaded(controller.signal);
     return () => controller.abort();
   }, [round, ...inputs]);
   return { ...state, reload: () => setRound((last) => last + 1) };
+}
+
+/** Loads at once, and again whenever one of `inputs` changes. An answer that comes too late is dropped. */
+export function useLoad<Value>(load: Loader<Value>, inputs: unknown[] = []): Load<Value> {
+  return useLoader(load, inputs, false);
+}
+
+/** The same, and it follows what other tabs and the terminal do. */
+export function useLiveLoad<Value>(load: Loader<Value>, inputs: unknown[] = []): Load<Value> {
+  return useLoader(load, inputs, true);
 }

@@ -2,7 +2,10 @@ import type { JSX } from 'preact';
 import { clip } from '../../src/core/text.ts';
 import { describeRule } from '../../src/plastes/rules.ts';
 import type { AgentTree as Tree } from '../../src/server/api-types.ts';
+import { useServer } from '../hooks/use-server.ts';
+import { addressOf } from '../state/address.ts';
 import { Badge } from './marks.tsx';
+import { Caution } from './states.tsx';
 
 /** The whole rule is in the file beside the tree. */
 const RULE_LENGTH = 64;
@@ -51,5 +54,26 @@ export function AgentTree({ tree }: { tree: Tree }): JSX.Element {
     <ul class="tree">
       <Branch tree={tree} isRoot />
     </ul>
+  );
+}
+
+function flaggedIn({ tools, children }: Tree): string[] {
+  return [...tools.filter(({ ready }) => !ready).map(({ name }) => name), ...children.flatMap(flaggedIn)];
+}
+
+export function FlaggedTools({ tree }: { tree: Tree | undefined }): JSX.Element | null {
+  const { can_change: canChange } = useServer();
+  const names = [...new Set(tree && flaggedIn(tree))].map((name) => `\`${name}\``);
+  if (names.length === 0) return null;
+  return (
+    <Caution
+      text={`Flagged for review: ${names.join(', ')}. A tool does not run until it is bound and approved.`}
+    >
+      {canChange && (
+        <a class="button" href={addressOf('tools')}>
+          Set up tools
+        </a>
+      )}
+    </Caution>
   );
 }

@@ -1,4 +1,5 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { ComponentChildren, JSX, Ref } from 'preact';
+import { useId } from 'preact/hooks';
 
 interface ButtonProps {
   look?: 'primary' | 'plain' | 'quiet';
@@ -6,18 +7,28 @@ interface ButtonProps {
   isBusy?: boolean;
   /** For one whose text alone does not say what it acts on. */
   label?: string;
+  /** For one that shows and hides something. */
+  isOpen?: boolean;
   /** Absent for the button that submits a form. */
   onClick?: () => void;
   children: ComponentChildren;
 }
 
-export function Button({ look = 'plain', isBusy, label, onClick, children }: ButtonProps): JSX.Element {
+export function Button({
+  look = 'plain',
+  isBusy,
+  label,
+  isOpen,
+  onClick,
+  children,
+}: ButtonProps): JSX.Element {
   return (
     <button
       type={onClick ? 'button' : 'submit'}
       class={`button ${look}`}
       aria-disabled={isBusy}
       aria-label={label}
+      aria-expanded={isOpen}
       onClick={(event) => {
         // The handler may turn this very button into one that submits.
         if (isBusy || onClick) event.preventDefault();
@@ -48,4 +59,50 @@ export function submitOnEnter(event: JSX.TargetedKeyboardEvent<HTMLTextAreaEleme
   if (matchMedia('(pointer: coarse)').matches) return;
   event.preventDefault();
   event.currentTarget.form?.requestSubmit();
+}
+
+interface FieldProps extends Pick<
+  JSX.InputHTMLAttributes<HTMLInputElement>,
+  'placeholder' | 'required' | 'inputMode'
+> {
+  label: string;
+  value: string;
+  onChange: (value: string) => void;
+  /** It takes several lines. */
+  isTall?: boolean;
+  field?: Ref<HTMLInputElement>;
+}
+
+export function Field({ label, onChange, isTall, field, ...rest }: FieldProps): JSX.Element {
+  const onInput = (event: { currentTarget: { value: string } }): void => onChange(event.currentTarget.value);
+  return (
+    <label class="field">
+      {label}
+      {isTall ? (
+        <textarea rows={2} {...rest} onInput={onInput} />
+      ) : (
+        <input ref={field} {...rest} onInput={onInput} />
+      )}
+    </label>
+  );
+}
+
+interface ChoiceProps extends Pick<FieldProps, 'label' | 'value' | 'onChange' | 'required'> {
+  options: (readonly [value: string, text: string])[];
+}
+
+export function Choice({ label, options, onChange, ...rest }: ChoiceProps): JSX.Element {
+  const id = useId();
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <select id={id} {...rest} onChange={(event) => onChange(event.currentTarget.value)}>
+        {options.map(([value, text]) => (
+          <option key={value} value={value}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
 }

@@ -3,9 +3,9 @@
 import { h, type ComponentChild, type JSX } from 'preact';
 import type { Markup } from '../../src/core/markup.ts';
 
-const ELEMENTS = new Set('figure figcaption svg g title path polyline rect text'.split(' '));
+const ELEMENTS = new Set('figure figcaption svg g title path polyline rect text div ul li b'.split(' '));
 const ATTRIBUTES = new Set(
-  'class role aria-label viewBox width height x y rx d points text-anchor'.split(' '),
+  'class role tabindex aria-label viewBox width height x y rx d points text-anchor'.split(' '),
 );
 
 function copy(node: Node): ComponentChild {

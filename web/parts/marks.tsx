@@ -22,6 +22,11 @@ export function StatusMark({ status, label = status }: { status: Status; label?:
 
 export type Tone = 'plain' | 'good' | 'caution' | 'bad';
 
+/** For a link: how many things there need a person. */
+export function Count({ of }: { of: number | undefined }): JSX.Element | null {
+  return of ? <span class="count">{` ${of}`}</span> : null;
+}
+
 export function Badge({
   tone = 'plain',
   children,

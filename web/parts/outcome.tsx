@@ -9,10 +9,13 @@ import { Markdown } from './markdown.tsx';
 import { Badge } from './marks.tsx';
 import { ProblemNote } from './states.tsx';
 
+/** Such a text may scroll, for which the keyboard has to reach it. */
+const LONG_TEXT = /^[^]{300}|^(.*\n){8}/;
+
 export function RunInput({ text, files }: Timeline['input']): JSX.Element | null {
   if (!text && files.length === 0) return null;
   return (
-    <div class="said">
+    <div class="said" tabIndex={LONG_TEXT.test(text) ? 0 : undefined}>
       {text && <p class="verbatim">{text}</p>}
       {files.length > 0 && (
         <p class="row soft small">
@@ -35,7 +38,7 @@ function Output({ output }: Pick<RunResult, 'output'>): JSX.Element | null {
 export function Outcome({ result }: { result: RunResult }): JSX.Element {
   return (
     <>
-      {result.status === 'failed' && <ProblemNote problem={result.error} />}
+      {result.status === 'failed' && <ProblemNote problem={result.error} agent={result.agent} />}
       <Output output={result.output} />
     </>
   );

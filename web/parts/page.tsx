@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useId } from 'preact/hooks';
+import { useEffect, useId, useState } from 'preact/hooks';
+import { useFocus } from '../hooks/use-focus.ts';
 
 interface PageProps {
   title: string;
@@ -15,6 +16,11 @@ export function Page({ title, lead, parent, actions, isNarrow, children }: PageP
   useEffect(() => {
     document.title = `${title} · Muster`;
   }, [title]);
+  // A view that has loaded may bring a heading of its own, in place of the one that had the focus.
+  const heading = useFocus<HTMLHeadingElement>(
+    useState(() => document.activeElement?.localName === 'h1')[0],
+    { preventScroll: true },
+  );
   return (
     <div class={isNarrow ? 'page narrow' : 'page'}>
       <header class="page-head">
@@ -24,7 +30,9 @@ export function Page({ title, lead, parent, actions, isNarrow, children }: PageP
               {parent.label}
             </a>
           )}
-          <h1 tabIndex={-1}>{title}</h1>
+          <h1 ref={heading} tabIndex={-1}>
+            {title}
+          </h1>
           {lead && <p class="soft">{lead}</p>}
         </div>
         {actions && <div class="row">{actions}</div>}

@@ -1,22 +1,11 @@
 // What is shown in place of content: while it loads, when there is none, and when it fails.
-import { loginCommand, wordRemedy, type RemedyWords } from '../../src/core/remedy.ts';
 import type { ComponentChildren, JSX } from 'preact';
 import type { Problem } from '../api/client.ts';
 import type { Load } from '../hooks/use-load.ts';
 import { Button } from './controls.tsx';
+import { hintOnThePage, messageOnThePage } from '../state/advice.ts';
 import { StatusMark } from './marks.tsx';
-
-const ON_THE_PAGE: RemedyWords = {
-  approve: 'Send it again, and answer when you are asked.',
-  agree: 'Send it again, and answer when you are asked.',
-  settle_call: 'Whoever runs this server has to say whether the call is repeated.',
-  capable_model: 'This server needs a capable model: start it again with a key such as OPENAI_API_KEY set.',
-  other_model: 'Or start this server again with another model.',
-  review_tools: 'Whoever runs this server has to set the tool up.',
-  attach_file: 'You can attach files beside the message.',
-  login: (remedy) =>
-    `Whoever runs this server has to log in, with ${loginCommand(remedy)}. Then send it again.`,
-};
+import { adviceFor, WayOn } from './remedies.tsx';
 
 /** Muster's own messages put commands between backticks. */
 export function Message({ text }: { text: string }): JSX.Element {
@@ -41,32 +30,49 @@ export function Empty({ title, children }: { title: string; children: ComponentC
   );
 }
 
-export function Caution({ text }: { text: string }): JSX.Element {
+/** Its children are what can be done about it. */
+export function Caution({ text, children }: { text: string; children?: ComponentChildren }): JSX.Element {
   return (
     <div class="note caution">
       <StatusMark status="warning" />
       <p>
-        <Message text={text} />
+        <Message text={hintOnThePage(text) || text} />
       </p>
+      {children && <div class="row">{children}</div>}
     </div>
   );
 }
 
-export function ProblemNote({
-  problem,
-  onRetry,
-}: {
+/** For what has just been done. */
+export function Done({ text, children }: { text: string; children?: ComponentChildren }): JSX.Element {
+  return (
+    <div class="note good" role="status">
+      <StatusMark status="done" />
+      <p>
+        <Message text={text} />
+      </p>
+      {children && <div class="row">{children}</div>}
+    </div>
+  );
+}
+
+interface ProblemProps {
   problem?: Problem;
+  /** The one that the problem is about. */
+  agent?: string;
   onRetry?: () => void;
-}): JSX.Element | null {
+  children?: ComponentChildren;
+}
+
+export function ProblemNote({ problem, agent, onRetry, children }: ProblemProps): JSX.Element | null {
   if (!problem) return null;
-  const hint = problem.remedy ? wordRemedy(problem.remedy, ON_THE_PAGE) : problem.hint;
+  const hint = adviceFor(problem);
   return (
     <div class="note bad" role="alert">
       <StatusMark status="failed" />
       <div>
         <p>
-          <Message text={problem.message} />
+          <Message text={messageOnThePage(problem.message)} />
         </p>
         {hint && (
           <p class="soft">
@@ -74,7 +80,11 @@ export function ProblemNote({
           </p>
         )}
       </div>
-      {onRetry && <Button onClick={onRetry}>Try again</Button>}
+      <div class="row">
+        <WayOn problem={problem} agent={agent} />
+        {children}
+        {onRetry && <Button onClick={onRetry}>Try again</Button>}
+      </div>
     </div>
   );
 }

@@ -1,18 +1,18 @@
 import type { JSX } from 'preact';
 import { clip, oneLine } from '../../src/core/text.ts';
 import { formatElapsed } from '../state/format.ts';
+import type { Attempt } from '../state/run-progress.ts';
 import type { Step } from '../state/steps.ts';
 import { StatusMark } from './marks.tsx';
 
 const MAX_SHOWN = 20_000;
 const PREVIEW_LENGTH = 90;
 
-/** The start and the end of a run, in milliseconds since 1970. */
-export type Period = [from: number, to: number];
+type Period = NonNullable<Attempt['period']>;
 
 function Bar({ step, period: [from, to] }: { step: Step; period: Period }): JSX.Element {
   const { startedAt = from, endedAt, status } = step;
-  const end = endedAt ?? (status === 'running' || status === 'stopped' ? to : startedAt);
+  const end = endedAt ?? (status === 'running' ? to : startedAt);
   const share = (milliseconds: number): string => `${(100 * milliseconds) / Math.max(1, to - from)}%`;
   return (
     <>
@@ -53,7 +53,7 @@ function Row({ step, period }: { step: Step; period?: Period }): JSX.Element {
               <>
                 <dt>{name}</dt>
                 <dd>
-                  <pre>{clip(text, MAX_SHOWN)}</pre>
+                  <pre tabIndex={0}>{clip(text, MAX_SHOWN)}</pre>
                 </dd>
               </>
             ),
@@ -69,7 +69,7 @@ export function StepList({ steps, period }: { steps: Step[]; period?: Period }):
   return (
     <ol class={period ? 'steps timed' : 'steps'} aria-label="Steps">
       {steps.map((step) => (
-        <li key={step.id}>
+        <li key={`${step.id} ${step.startedAt}`}>
           <Row step={step} period={period} />
         </li>
       ))}

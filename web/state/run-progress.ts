@@ -1,8 +1,17 @@
 import type { RunResult, Span } from '../../src/core/events.ts';
 import type { MemberReport } from '../../src/core/findings.ts';
+import { statusAfter, type ListedStatus } from '../../src/history/records.ts';
 import type { Approval, StreamEvent } from '../../src/server/api-types.ts';
-import { asText } from './format.ts';
-import { foldStep, isWithin, memberStatus, openStep, stopAll, type Status, type Step } from './steps.ts';
+import type { TimedEvent } from '../api/streams.ts';
+import {
+  foldStep,
+  isWithin,
+  memberStatus,
+  stopped,
+  withoutRetraced,
+  type Status,
+  type Step,
+} from './steps.ts';
 
 export interface Member {
   name: string;
@@ -16,18 +25,27 @@ export interface Panel {
   members: Member[];
 }
 
-/** All that is known of a run from its events so far. */
-export interface RunProgress {
+/** A run from its start or a resumption to its end or a cut. A wait for approval is part of it. */
+export interface Attempt {
   steps: Step[];
+  /** In milliseconds since 1970. */
+  period?: [from: number, to: number];
+}
+
+/** All that is known of a run from its events so far. */
+export interface RunProgress extends Attempt {
+  earlier: Attempt[];
   /** The first panel of the run. */
   panel?: Panel;
   /** The text that has streamed in. */
   answer: string;
   approvals: Approval[];
   result?: RunResult;
+  /** Its process died. */
+  isCutOff?: boolean;
 }
 
-export const NOT_STARTED: RunProgress = { steps: [], answer: '', approvals: [] };
+export const NOT_STARTED: RunProgress = { steps: [], earlier: [], answer: '', approvals: [] };
 
 function foldPanel(panel: Panel | undefined, event: StreamEvent): Panel | undefined {
   if (event.type === 'panel_started' && !panel) {
@@ -44,62 +62,96 @@ function foldPanel(panel: Panel | undefined, event: StreamEvent): Panel | undefi
   };
 }
 
-/** For a run of which nothing more will be heard. */
-export function halt(run: RunProgress): RunProgress {
-  const panel = run.panel && { ...run.panel, members: stopAll(run.panel.members) };
-  return { ...run, panel, steps: stopAll(run.steps), approvals: [] };
+function halt(run: RunProgress): RunProgress {
+  const panel = run.panel && { ...run.panel, members: run.panel.members.map(stopped) };
+  return { ...run, panel, steps: run.steps.map(stopped), approvals: [] };
 }
 
-/** A call that is not approved never starts, so it gets its step here. */
-function settle(run: RunProgress, id: string, isApproved: boolean): RunProgress {
-  const settled = run.approvals.find(({ approval_id }) => approval_id === id);
-  const approvals = run.approvals.filter((approval) => approval !== settled);
-  if (isApproved || settled?.kind !== 'tool') return { ...run, approvals };
-  const { tool: title, args, span } = settled;
-  const steps = openStep(
-    run.steps,
-    { kind: 'tool', title, detail: 'not approved', status: 'stopped', input: asText(args) },
-    span,
-  );
-  return { ...run, approvals, steps };
+export function cutOff(run: RunProgress): RunProgress {
+  return run.result ? run : { ...halt(run), isCutOff: true };
 }
 
-export function foldRun(run: RunProgress, event: StreamEvent): RunProgress {
+function withNewAttempt(run: RunProgress): RunProgress {
+  const { steps, period, earlier } = halt(run);
+  return { ...NOT_STARTED, earlier: [...earlier, { steps, period }] };
+}
+
+export function foldRun(before: RunProgress, event: TimedEvent): RunProgress {
+  const isResumption = event.type === 'agent_started' && event.via === 'root' && before.steps.length > 0;
+  const run = isResumption ? withNewAttempt(before) : before;
   switch (event.type) {
     case 'text_delta':
       return event.final ? { ...run, answer: run.answer + event.text } : run;
     case 'approval_requested':
       return { ...run, approvals: [...run.approvals, event] };
     case 'approval_settled':
-      return settle(run, event.approval_id, event.approved);
+      return {
+        ...run,
+        approvals: run.approvals.filter(({ approval_id }) => approval_id !== event.approval_id),
+      };
     case 'run_finished':
-      return { ...halt(run), result: event.result };
+      // One that was started elsewhere ends in order to wait.
+      return event.result.waiting_for ? run : { ...halt(run), result: event.result };
     default: {
+      const { at } = event;
       const startsOver = event.type === 'model_started' || event.type === 'model_retried';
       return {
         ...run,
         answer: startsOver ? '' : run.answer,
-        steps: foldStep(run.steps, event),
+        steps: foldStep(run.steps, event, at),
+        period: at ? [run.period?.[0] ?? at, at] : run.period,
         panel: foldPanel(run.panel, event),
       };
     }
   }
 }
 
-/** What a chat shows. It leaves out model calls, and what the title, a route or a member's card tells already. */
-export function notableSteps({ steps, panel }: RunProgress): Step[] {
-  return steps.filter(({ kind, depth, span, via }) => {
-    if (kind === 'warning') return true;
-    const isInPanel = panel !== undefined && span !== panel.span && isWithin(span, panel.span);
-    return depth > 0 && kind !== 'model' && via !== 'route' && !isInPanel;
-  });
+/** Each with only what happened in it. */
+export function attemptsOf({ earlier, steps, period }: RunProgress): Attempt[] {
+  return [...earlier, { steps, period }].map((attempt, index) => ({
+    ...attempt,
+    steps: withoutRetraced(
+      attempt.steps,
+      earlier.slice(0, index).flatMap((one) => one.steps),
+    ),
+  }));
 }
 
+export function statusOf({ result, approvals, isCutOff }: RunProgress): ListedStatus {
+  if (result) return statusAfter(result);
+  if (isCutOff) return 'interrupted';
+  return approvals.length > 0 ? 'waiting' : 'running';
+}
+
+export function isLive(run: RunProgress): boolean {
+  return !run.result && !run.isCutOff;
+}
+
+/** What a chat shows. It leaves out model calls, and what the title, a route or a member's card tells already. */
+export function notableSteps(run: RunProgress): Step[] {
+  const { panel } = run;
+  return attemptsOf(run)
+    .flatMap(({ steps }) => steps)
+    .filter(({ kind, depth, span, via }) => {
+      if (kind === 'warning') return true;
+      const isInPanel = panel !== undefined && span !== panel.span && isWithin(span, panel.span);
+      return depth > 0 && kind !== 'model' && via !== 'route' && !isInPanel;
+    });
+}
+
+export const STATUS_WORDS: Record<ListedStatus, string> = {
+  running: 'Running',
+  waiting: 'Waiting for approval',
+  completed: 'Completed',
+  failed: 'Failed',
+  cancelled: 'Stopped',
+  interrupted: 'Interrupted',
+};
+
 /** One line, which is also what a screen reader hears. */
-export function describeRun({ steps, panel, approvals, result }: RunProgress): string {
-  if (result?.error?.code === 'needs_approval') return 'Needs approval';
-  if (result) return { completed: 'Completed', failed: 'Failed', cancelled: 'Cancelled' }[result.status];
-  if (approvals.length > 0) return 'Waiting for your approval';
+export function describeRun(run: RunProgress): string {
+  const { steps, panel } = run;
+  if (statusOf(run) !== 'running') return STATUS_WORDS[statusOf(run)];
   if (steps.length === 0) return 'Waiting to start';
   const reported = panel?.members.filter(({ report }) => report).length ?? 0;
   if (panel && reported < panel.members.length) return `${reported} of ${panel.members.length} members done`;

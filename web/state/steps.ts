@@ -2,6 +2,7 @@
 import type { RunEvent, Span, Via } from '../../src/core/events.ts';
 import type { MemberReport } from '../../src/core/findings.ts';
 import { plural } from '../../src/core/text.ts';
+import { hintOnThePage } from './advice.ts';
 import { asText, facts, formatTokens } from './format.ts';
 
 export type Status = 'waiting' | 'running' | 'done' | 'failed' | 'warning' | 'stopped';
@@ -19,7 +20,6 @@ export interface Step {
   via?: Via;
   input?: string;
   output?: string;
-  /** Only the history has times. */
   startedAt?: number;
   endedAt?: number;
 }
@@ -57,12 +57,21 @@ function openingOf(event: RunEvent): Opening | undefined {
       return { kind: 'model', title: event.model };
     case 'tool_started':
       return { kind: 'tool', title: event.tool, input: asText(event.args) };
+    case 'tool_declined': {
+      const detail = event.reason ? `declined: ${event.reason}` : 'declined';
+      return { kind: 'tool', title: event.tool, detail, status: 'stopped', input: asText(event.args) };
+    }
     case 'routed':
       return { kind: 'route', title: event.to ?? 'none', detail: event.reason, status: 'done' };
     case 'model_retried':
       return { kind: 'warning', title: '', detail: `Trying again: ${event.reason}`, status: 'warning' };
     case 'warning':
-      return { kind: 'warning', title: '', detail: event.message, status: 'warning' };
+      return {
+        kind: 'warning',
+        title: '',
+        detail: hintOnThePage(event.message) || event.message,
+        status: 'warning',
+      };
     default:
       return undefined;
   }
@@ -91,7 +100,7 @@ function closingOf(event: RunEvent): Closing | undefined {
 }
 
 /** Puts a step last among its parent's, so that work done side by side is not interleaved. */
-export function openStep(steps: Step[], opening: Opening, span: Span, at?: number): Step[] {
+function openStep(steps: Step[], opening: Opening, span: Span, at?: number): Step[] {
   const parent = steps.findLastIndex(
     (step) => (step.kind === 'agent' || step.kind === 'member') && isWithin(span, step.span),
   );
@@ -120,13 +129,32 @@ function closeStep(steps: Step[], closing: Closing, span: Span, at: number | und
 
 export function foldStep(steps: Step[], event: RunEvent, at?: number): Step[] {
   const opening = openingOf(event);
-  if (opening) return openStep(steps, opening, event.span, at);
+  // A call that a wait for approval cut off starts again in the same place.
+  const isAgain = ({ span, kind }: Step): boolean => span === event.span && kind === opening?.kind;
+  if (opening)
+    return openStep(
+      steps.map((step) => (isAgain(step) ? stopped(step) : step)),
+      opening,
+      event.span,
+      at,
+    );
   const closing = closingOf(event);
   return closing ? closeStep(steps, closing, event.span, at) : steps;
 }
 
-export function stopAll<Item extends { status: Status }>(items: Item[]): Item[] {
-  return items.map((item) =>
-    item.status === 'running' || item.status === 'waiting' ? { ...item, status: 'stopped' } : item,
+export function stopped<Item extends { status: Status }>(item: Item): Item {
+  return item.status === 'running' || item.status === 'waiting' ? { ...item, status: 'stopped' } : item;
+}
+
+/** A resumed run walks again through what it had finished, on stored answers. That is no work, so it is left out. */
+export function withoutRetraced(steps: Step[], earlier: Step[]): Step[] {
+  const keyOf = ({ kind, span, title, detail }: Step): string => [kind, span, title, detail].join('\n');
+  const isCall = ({ kind }: Step): boolean => kind === 'model' || kind === 'tool';
+  const finished = new Set(
+    earlier.filter(({ status }) => status === 'done' || status === 'warning').map(keyOf),
   );
+  const calls = steps.filter(isCall);
+  const hasWorked = ({ kind, span }: Step): boolean =>
+    (kind === 'agent' || kind === 'member') && calls.some((call) => isWithin(call.span, span));
+  return steps.filter((step) => isCall(step) || !finished.has(keyOf(step)) || hasWorked(step));
 }

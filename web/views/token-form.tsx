@@ -29,10 +29,7 @@ export function TokenForm({ onAccepted }: { onAccepted: () => void }): JSX.Eleme
     <Form class="card stack" onSubmit={() => perform(check)}>
       <img src="assets/icon.svg" alt="" width="36" height="36" />
       <h1>This server needs a token</h1>
-      <p class="soft">
-        It is the value of <code>MUSTER_TOKEN</code> or <code>--token</code>, and is kept until you close this
-        tab.
-      </p>
+      <p class="soft">Whoever runs it has the token. It is kept until you close this tab.</p>
       <label class="field">
         Token
         <input

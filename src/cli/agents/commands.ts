@@ -4,7 +4,7 @@ import { callOf, examples, lazily, positiveInteger } from '../declare.ts';
 function onConflict(): Option {
   return new Option(
     '--on-conflict <side>',
-    'whose lines stay where you and the new version changed the same ones',
+    'whose change stays where you and the new version changed the same thing',
   ).choices(['mine', 'theirs']);
 }
 
@@ -51,6 +51,7 @@ function addUpdate(command: Command): void {
     .description('update installed agents, and merge your edits into the new versions')
     .argument('[agents...]', 'absent means all')
     .option('--dry-run', 'show the diff, and change nothing')
+    .option('--to <version>', 'take the version that a dry run showed, and no later one')
     .addOption(onConflict())
     .addHelpText(
       'after',
@@ -92,6 +93,29 @@ function addRegistryCommands(program: Command): void {
     .action(lazily(async () => (await import('./registry.ts')).remove));
 }
 
+function addKeeping(agents: Command): void {
+  agents
+    .command('rename')
+    .description("rename one of the project's agents, also in the agents that use it")
+    .argument('<agent>', 'its name')
+    .argument('<name>', 'its new name')
+    .option('--replace', 'first remove the agent that has that name')
+    .addHelpText('after', examples('muster agents rename router-2 router --replace'))
+    .action(lazily(async () => (await import('./keeping.ts')).rename));
+  agents
+    .command('remove')
+    .description('set a project or installed agent aside, from where it can be restored')
+    .argument('<agent>', 'its name')
+    .addHelpText('after', examples('muster agents remove old-router'))
+    .action(lazily(async () => (await import('./keeping.ts')).remove));
+  agents
+    .command('restore')
+    .description('bring back a removed agent')
+    .argument('[agent]', 'its name or id; absent lists those that were removed')
+    .addHelpText('after', examples('muster agents restore', 'muster agents restore old-router'))
+    .action(lazily(async () => (await import('./keeping.ts')).restore));
+}
+
 export function addAgentCommands(program: Command): void {
   program
     .command('which')
@@ -128,12 +152,13 @@ export function addAgentCommands(program: Command): void {
     .action(lazily(async () => (await import('./publish.ts')).publish));
   addRegistryCommands(program);
 
-  const dexto = program
+  const agents = program
     .command('agents')
-    .description("Dexto's names for list, install, uninstall and update")
-    .addHelpText('after', examples('muster agents list', 'muster agents sync'));
-  addList(dexto);
-  addInstall(dexto);
-  addUninstall(dexto);
-  addUpdate(dexto.command('sync'));
+    .description("rename, remove and restore agents; also Dexto's names for list, install and update")
+    .addHelpText('after', examples('muster agents rename draft-2 invoices', 'muster agents sync'));
+  addKeeping(agents);
+  addList(agents);
+  addInstall(agents);
+  addUninstall(agents);
+  addUpdate(agents.command('sync'));
 }

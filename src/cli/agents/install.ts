@@ -28,14 +28,19 @@ function describe({ name, version, registry, status, conflicts }: InstallResult)
 }
 
 export async function install(
-  { workspace, signal }: Cli,
+  { workspace, signal, interactive }: Cli,
   requests: string[],
   options: Options,
 ): Promise<Outcome> {
   checkOptions(requests, options);
+  const mayReplace = async (question: string): Promise<boolean> => {
+    if (interactive && !options.force) return (await import('../ask.ts')).askYesNo(question, signal);
+    workspace.reporter.warn(`${question} Yes, since it was asked for by name.`);
+    return true;
+  };
   const agents =
     requests.length > 0
-      ? await installAgents(workspace, requests, { ...options, signal })
+      ? await installAgents(workspace, requests, { ...options, mayReplace, signal })
       : await (
           await import('../../resolver/installs/restore.ts')
         ).restoreProject(workspace, { ...options, signal });

@@ -1,8 +1,4 @@
-import { isError } from '../../core/diagnostic.ts';
 import { MusterError } from '../../core/errors.ts';
-import { mainOf } from '../../resolver/installs/health.ts';
-import { findInstall } from '../../resolver/installs/installed.ts';
-import { isEdited } from '../../resolver/installs/working-copy.ts';
 import { formatConflicts } from '../../resolver/installs/merge-files.ts';
 import { rollbackAgent } from '../../resolver/installs/rollback.ts';
 import { updateAgents, type UpdateOptions, type UpdateResult } from '../../resolver/installs/update.ts';
@@ -33,28 +29,12 @@ function describe(result: UpdateResult, dryRun: boolean): string[] {
   ].filter(Boolean);
 }
 
-/** Files that each merge cleanly may not fit together, as when the user's examples name a sub-agent that has gone. */
-async function faultOfMerge(cli: Cli, name: string): Promise<MusterError | undefined> {
-  const install = findInstall(cli.workspace, name);
-  if (!install?.record || !isEdited(install)) return undefined;
-  const file = mainOf(install);
-  const { withApp } = await import('../with-app.ts');
-  const fault = (await withApp(cli, {}, (app) => app.check(file))).diagnostics.find(isError);
-  if (!fault) return undefined;
-  return new MusterError(
-    'merge_conflict',
-    `With your edits, the new '${name}' cannot run. ${fault.message}`,
-    {
-      place: { file: fault.file, line: fault.line },
-      hint: `${fault.hint ?? 'Fix that.'} Or undo the update: \`muster rollback ${name}\`.`,
-    },
-  );
-}
-
 export async function update(cli: Cli, names: string[], options: UpdateOptions): Promise<Outcome> {
-  const agents = await updateAgents(cli.workspace, names, { ...options, signal: cli.signal });
-  for (const agent of agents)
-    if (agent.status === 'updated') agent.error = await faultOfMerge(cli, agent.name);
+  if (options.to !== undefined && names.length !== 1)
+    throw new MusterError('usage', '--to is the version of one agent.', { hint: 'Name that agent.' });
+  const check: UpdateOptions['check'] = async (file) =>
+    (await import('../with-app.ts')).withApp(cli, {}, (app) => app.check(file));
+  const agents = await updateAgents(cli.workspace, names, { ...options, check, signal: cli.signal });
   const [error, ...others] = agents.flatMap((agent) => agent.error ?? []);
   for (const other of others) log(formatError(other));
   const lines = agents.flatMap((agent) => describe(agent, options.dryRun ?? false));

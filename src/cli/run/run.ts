@@ -1,6 +1,7 @@
 import type { RunInput } from '../../core/input.ts';
 import type { Values } from '../../core/inputs.ts';
 import { planOrThrow } from '../../planner/planner.ts';
+import { followUpOn } from '../../runners/follow-up.ts';
 import { filesIn, needsNoMessage, withInputs } from '../../runners/inputs.ts';
 import type { Runner } from '../../runners/runner.ts';
 import type { AppOptions } from '../../core/options.ts';
@@ -37,6 +38,7 @@ export interface RunFlags extends AppOptions, ShowOptions, TemporalFlags {
 
 /** The conversation that a run goes on from, and the inputs that it had. */
 interface Earlier {
+  id: string;
   messages: Message[];
   values?: Values;
 }
@@ -70,7 +72,7 @@ async function lastConversation({ history, workspace }: App, agent: string): Pro
   for (const { run_id, status } of await history.list({ agent, limit: RUNS_SEARCHED })) {
     const setup = status === 'completed' ? (await history.get(run_id))?.setup : undefined;
     if (setup?.project === workspace.project)
-      return { messages: await history.conversation(run_id), values: setup.input.values };
+      return { id: run_id, messages: await history.conversation(run_id), values: setup.input.values };
   }
   throw new MusterError('run_not_found', `${agent} has no recent conversation in this project.`, {
     hint: 'Leave out --continue to start one, or name a run: `muster runs continue <id>`.',
@@ -114,11 +116,14 @@ export async function converse(
       hint: 'Give a prompt, pipe text in, or attach a file with -f.',
     });
   }
-  const display = await showRun(cli, plan, flags);
+  const isForPanel = report || gate || flags.set;
+  const followUp = isForPanel ? undefined : followUpOn(plan, { text, attachments }, earlier?.messages);
+  const display = await showRun(cli, followUp?.plan ?? plan, flags);
   const request = prompt !== '' && (text !== prompt || attachments.length > 0) ? prompt : undefined;
-  const finished = await runner.run(plan, await complete({ text, request, attachments }), {
+  const finished = await runner.run(followUp?.plan ?? plan, await complete({ text, request, attachments }), {
     ...display.options,
-    history: earlier?.messages,
+    history: followUp?.history ?? earlier?.messages,
+    follows: earlier?.id,
   });
   const outcome = await display.finish(finished);
   const shown = await withWayOn(app, finished, {

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { LISTED_STATUSES } from '../../history/records.ts';
 import { examples, lazily, positiveInteger } from '../declare.ts';
 import { withDisplayOptions, withDoubtOptions, withRunOptions, withTurnOptions } from '../run/commands.ts';
 
@@ -21,7 +22,7 @@ function age(value: string): number {
 export function addRunsCommands(program: Command): void {
   const runs = program
     .command('runs')
-    .description('list, show, resume and replay earlier runs')
+    .description('list, show, stop, resume and replay earlier runs')
     .addHelpText(
       'after',
       examples(
@@ -36,6 +37,8 @@ export function addRunsCommands(program: Command): void {
     .description('list runs, newest first')
     .option('-n, --limit <n>', 'the most to show (default: 20)', positiveInteger)
     .option('-a, --agent <agent>', "only this agent's")
+    .addOption(new Option('--status <status>', 'only those in this state').choices(LISTED_STATUSES))
+    .option('--search <words>', 'only those with these words in their input or answer')
     .option('--before <id>', 'only those older than this run')
     .addHelpText('after', examples('muster runs list', 'muster runs list --agent triage-agent --limit 5'))
     .action(lazily(async () => (await import('./list.ts')).list));
@@ -44,8 +47,15 @@ export function addRunsCommands(program: Command): void {
     .description("draw a run's agents and calls, with time, tokens and cost")
     .argument('<id>', ID_HELP)
     .option('--events', 'with --json, add every stored event')
+    .option('--report <file>', 'save its report as .html, .md or .sarif')
     .addHelpText('after', examples('muster runs show last', 'muster runs show mjm1x2a0 --json --events'))
     .action(lazily(async () => (await import('./show.ts')).show));
+  runs
+    .command('stop')
+    .description('stop a run that is under way in any process, or that waits')
+    .argument('<id>', ID_HELP)
+    .addHelpText('after', examples('muster runs stop last'))
+    .action(lazily(async () => (await import('./stop.ts')).stop));
   withDoubtOptions(withDisplayOptions(withRunOptions(runs.command('resume'))))
     .description('go on after a kill, a failure, a limit or a pending approval')
     .argument('<id>', ID_HELP)

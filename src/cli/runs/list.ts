@@ -1,6 +1,6 @@
 import { listing } from '../columns.ts';
 import { clip } from '../../core/text.ts';
-import { DEFAULT_LIST_LIMIT, type ListOptions } from '../../history/queries.ts';
+import { DEFAULT_LIST_LIMIT, type ListOptions } from '../../history/listing.ts';
 import type { RunSummary } from '../../history/records.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { formatCount, formatStatus, formatTime } from './figures.ts';
@@ -14,14 +14,18 @@ function cellsOf(run: RunSummary): string[] {
   return [run_id, agent, formatStatus(run), formatTime(started_at), tokens, clip(input_preview, INPUT_WIDTH)];
 }
 
-export function list(cli: Cli, { limit = DEFAULT_LIST_LIMIT, agent, before }: ListOptions): Promise<Outcome> {
+export function list(
+  cli: Cli,
+  { limit = DEFAULT_LIST_LIMIT, before, ...filter }: ListOptions,
+): Promise<Outcome> {
   return withStore(cli, async (history) => {
     const { reporter } = cli.workspace;
     const from = before === undefined ? undefined : (await findRun(history, before)).run_id;
-    const found = await history.list({ limit: limit + 1, agent, before: from });
+    const found = await history.list({ ...filter, limit: limit + 1, before: from });
     const runs = found.slice(0, limit);
     if (runs.length === 0) {
-      reporter.note(agent === undefined ? 'No runs.' : `No runs of ${agent}.`);
+      const { agent, status, search } = filter;
+      reporter.note(`No runs${agent ? ` of ${agent}` : ''}${status || search ? ' match' : ''}.`);
       return { json: [] };
     }
     if (found.length > limit)

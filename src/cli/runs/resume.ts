@@ -35,7 +35,11 @@ export function continueRun(cli: Cli, given: string, words: string[], flags: Run
       });
     }
     const plan = await currentPlan(app, await app.history.plan(run_id));
-    const earlier = { messages: await app.history.conversation(run_id), values: setup.input.values };
+    const earlier = {
+      id: run_id,
+      messages: await app.history.conversation(run_id),
+      values: setup.input.values,
+    };
     return converse(cli, app, plan, { prompt: words.join(' '), earlier }, { ...flags, mcp: setup.mcp });
   });
 }

@@ -15,7 +15,7 @@ const LABEL_WIDTH = 60;
 const NOTE_WIDTH = 80;
 
 function noteOn({ status, error, route }: RunNode): string {
-  if (status === 'unfinished') return 'unfinished';
+  if (status === 'unfinished' || status === 'declined') return status;
   return clip(oneLine(error ? `✗ ${error.message}` : (route ?? '')), NOTE_WIDTH);
 }
 
@@ -59,9 +59,19 @@ function endingOf(run: StoredRun, waiting: WaitingCall[]): string[] {
   return [output, problem.join('\n')];
 }
 
-export function show(cli: Cli, given: string, flags: { events?: boolean }): Promise<Outcome> {
+async function saveReport(cli: Cli, file: string, { setup, result }: StoredRun): Promise<void> {
+  const { format, save } = (await import('../panel/report-file.ts')).reportFile(cli, file);
+  await save((await import('../../report/formats.ts')).reportOf(format, setup.input.text, result));
+}
+
+export function show(
+  cli: Cli,
+  given: string,
+  flags: { events?: boolean; report?: string },
+): Promise<Outcome> {
   return withStore(cli, async (history) => {
     const run = await findRun(history, given);
+    if (flags.report !== undefined) await saveReport(cli, flags.report, run);
     const events = await history.events(run.run_id);
     const tree = buildTree(events, readSettings(cli.workspace.home).prices);
     const waiting = openCalls(await history.approvals(run.run_id));

@@ -12,7 +12,7 @@ export interface ServingFlags extends AppOptions {
 
 /** The terminal is never asked for an approval: it is not the operator who is waiting for the answer. */
 export function servingOptions(cli: Cli, agents: string[], { yes, allow }: ServingFlags): ServeOptions {
-  return { agents, approvals: { allow, ...(yes && approvals(cli, true)) }, stopping: cli.signal };
+  return { agents, approvals: { allow, ...(yes && approvals(cli, true)) } };
 }
 
 /** A rule may be meant for any of the agents, so it is checked against all that load. */

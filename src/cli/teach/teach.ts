@@ -5,14 +5,14 @@ import { inputsOf } from '../../core/inputs.ts';
 import { agentOf, type ModelAgent, type Plan } from '../../core/plan.ts';
 import { asAnswers, asRoutes, readCaseFile, type CaseColumns } from '../../evals/case-file.ts';
 import { matchLabels } from '../../evals/match-labels.ts';
-import { correctionOf } from '../../teach/correction.ts';
+import { correctRoute } from '../../teach/correction.ts';
 import { teachRouter } from '../../teach/router.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { confirmDiff } from '../confirm-diff.ts';
 import { existingFile } from '../existing-file.ts';
 import { askerFor, unknownLabels } from '../plastes/questions.ts';
 import { withValuesSet } from '../run/inputs.ts';
-import { findRun, withStore } from '../runs/store.ts';
+import { findRun } from '../runs/store.ts';
 import { styleFor } from '../terminal.ts';
 import { withApp } from '../with-app.ts';
 import { describeInstruction, describeRouter } from './report.ts';
@@ -52,15 +52,12 @@ async function correct(
   { agent }: Pupil,
   { run = '', to = '', dryRun }: TeachFlags,
 ): Promise<Outcome> {
-  const example = await withStore(cli, async (history) =>
-    correctionOf(history, await findRun(history, run), agent, to),
-  );
-  const lesson = { known: [example], added: [], measuresAll: true };
-  const taught = await teachRouter(app, agent, lesson, { signal: cli.signal, dryRun });
+  const stored = await findRun(app.history, run);
+  const taught = await correctRoute(app, stored, agent, { to, signal: cli.signal, dryRun });
   const text = describeRouter(taught, cli.workspace.cwd, styleFor(process.stdout), true);
   return {
-    json: { ...taught, to: example.label },
-    text: dryRun ? text : `${text}\nThat message now goes to ${example.label}.`,
+    json: taught,
+    text: dryRun ? text : `${text}\nThat message now goes to ${taught.to}.`,
   };
 }
 

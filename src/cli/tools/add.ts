@@ -1,11 +1,8 @@
 import { join } from 'node:path';
 import { TOOL_LIBRARY_NAME } from '../../config/tool-library.ts';
 import { plural } from '../../core/text.ts';
-import { variableOf } from '../../core/variables.ts';
 import { displayPath } from '../../system/files.ts';
-import { requiredVariables } from '../../tools/calling/settings.ts';
-import { applyAdditions, planAdditions } from '../../tools/sources/add.ts';
-import { openSource } from '../../tools/sources/open-source.ts';
+import { addToolsFrom } from '../../tools/sources/add-from.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { asInvoked } from '../terminal.ts';
 import { withApp } from '../with-app.ts';
@@ -36,23 +33,13 @@ export function add(cli: Cli, options: AddOptions): Promise<Outcome> {
   const file = join(options.user ? workspace.home : workspace.project, TOOL_LIBRARY_NAME);
 
   return withApp(cli, {}, async (app) => {
-    const existing = app.tools.all();
-    const source = await openSource(options.from, workspace, { ...options, library: file, signal });
-    const additions = planAdditions(source, existing, file, options.prefix);
-    const { entries, bindings } = additions;
-    const added = options.dryRun ? [...entries.keys()] : await applyAdditions(file, additions);
-    // Reading it now fills the cache, so that the first search of a large library is as quick as the rest.
-    if (!options.dryRun) app.tools.all();
-
-    const written = new Set(added);
-    const overtaken = [...entries.keys()].filter((name) => !written.has(name));
-    const skipped = [
-      ...additions.skipped,
-      ...overtaken.map((name) => ({ name, reason: 'its name is taken' })),
-    ];
-    const bound = Array.from(bindings.keys(), ({ name }) => name);
-    const variables = requiredVariables([...entries.values(), ...bindings.values()]);
-    const needsReview = bound.length > 0 || (source.kind === 'list' && added.length > 0);
+    const { unset, ...outcome } = await addToolsFrom(app, options.from, {
+      ...options,
+      library: file,
+      signal,
+    });
+    const { source, added, bound, skipped } = outcome;
+    const needsReview = bound.length > 0 || (source === 'list' && added.length > 0);
     const lines = [
       `${options.dryRun ? 'Would add' : 'Added'} ${plural(added.length, 'tool')} to ${displayPath(workspace.cwd, file)}.`,
       ...section('', added).slice(1),
@@ -61,14 +48,11 @@ export function add(cli: Cli, options: AddOptions): Promise<Outcome> {
         `Skipped ${skipped.length}:`,
         skipped.map(({ name, reason }) => `${name}: ${reason}`),
       ),
-      ...section(
-        'Set these variables before a run:',
-        variables.filter((name) => !variableOf(workspace.env, name)),
-      ),
+      ...section('Set these variables before a run:', unset),
       ...(needsReview
         ? [asInvoked('A tool that needs review does not run. Next: `muster tools review`.')]
         : []),
     ];
-    return { json: { file, source: source.kind, added, bound, skipped, variables }, text: lines.join('\n') };
+    return { json: { file, ...outcome }, text: lines.join('\n') };
   });
 }

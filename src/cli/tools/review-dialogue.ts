@@ -3,6 +3,7 @@ import { MusterError } from '../../core/errors.ts';
 import { asText, tryParseJson, type JsonObject } from '../../core/json.ts';
 import { byNearness } from '../../core/suggest.ts';
 import { clip, plural } from '../../core/text.ts';
+import { useInstead } from '../../plastes/review-tool.ts';
 import { isBound } from '../../tools/library/tool-index.ts';
 import { bindingChanges, type Binding, type ChooseTool } from '../../tools/review/bind.ts';
 import type { LibraryTool, ToolUsage } from '../../tools/review/flagged.ts';
@@ -14,7 +15,6 @@ import type { Cli, Outcome } from '../command.ts';
 import { formatError } from '../problems.ts';
 import { log, styleFor } from '../terminal.ts';
 import { describeUsage, usersOf } from './usage.ts';
-import { useInstead } from './use.ts';
 
 type Step = (cli: Cli, tool: LibraryTool) => Promise<LibraryTool>;
 
@@ -98,7 +98,7 @@ async function reviewOne(cli: Cli, usage: ToolUsage): Promise<boolean> {
     const [step, other] = [steps[choice], standIns.get(choice)];
     if (choice === LEAVE) return false;
     try {
-      if (other) await useInstead(cli, usage, other);
+      if (other) await useInstead(cli.workspace, usage, other);
       if (step) usage.tool = await step(cli, usage.tool);
       if (other || choice === APPROVE) return true;
     } catch (error) {

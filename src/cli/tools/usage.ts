@@ -1,22 +1,14 @@
 import { table } from '../columns.ts';
 import { asText } from '../../core/json.ts';
-import { createRedactor } from '../../core/secrets/redactor.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { displayPath } from '../../system/files.ts';
 import type { ToolUsage } from '../../tools/review/flagged.ts';
 import { listOf } from '../../tools/sources/openapi-schema.ts';
 import { parametersOf } from '../../tools/calling/template.ts';
+import { wayToRun } from '../../tools/review/describe.ts';
 import { toolJson } from './display.ts';
 
 const MAX_DESCRIPTION = 200;
-
-function runsOf({ tool }: ToolUsage): string {
-  const { command, http, mcp, module } = tool.library.definition;
-  if (mcp)
-    return `${mcp.tool ?? tool.name} of ${'url' in mcp ? mcp.url : [mcp.command, ...(mcp.args ?? [])].join(' ')}`;
-  if (http) return `${http.method ?? ''} ${http.url}`.trim();
-  return command?.join(' ') ?? module ?? 'nothing yet';
-}
 
 export function usersOf({ usedBy }: ToolUsage): string {
   return [...new Set(usedBy.map(({ name }) => name))].join(', ') || 'no agent';
@@ -33,7 +25,7 @@ export function describeUsage(usage: ToolUsage, cwd: string): string {
   const facts = table([
     ['  used by', usersOf(usage)],
     ['  takes', takes.join(', ') || 'no arguments'],
-    ['  runs', createRedactor()(runsOf(usage))],
+    ['  runs', wayToRun(usage.tool) ?? 'nothing yet'],
     ...(ready ? [] : (usage.standIns ?? [])).map((other) => [
       '  may fit',
       `--use ${other.name}: ${clip(oneLine(other.description), MAX_DESCRIPTION / 2)}`,

@@ -6,12 +6,12 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { parseAgentFile } from '../../config/agent-file.ts';
 import { invalidFile } from '../../config/invalid-file.ts';
 import { isLacking } from '../../config/partial.ts';
+import { patchYaml } from '../../config/yaml/patch.ts';
 import type { AgentConfig } from '../../core/agent-config.ts';
 import { MusterError } from '../../core/errors.ts';
-import { displayPath, writeFileAtomic } from '../../system/files.ts';
+import { displayPath, statIfPresent, writeFileAtomic } from '../../system/files.ts';
 import { decodeText } from '../../system/text-file.ts';
 import type { Files } from '../write.ts';
-import { patchYaml } from './patch-yaml.ts';
 
 export interface TextFile {
   file: string;
@@ -91,24 +91,27 @@ export function diffOf(cwd: string, originals: TextFile[], files: Files): string
   return patches.join('');
 }
 
-/** New files go first, and then `meanwhile`, so that an agent never refers to what is not there yet. */
+export function changedMeanwhile(file: string): MusterError {
+  return new MusterError('merge_conflict', `${file} changed while the edit was being worked out.`, {
+    hint: 'Nothing was written. Start again from the file as it is now.',
+  });
+}
+
+/**
+ * Writes all or nothing, and never over a file that has changed since it was read. New files go first, and then
+ * `meanwhile`, so that an agent never refers to what is not there yet.
+ */
 export async function writeChanges(
   originals: TextFile[],
   files: Files,
-  meanwhile?: () => Promise<void>,
+  { meanwhile, last }: Partial<Record<'meanwhile' | 'last', () => Promise<unknown>>> = {},
 ): Promise<void> {
   const changed = originals.filter(({ file }) => file in files);
-  const overtaken = changed.find(({ file, bytes }) => !readFileSync(file).equals(bytes));
-  if (overtaken) {
-    throw new MusterError(
-      'merge_conflict',
-      `${overtaken.file} changed while the edit was being worked out.`,
-      {
-        hint: 'Nothing was written. Run the command again.',
-      },
-    );
-  }
   const added = Object.entries(files).filter(([path]) => !changed.some(({ file }) => file === path));
+  const overtaken =
+    changed.find(({ file, bytes }) => !statIfPresent(file) || !readFileSync(file).equals(bytes))?.file ??
+    added.find(([path]) => statIfPresent(path))?.[0];
+  if (overtaken) throw changedMeanwhile(overtaken);
   const written: TextFile[] = [];
   try {
     for (const [path, text] of added) await writeFileAtomic(path, text);
@@ -121,6 +124,7 @@ export async function writeChanges(
       );
       written.push(original);
     }
+    await last?.();
   } catch (error) {
     for (const { file, bytes } of written) await writeFileAtomic(file, bytes);
     for (const [path] of added) await rm(path, { force: true });

@@ -15,7 +15,6 @@ import {
 } from './agent-text.ts';
 import { withLimits } from './limits.ts';
 import { doersOf, isAboutManner, subAgentToChange } from './target.ts';
-import { CAPABLE_MODEL_HINT } from '../../core/remedy.ts';
 import { dirname, join, resolve } from 'node:path';
 import { agentToYaml } from '../../config/write.ts';
 import type { AgentConfig } from '../../core/agent-config.ts';
@@ -32,14 +31,12 @@ import { addEntries, assertValid, type Files } from '../write.ts';
 import { topicsOf } from '../rules.ts';
 import { propose, type Change } from './propose.ts';
 import { revise } from './revise.ts';
-import { behaviourOf, withWitness, type Behaviour } from './witness.ts';
+import { behaviourOf, withWitness, type Behaviour, type Witnessed } from './witness.ts';
 
 export interface EditOptions {
   answers?: string[];
   /** False skips running the agent's tests. */
   test?: boolean;
-  /** Sees the diff before anything is written. False leaves the agent as it is. */
-  confirm(diff: string): Promise<boolean>;
 }
 
 export interface Edited {
@@ -54,6 +51,12 @@ export interface Edited {
   allow?: string[];
   /** `changed` when a case that failed before the edit passes now. Absent when none was tried. */
   behaviour?: Behaviour;
+}
+
+/** A change that has been worked out, and not yet made. */
+export interface Proposal extends Omit<Edited, 'status' | 'tests' | 'behaviour'> {
+  /** Writes the files, and runs the agent's tests. The context may be a later one. */
+  apply: (context: PlastesContext) => Promise<Edited>;
 }
 
 interface Revision {
@@ -104,8 +107,8 @@ async function remainingExamples({
 async function offer(
   context: PlastesContext,
   revisions: [Revision, ...Revision[]],
-  options: EditOptions,
-): Promise<Edited> {
+  { test, allow, witnessed }: EditOptions & { allow?: string[]; witnessed?: Witnessed },
+): Promise<Proposal> {
   const [first] = revisions;
   const originals: TextFile[] = revisions.map(({ original }) => original);
   const files: Files = {};
@@ -127,37 +130,44 @@ async function offer(
 
   const diff = diffOf(context.workspace.cwd, originals, files);
   const name = revisions.map(({ original }) => original.config.name).join(', ');
-  const result = { name, diff, files: Object.keys(files), tools: statusesOf(first.design.tools) };
-  if (diff === '' || !(await options.confirm(diff))) return { status: 'unchanged', ...result, tests: [] };
-  context.signal.throwIfAborted();
-  await writeChanges(originals, files, () => addEntries(context.workspace, newEntries(first.design.tools)));
-  const isTried = options.test !== false && first.design.main.tests?.length;
-  return { status: 'edited', ...result, tests: isTried ? await context.tryCases(first.original.file) : [] };
+  const result = { name, diff, files: Object.keys(files), tools: statusesOf(first.design.tools), allow };
+  return {
+    ...result,
+    async apply({ signal, workspace, tryCases }) {
+      signal.throwIfAborted();
+      await writeChanges(originals, files, {
+        meanwhile: () => addEntries(workspace, newEntries(first.design.tools)),
+      });
+      const tests =
+        test !== false && first.design.main.tests?.length ? await tryCases(first.original.file) : [];
+      return { status: 'edited', ...result, tests, behaviour: witnessed && behaviourOf(witnessed, tests) };
+    },
+  };
 }
 
-/** Has a model change an agent as the user asks, in the file that the change is about, then runs its tests. */
-export async function edit(
+/** Has a model work out the change that the user asks for, in the file that it is about. */
+export async function workOutEdit(
   context: PlastesContext,
   path: string,
   request: string,
   options: EditOptions,
-): Promise<Edited | NeedsClarification> {
+): Promise<Proposal | NeedsClarification> {
   const { reporter, cwd } = context.workspace;
   const first = openBrief(context, request, options.answers);
   const given = await readOriginal(path);
   const limited = withLimits(given.config, wordsOf(first), context.tools);
   if (limited)
-    return {
-      ...(await offer(context, [{ original: given, design: limited.design }], options)),
+    return offer(context, [{ original: given, design: limited.design }], {
+      ...options,
       allow: limited.allow,
-    };
+    });
   const model = await context.openModel();
   if (!model.traits.decides) {
     throw new MusterError(
       'model_incapable',
       `${model.traits.name} cannot change an agent; nothing was written.`,
       {
-        hint: `${CAPABLE_MODEL_HINT}\nOr change ${displayPath(cwd, path)} by hand.`,
+        remedy: { action: 'capable_model', note: `You can change ${displayPath(cwd, path)} by hand.` },
       },
     );
   }
@@ -206,12 +216,9 @@ export async function edit(
     options.test !== false && !isRemoval && Object.keys(rewritten(original, revision.design.main)).length > 0;
   const witnessed = isTried ? await withWitness(context, ask, { ...revision, words }) : undefined;
 
-  const edited = await offer(
+  return offer(
     context,
     [{ ...revision, design: (witnessed ?? revision).design }, ...others.map(revisionOf)],
-    options,
+    { ...options, witnessed },
   );
-  return witnessed && edited.status === 'edited'
-    ? { ...edited, behaviour: behaviourOf(witnessed, edited.tests) }
-    : edited;
 }

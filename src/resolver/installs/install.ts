@@ -7,7 +7,7 @@ import { readPin, type Pin } from './lockfile.ts';
 import type { AgentPackage } from '../packages/package.ts';
 import { findProjectAgent } from '../names/project-agents.ts';
 import { isPath } from '../names/reference.ts';
-import { addedRegistryOf, registryNamed } from '../registries/added.ts';
+import { addedRegistryOf, registryNamed, registryOf } from '../registries/added.ts';
 import { chooseRelease, fetchPackage, findListing, otherContent } from '../registries/fetch.ts';
 import { withListings, type OpenListing } from '../registries/listing.ts';
 import { damageOf, mainOf } from './health.ts';
@@ -25,6 +25,8 @@ export interface InstallOptions {
   /** Installs the published files over whatever is there. */
   force?: boolean;
   onConflict?: Side;
+  /** Decides whether an agent from another registry gives up its name. Absent means that it does. */
+  mayReplace?: (question: string) => Promise<boolean>;
   signal?: AbortSignal;
 }
 
@@ -161,6 +163,20 @@ async function chosenPackage(
   return fetchPackage(listing, name, release);
 }
 
+/** Gives whether the name is another agent's, which may go. */
+async function replacesNamesake(
+  workspace: Workspace,
+  { name, origin }: AgentPackage,
+  { mayReplace }: InstallOptions,
+): Promise<boolean> {
+  const earlier = findInstall(workspace, name)?.record?.origin;
+  if (!earlier || !origin || registryOf(workspace, earlier).name === origin.registry) return false;
+  const fact = `${name} is already installed from the registry '${earlier.registry}'.`;
+  if (!mayReplace || (await mayReplace(`${fact} Replace it with the one from '${origin.registry}'?`)))
+    return true;
+  throw new MusterError('already_exists', fact, { remedy: { action: 'replace' } });
+}
+
 /** Installs `name[@range]` into `MUSTER_HOME/agents/`, and pins it in the project's lockfile. */
 export async function installOne(
   workspace: Workspace,
@@ -183,9 +199,11 @@ export async function installOne(
   const range = isBare ? `^${next.version}` : (request.range ?? '*');
   const own = isBundled ? undefined : findProjectAgent(workspace, name);
   if (own) workspace.reporter.warn(`In this project '${name}' still means ${own.path}.`);
+  // The user's edits were to the other agent, so they are not merged into this one.
+  const force = (await replacesNamesake(workspace, next, options)) || options.force;
   return withStaging(workspace, `install '${name}'`, async (staging) => {
     stagePin(workspace, staging, next, range);
-    return ensurePlaced(staging, agentsFolder(workspace, name), next, { ...options, range });
+    return ensurePlaced(staging, agentsFolder(workspace, name), next, { ...options, force, range });
   });
 }
 

@@ -4,6 +4,7 @@ import { compareText } from '../../core/text.ts';
 import { decodeText, looksBinary } from '../../system/text-file.ts';
 import type { Files, PackageFile } from '../packages/package.ts';
 import { mergeText, type Side } from './merge-text.ts';
+import { mergeYaml } from './merge-yaml.ts';
 
 export interface Conflict {
   file: string;
@@ -32,8 +33,23 @@ function pathsIn(...sets: Files[]): string[] {
   return [...new Set(sets.flatMap((files) => [...files.keys()]))].sort(compareText);
 }
 
-function parses(path: string, text: string): boolean {
-  return !/\.(ya?ml|json)$/i.test(path) || parseDocument(text).errors.length === 0;
+function betweenMarkers(place: string, { mine, theirs }: Record<Side, string[]>): string {
+  return [`<<<<<<< yours (${place})`, ...mine, '=======', ...theirs, '>>>>>>> new'].join('\n');
+}
+
+/** Nothing when the two cannot be made one sound file. */
+function mergeContent(
+  path: string,
+  texts: Record<Side | 'base', string>,
+  prefer: Side,
+): { text: string; clashes: string[] } | undefined {
+  const { text, conflicts } = mergeText(texts, prefer, /\.csv$/i.test(path));
+  const byLine = { text, clashes: conflicts.map((lines) => betweenMarkers(`line ${lines.line}`, lines)) };
+  const parses = (content: string): boolean => parseDocument(content).errors.length === 0;
+  if (!/\.(ya?ml|json)$/i.test(path) || (conflicts.length === 0 && parses(text))) return byLine;
+  const byKey = mergeYaml(texts, text, prefer, /\.json$/i.test(path));
+  if (byKey) return { ...byKey, clashes: byKey.clashes.map((clash) => betweenMarkers(clash.key, clash)) };
+  return parses(text) || !parses(texts.mine) || !parses(texts.theirs) ? byLine : undefined;
 }
 
 function mergeFile(
@@ -51,29 +67,15 @@ function mergeFile(
   });
   if (!mine) return wholeFile('You deleted it, and the new version changes it.');
   if (!theirs) return wholeFile('You changed it, and the new version deletes it.');
-  if (!base) return wholeFile('You and the new version both add it.');
-  if ([base, mine, theirs].some(({ bytes }) => looksBinary(bytes)))
+  if ([base, mine, theirs].some((file) => file && looksBinary(file.bytes)))
     return wholeFile('Both change it, and it is not text.');
 
-  const texts = {
-    base: decodeText(base.bytes),
-    mine: decodeText(mine.bytes),
-    theirs: decodeText(theirs.bytes),
-  };
-  const { text, conflicts } = mergeText(texts, prefer, /\.csv$/i.test(path));
-  const clashes = conflicts.map((conflict) =>
-    [
-      `<<<<<<< yours (line ${conflict.line})`,
-      ...conflict.mine,
-      '=======',
-      ...conflict.theirs,
-      '>>>>>>> new',
-    ].join('\n'),
+  const [before = '', own = '', other = ''] = [base, mine, theirs].map(
+    (file) => file && decodeText(file.bytes),
   );
-  if (!parses(path, text) && parses(path, texts.mine) && parses(path, texts.theirs)) {
-    const reason = 'Your edits and the new version are not valid together, as when both add the same key.';
-    return { file: versions[prefer], clashes: [...clashes, reason] };
-  }
+  const merged = mergeContent(path, { base: before, mine: own, theirs: other }, prefer);
+  if (!merged) return wholeFile('Your edits and the new version are not valid together.');
+  const { text, clashes } = merged;
   const bytes = Buffer.from(mine.bytes.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
   return { file: { bytes, executable: theirs.executable }, clashes };
 }

@@ -14,8 +14,15 @@ export interface UninstallResult {
   kept: string[];
 }
 
-/** Removes every copy of an agent, its pin and the user's consent to it. Edits are set aside, never deleted. */
-export async function uninstallAgent(workspace: Workspace, name: string): Promise<UninstallResult> {
+/**
+ * Removes every copy of an agent, its pin and the user's consent to it. Edits are set aside, never deleted,
+ * unless they are in the folder that the caller has `saved`.
+ */
+export async function uninstallAgent(
+  workspace: Workspace,
+  name: string,
+  saved?: string,
+): Promise<UninstallResult> {
   return withStaging(workspace, `uninstall '${name}'`, async (staging) => {
     const pins = readPins(workspace);
     const apart = pinnedFolder(workspace, name);
@@ -32,7 +39,7 @@ export async function uninstallAgent(workspace: Workspace, name: string): Promis
     const kept: string[] = [];
     for (const copy of copies) {
       const shelf = join(workspace.home, 'removed', `${basename(copy.folder)}-${moment}`);
-      if (isEdited(copy)) {
+      if (copy.folder !== saved && isEdited(copy)) {
         move(copy.folder, shelf);
         kept.push(shelf);
       } else {

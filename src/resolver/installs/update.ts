@@ -1,4 +1,5 @@
-import { gt, lte, satisfies } from 'semver';
+import { gt, lte, satisfies, valid } from 'semver';
+import { isError, type Diagnostic } from '../../core/diagnostic.ts';
 import { MusterError, toMusterError, type ErrorCode } from '../../core/errors.ts';
 import { compareText } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
@@ -10,7 +11,7 @@ import type { AgentPackage } from '../packages/package.ts';
 import { registryOf } from '../registries/added.ts';
 import { bestRelease, chooseRelease, fetchPackage, otherContent } from '../registries/fetch.ts';
 import { withListings, type OpenListing } from '../registries/listing.ts';
-import { damageOf } from './health.ts';
+import { damageOf, mainOf } from './health.ts';
 import {
   agentsFolder,
   findInstall,
@@ -30,6 +31,12 @@ import { isEdited } from './working-copy.ts';
 export interface UpdateOptions {
   dryRun?: boolean;
   onConflict?: Side;
+  /** The version that a dry run showed, so that none that has come out since takes its place. */
+  to?: string;
+  /** The same for its content, which a registry without hashes can change under one version. */
+  hash?: string;
+  /** Finds why the agent in a file cannot run. */
+  check?: (file: string) => Promise<{ diagnostics: Diagnostic[] }>;
   signal?: AbortSignal;
 }
 
@@ -39,6 +46,8 @@ export interface UpdateResult {
   status: 'current' | 'available' | 'updated' | 'conflict' | 'unchecked' | 'failed';
   from?: string;
   to?: string;
+  /** Of the content of `to`. */
+  hash?: string;
   /** A later version that its range rules out. */
   latest?: string;
   /** From the files as they are, with the user's edits, to what they become. */
@@ -80,13 +89,19 @@ async function findNewer(
   workspace: Workspace,
   open: OpenListing,
   subject: Subject,
+  to: string | undefined,
 ): Promise<{ next?: AgentPackage; latest?: string }> {
   const { name, version, hash, range, pin } = subject;
   if (isReservedName(name)) return { next: bundledPackage(name) };
   const origin = originOf(workspace, pin, findInstall(workspace, name));
   if (!origin) return {};
   const listing = await open(registryOf(workspace, origin));
-  const release = chooseRelease(workspace, listing, name, range);
+  if (to !== undefined && !(valid(to) && satisfies(to, range))) {
+    throw new MusterError('usage', `'${to}' is not a version within ${range}, the range of '${name}'.`, {
+      hint: `\`muster install ${name}@<version>\` installs any version.`,
+    });
+  }
+  const release = chooseRelease(workspace, listing, name, to === undefined ? range : `=${to}`);
   const releases = listing.entry(name)?.releases() ?? [];
   if (releases.some((other) => other.version === version && other.hash && other.hash !== hash)) {
     throw otherContent(name, version, pin ? 'muster.lock' : 'the installed copy');
@@ -124,6 +139,26 @@ async function apply(
   });
 }
 
+/** Files that each merge cleanly may not fit together, as when the user's examples name a sub-agent that has gone. */
+async function faultOfMerge(
+  workspace: Workspace,
+  name: string,
+  check: UpdateOptions['check'],
+): Promise<MusterError | undefined> {
+  const install = findInstall(workspace, name);
+  if (!check || !install?.record || !isEdited(install)) return undefined;
+  const fault = (await check(mainOf(install))).diagnostics.find(isError);
+  if (!fault) return undefined;
+  return new MusterError(
+    'merge_conflict',
+    `With your edits, the new '${name}' cannot run. ${fault.message}`,
+    {
+      place: { file: fault.file, line: fault.line },
+      hint: `${fault.hint ?? 'Fix that.'} Or undo the update: \`muster rollback ${name}\`.`,
+    },
+  );
+}
+
 async function updateOne(
   workspace: Workspace,
   open: OpenListing,
@@ -131,15 +166,33 @@ async function updateOne(
   options: UpdateOptions,
 ): Promise<UpdateResult> {
   const { name, version: from, hash } = subject;
-  const { next, latest } = await findNewer(workspace, open, subject);
+  const { next, latest } = await findNewer(workspace, open, subject, options.to);
   if (!next || next.hash === hash) return { name, status: 'current', from, latest };
+
+  if ((options.to ?? next.version) !== next.version || (options.hash ?? next.hash) !== next.hash) {
+    throw new MusterError(
+      'integrity_failed',
+      `'${name}' is no longer what was shown, so it was not updated.`,
+      {
+        hint: 'Check for updates again.',
+      },
+    );
+  }
 
   const current = installAt(name, folderToUpdate(workspace, subject, next));
   const { before, files, conflicts } = previewChange(current, next, options);
   const used = findPinned(workspace, name, hash);
   const shown =
     used && used.folder !== current?.folder ? previewChange(used, next, { force: true }).before : before;
-  const result = { name, from, to: next.version, latest, diff: diffFiles(shown, files), conflicts };
+  const result = {
+    name,
+    from,
+    to: next.version,
+    hash: next.hash,
+    latest,
+    diff: diffFiles(shown, files),
+    conflicts,
+  };
   if (conflicts.length > 0 && !options.onConflict) {
     return {
       ...result,
@@ -149,7 +202,7 @@ async function updateOne(
   }
   if (options.dryRun) return { ...result, status: 'available' };
   await apply(workspace, subject, next, options.onConflict);
-  return { ...result, status: 'updated' };
+  return { ...result, status: 'updated', error: await faultOfMerge(workspace, name, options.check) };
 }
 
 function failureOf(name: string, thrown: unknown): UpdateResult {

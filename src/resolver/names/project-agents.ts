@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { compareText } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
+import { isInside } from '../../system/files.ts';
 import { isFile, isFolder, namesIn } from '../folders.ts';
 import { DEXTO_INDEX, mainFileOf, peek } from './main-file.ts';
 
@@ -65,6 +66,12 @@ function* projectAgents({ project, home }: Workspace, wanted: Wanted): Generator
 export function findProjectAgent(workspace: Workspace, name: string): ProjectAgent | undefined {
   const [first] = projectAgents(workspace, (candidate) => candidate === name);
   return first;
+}
+
+/** Its folder, or its file if it has no folder of its own. */
+export function placeOf({ project }: Workspace, { name, path }: ProjectAgent): string {
+  const folder = join(project, 'agents', name);
+  return isInside(folder, path) ? folder : path;
 }
 
 /** One for each name: the one that `findProjectAgent` gives. */

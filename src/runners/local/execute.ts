@@ -29,6 +29,7 @@ export async function execute(
     start,
     wrapHost: wrap,
   }: RunOptions,
+  stopped?: AbortSignal,
 ): Promise<FinishedRun> {
   const parsers = await parsersFor([...denyRulesOf(plan), ...allow]);
   const scope = new CancelScope();
@@ -36,8 +37,9 @@ export async function execute(
     scope.cancel(
       signal?.reason instanceof MusterError ? signal.reason : new MusterError('cancelled', 'Cancelled.'),
     );
-  if (signal?.aborted) cancel();
+  if (signal?.aborted || stopped?.aborted) cancel();
   signal?.addEventListener('abort', cancel);
+  stopped?.addEventListener('abort', cancel);
 
   let hasEnded = false;
   // Work that a deadline cut off may still report, and nobody listens by then.
@@ -63,7 +65,7 @@ export async function executeObserved(
   [recording, trace]: readonly [RunWriter | undefined, RunTrace | undefined],
   isOld?: (event: RunEvent) => boolean,
 ): Promise<FinishedRun> {
-  const finished = await execute(parts, plan, input, {
+  const observed: RunOptions = {
     ...options,
     wrapHost(given) {
       const host = options.wrapHost?.(given) ?? given;
@@ -75,7 +77,8 @@ export async function executeObserved(
       trace?.onEvent(event);
       options.onEvent?.(event);
     },
-  });
+  };
+  const finished = await execute(parts, plan, input, observed, recording?.stopped);
   trace?.end();
   const waiting = await recording?.finish(finished);
   return waiting?.length ? { ...finished, waiting_for: waiting } : finished;
@@ -108,7 +111,7 @@ export async function runLocally(
   };
   const recording =
     record && parts.history.isOn
-      ? await parts.history.begin(plan, { id, agent: agentOf(plan).name, setup })
+      ? await parts.history.begin(plan, { id, agent: agentOf(plan).name, setup, follows: options.follows })
       : undefined;
   const trace = await parts.history.trace(id, input, plan);
   return executeObserved(parts, plan, input, { ...options, id }, [recording, trace]);

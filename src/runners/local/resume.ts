@@ -39,7 +39,7 @@ export async function loadRecorded(parts: LocalParts, id: string): Promise<Recor
       hint: 'Run that program again.',
     });
   }
-  const history = run.follows ? await parts.history.conversation(run.follows) : (run.setup.history ?? []);
+  const history = run.setup.history ?? (run.follows ? await parts.history.conversation(run.follows) : []);
   return parts.history.use((database) => ({
     run,
     history,
@@ -49,7 +49,7 @@ export async function loadRecorded(parts: LocalParts, id: string): Promise<Recor
 }
 
 /** The agent's files as they are now, so that a fault can be mended first. Without them, the stored plan. */
-export async function currentPlan(parts: LocalParts, stored: Plan): Promise<Plan> {
+export async function currentPlan(parts: Pick<LocalParts, 'plan'>, stored: Plan): Promise<Plan> {
   if (statIfPresent(stored.root)) return parts.plan(stored.root);
   const plan = { ...stored, agents: { ...stored.agents } };
   // A panel made on the command line has no file, and its members have.
@@ -109,6 +109,7 @@ async function resumeIn(
   const resumption = createResumption(past, identifyIn(past, safe, isUnchanged), doubt);
   const recording = await keeper.history.use((database) =>
     keeper.history.record(database, plan, {
+      id,
       number: claimRun(database, safe, id, entries.length),
       length: entries.length,
       history,

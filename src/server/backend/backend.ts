@@ -6,7 +6,7 @@ import { asText } from '../../core/json.ts';
 import { createRedactor } from '../../core/secrets/redactor.ts';
 import { markdownReport } from '../../report/markdown.ts';
 import type { AgentDetail } from '../api-types.ts';
-import type { Services } from '../services.ts';
+import type { Services, Workshop } from '../services.ts';
 import { packageVersion } from '../../system/package.ts';
 import { servedAgents } from './agents.ts';
 import { detailOf, summaryOf } from './describe.ts';
@@ -14,7 +14,7 @@ import { createManagement } from './manage.ts';
 import { prepareResume, prepareRun, type RunContext } from './prepare-run.ts';
 import { Uploads } from './uploads.ts';
 
-export interface ServeOptions extends Pick<RunContext, 'approvals' | 'stopping'> {
+export interface ServeOptions extends Pick<RunContext, 'approvals'> {
   /** Names or paths. With none, every agent is served, and more can be installed and generated. */
   agents: string[];
   /** Those of triggers. Callers see their runs, but cannot start them unless they are served too. */
@@ -23,19 +23,24 @@ export interface ServeOptions extends Pick<RunContext, 'approvals' | 'stopping'>
   secrets?: string[];
 }
 
-/** Hands `work` what a server needs, and removes the callers' files afterwards. */
+/** Hands `work` what a server needs. */
 export async function usingServices<T>(
   parts: ServerParts,
-  { agents: references, triggerAgents = [], secrets = [], approvals, stopping }: ServeOptions,
+  { agents: references, triggerAgents = [], secrets = [], approvals }: ServeOptions,
   work: (services: Services) => Promise<T>,
 ): Promise<T> {
   const { workspace } = parts;
   const redact = createRedactor([...secretsIn(workspace.env), ...secrets]);
   const agents = await servedAgents(parts, references, triggerAgents);
   const uploads = new Uploads(parts.history.isOn ? parts.history.uploads : undefined);
-  const context = { parts, agents, uploads, redact, approvals, stopping };
+  const context = { parts, agents, uploads, redact, approvals };
   const describe = async (name: string): Promise<AgentDetail> =>
     detailOf(parts, await agents.find(name), redact);
+  let workshop: Promise<Workshop> | undefined;
+  const openWorkshop = (): Promise<Workshop> =>
+    (workshop ??= import('./workshop/workshop.ts').then(({ createWorkshop }) =>
+      createWorkshop(parts, agents, redact),
+    ));
   try {
     return await work({
       info: {
@@ -52,7 +57,10 @@ export async function usingServices<T>(
       prepare: (request) => prepareRun(context, request),
       prepareResume: (id) => prepareResume(context, id),
       history: servedHistory(parts, agents.only, redact),
+      explain: async (run, call) =>
+        (await import('./explain.ts')).explaining(parts, agents, redact)(run, call),
       management: agents.only ? undefined : createManagement(parts, describe, redact),
+      workshop: agents.only ? undefined : openWorkshop,
     });
   } finally {
     await uploads.close();

@@ -2,10 +2,11 @@
 import type { RunResult } from '../../core/events.ts';
 import type { Redact } from '../../core/secrets/redactor.ts';
 import { compareText } from '../../core/text.ts';
-import { cancelWaiting, listApprovals } from '../../history/approvals.ts';
+import { countOpenApprovals, listApprovals } from '../../history/approvals.ts';
 import { dueRequest } from '../../history/arrivals.ts';
-import { DEFAULT_LIST_LIMIT } from '../../history/queries.ts';
+import { DEFAULT_LIST_LIMIT } from '../../history/listing.ts';
 import { openCalls, type RunSummary, type StoredRun } from '../../history/records.ts';
+import { stopRun } from '../../history/stops.ts';
 import { answerCall } from '../../runners/local/decisions.ts';
 import type { RunListing, RunState } from '../api-types.ts';
 import { shownError } from '../errors.ts';
@@ -23,6 +24,8 @@ export function servedHistory(
   only: Set<string> | undefined,
   redact: Redact,
 ): Services['history'] {
+  const served = only && [...only];
+
   async function find(id: string): Promise<StoredRun | undefined> {
     const run = await history.get(id);
     return run && only?.has(run.agent) !== false ? run : undefined;
@@ -50,9 +53,9 @@ export function servedHistory(
   }
 
   return {
-    async list({ agent, limit = DEFAULT_LIST_LIMIT, before }) {
+    async list({ agent, limit = DEFAULT_LIST_LIMIT, ...filter }) {
       const names = only ? [...only].filter((name) => name === (agent ?? name)) : [agent];
-      const pages = await Promise.all(names.map((name) => history.list({ agent: name, limit, before })));
+      const pages = await Promise.all(names.map((name) => history.list({ ...filter, agent: name, limit })));
       return pages
         .flat()
         .sort((a, b) => compareText(b.started_at, a.started_at))
@@ -77,7 +80,20 @@ export function servedHistory(
       return { ...(await resultOf(run)), run_id: id, agent: run.agent, status: run.status, approvals };
     },
     approvals: (id) => history.approvals(id),
-    waiting: () => history.waiting(only && [...only]),
+    waiting: (limit) =>
+      history.read(
+        (database) => listApprovals(database, 'open', served, limit),
+        () => [],
+      ),
+    countWaiting: () =>
+      history.read(
+        (database) => countOpenApprovals(database, served),
+        () => 0,
+      ),
+    async endOf(id) {
+      const end = (await find(id))?.ended_at;
+      return end === undefined ? undefined : Date.parse(end);
+    },
     async answer(id, approvalId, decision) {
       const asked = (await find(id)) ? await history.approvals(id) : [];
       const approval = asked.find(({ call, position }) =>
@@ -93,8 +109,8 @@ export function servedHistory(
       const runs = await Promise.all(Array.from(new Set(calls.map(({ run_id }) => run_id)), find));
       return runs.flatMap((run) => (run?.setup.project === workspace.project ? run.run_id : []));
     },
-    async cancelWaiting(id) {
-      if (await find(id)) await history.use((database) => cancelWaiting(database, id));
+    async stop(id) {
+      if (await find(id)) await stopRun(history, id);
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { ServerParts } from './parts.ts';
+import { reportingTo, type ServerParts } from './parts.ts';
 import type { Redact } from '../../core/secrets/redactor.ts';
 import { mapTexts } from '../../core/json.ts';
 import { isAgentName } from '../../resolver/names/reference.ts';
@@ -28,18 +28,31 @@ export function createManagement(
       const { failures, ...found } = await searchAgents(workspace, text, { limit: MAX_HITS, signal });
       return { ...found, failures: failures.map((failure) => publicError(failure, redact)) };
     },
-    async install({ name: request, registry: from }) {
+    async install({ name: request, registry: from, replace = false }) {
       onlyAName(request.replace(/@.*/s, ''));
       const { installAgents } = await import('../../resolver/installs/install.ts');
-      const [installed] = await installAgents(workspace, [request], { registry: from });
+      const [installed] = await installAgents(workspace, [request], {
+        registry: from,
+        mayReplace: async () => replace,
+      });
       if (!installed) throw new MusterError('internal', `Installing ${request} gave no result.`);
       const { name, version, registry, status } = installed;
       return { name, version, registry, status };
     },
-    async update({ name, dry_run: dryRun, on_conflict: onConflict }) {
+    async update({ name, dry_run: dryRun, on_conflict: onConflict, to, hash }) {
+      if (name === undefined && (to ?? hash) !== undefined)
+        throw new MusterError('invalid_input', '`to` and `hash` are those of one agent.', {
+          hint: 'Give its `name`.',
+        });
       const { updateAgents } = await import('../../resolver/installs/update.ts');
       const names = name === undefined ? [] : [onlyAName(name)];
-      const results = await updateAgents(workspace, names, { dryRun, onConflict });
+      const results = await updateAgents(workspace, names, {
+        dryRun,
+        onConflict,
+        to,
+        hash,
+        check: (file) => parts.check(file),
+      });
       return {
         agents: results.map(({ error, ...result }) => ({
           ...mapTexts(result, redact),
@@ -47,13 +60,19 @@ export function createManagement(
         })),
       };
     },
-    async generate({ request, ...options }, reporter, signal) {
+    async generate({ request, ...options }, { reporter, signal }) {
       const { generateWith } = await import('../../plastes/session.ts');
-      const reporting = { ...parts, workspace: { ...workspace, reporter } };
-      const result = await generateWith(reporting, request, { ...options, signal });
+      const result = await generateWith(reportingTo(parts, reporter), request, {
+        ...options,
+        freeName: true,
+        signal,
+      });
       if (result.status === 'needs_clarification') return result;
-      const { status, analysed_by, name, tools, tests, example, reused } = result;
-      const outcome = mapTexts({ status, analysed_by, name, tools, tests, example, reused }, redact);
+      const { status, analysed_by, name, name_taken, tools, tests, example, reused } = result;
+      const outcome = mapTexts(
+        { status, analysed_by, name, name_taken, tools, tests, example, reused },
+        redact,
+      );
       const assumptions = result.analysis.assumptions.map(redact);
       return { ...outcome, assumptions, agent: await describe(name) };
     },

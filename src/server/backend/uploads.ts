@@ -1,18 +1,17 @@
 // Callers' files are saved in a private folder, so that tools can open them as they do any attachment.
 import { mkdtempSync } from 'node:fs';
-import { rm, rmdir, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MusterError, systemCodeOf } from '../../core/errors.ts';
 import type { Attachment } from '../../core/input.ts';
+import type { Redact } from '../../core/secrets/redactor.ts';
 import { clip } from '../../core/text.ts';
 import type { Upload } from '../api-types.ts';
 import { isInside, makeFolder, statIfPresent } from '../../system/files.ts';
+import { decodeText, looksBinary } from '../../system/text-file.ts';
 import { attach } from '../../runners/attachments.ts';
 
-/** The files of finished runs stay for the next turn of a conversation, until there are this many. */
-const MAX_KEPT_BYTES = 512 * 1024 ** 2;
-const MAX_KEPT_RUNS = 200;
 const BASE64 = /^[\w+/\s-]*(?:={1,2}\s*)?$/;
 const NAME_CLASHES = new Set(['EEXIST', 'EISDIR', 'ENOTDIR', 'ENAMETOOLONG']);
 
@@ -43,14 +42,15 @@ async function save(folder: string, { name, content, encoding = 'utf8' }: Upload
   }
 }
 
+/** With the history on, they stay until their run is pruned. Without it, they go when it ends. */
 export class Uploads {
   #root: string | undefined;
-  /** Sizes by run, oldest first. */
-  readonly #finished = new Map<string, number>();
+  readonly #areKept: boolean;
 
-  /** With no folder, a temporary one is made. A run that waits needs one that outlasts a restart. */
+  /** With no folder, a temporary one is made. */
   constructor(folder: string | undefined) {
     this.#root = folder;
+    this.#areKept = folder !== undefined;
   }
 
   /** Files that share a top folder are attached as that folder. */
@@ -69,25 +69,26 @@ export class Uploads {
     return this.#root !== undefined && isInside(this.#root, path) && statIfPresent(path) !== undefined;
   }
 
-  /** A run that is never released keeps its files, even after `close`, so that it can be resumed. */
-  async release(run: string, uploads: Upload[] = []): Promise<void> {
-    if (!this.#root || !statIfPresent(join(this.#root, run))) return;
-    const sum = (sizes: Iterable<number>): number => [...sizes].reduce((total, size) => total + size, 0);
-    this.#finished.set(run, sum(uploads.map(({ content }) => content.length)));
-    for (const old of this.#finished.keys()) {
-      if (this.#finished.size <= MAX_KEPT_RUNS && sum(this.#finished.values()) <= MAX_KEPT_BYTES) break;
-      await this.remove(old);
+  /** For a run that has ended. Text that stays loses its secrets, as its copy in the history has. */
+  async release(run: string, redact: Redact): Promise<void> {
+    const folder = this.#root && join(this.#root, run);
+    if (!folder || !statIfPresent(folder)) return;
+    if (!this.#areKept) return this.remove(run);
+    for (const name of await readdir(folder, { recursive: true })) {
+      const path = join(folder, name);
+      const bytes = statIfPresent(path)?.isFile() && (await readFile(path));
+      const text = bytes && !looksBinary(bytes) ? decodeText(bytes) : '';
+      const safe = redact(text);
+      if (safe !== text) await writeFile(path, safe);
     }
   }
 
   async remove(run: string): Promise<void> {
-    this.#finished.delete(run);
     // What cannot be removed now is left to the system, which clears its temporary folder.
     if (this.#root) await rm(join(this.#root, run), { recursive: true, force: true }).catch(() => {});
   }
 
   async close(): Promise<void> {
-    for (const run of this.#finished.keys()) await this.remove(run);
     if (this.#root) await rmdir(this.#root).catch(() => {});
   }
 }

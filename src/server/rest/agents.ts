@@ -1,19 +1,24 @@
 import type { Health, ServerInfo } from '../api-types.ts';
+import { mayChange } from '../guard.ts';
+import type { Context } from '../request.ts';
 import type { Services } from '../services.ts';
-import type { Limits } from '../settings.ts';
+import type { ServerSettings } from '../settings.ts';
 import { pathParameter, type Route } from './route.ts';
 import { responses } from './schemas.ts';
 
 export function agentRoutes(
   services: Services,
-  { bodyBytes, concurrency, queue }: Limits,
-  failingTriggers: () => string[],
+  settings: ServerSettings,
+  triggers?: { failing(): string[] },
 ): Route[] {
-  const info: ServerInfo = {
+  const { bodyBytes, concurrency, queue } = settings.limits;
+  const infoFor = (context: Context): ServerInfo => ({
     ...services.info,
     can_manage: services.management !== undefined,
+    can_change: services.workshop !== undefined && mayChange(settings, context),
+    has_triggers: triggers !== undefined,
     limits: { body_bytes: bodyBytes, concurrency, queue },
-  };
+  });
   return [
     {
       id: 'health',
@@ -25,7 +30,7 @@ export function agentRoutes(
         200: { description: 'It does. Any trigger that fails is named.', json: responses.health },
       },
       handle(context) {
-        const failing = failingTriggers();
+        const failing = triggers?.failing() ?? [];
         const health: Health =
           failing.length > 0 ? { status: 'degraded', failing_triggers: failing } : { status: 'ok' };
         return context.json(health);
@@ -37,7 +42,7 @@ export function agentRoutes(
       path: '/api/info',
       summary: 'The version, the limits, and what is turned on',
       responses: { 200: { description: 'The server.', json: responses.info } },
-      handle: (context) => context.json(info),
+      handle: (context) => context.json(infoFor(context)),
     },
     {
       id: 'listAgents',

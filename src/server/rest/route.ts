@@ -1,4 +1,5 @@
 import type * as z from 'zod/mini';
+import { MusterError } from '../../core/errors.ts';
 import { checked, jsonBody, type Context } from '../request.ts';
 
 export interface Parameter {
@@ -34,4 +35,15 @@ export function taking<T>(
 
 export function pathParameter(context: Context, name: string): string {
   return context.req.param(name) ?? '';
+}
+
+export function wholeNumber(name: string, text: string | undefined): number | undefined {
+  if (!text) return undefined;
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new MusterError('invalid_input', `${name} is not a whole number.`, { hint: 'See /openapi.json.' });
+}
+
+export function found<T>(run: T | undefined): T {
+  if (run) return run;
+  throw new MusterError('run_not_found', 'There is no such run.', { hint: 'GET /api/runs lists them.' });
 }

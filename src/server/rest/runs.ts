@@ -1,25 +1,24 @@
 import { followRun, hasEnded, storedEvents } from '../runs/follow.ts';
-import { MusterError } from '../../core/errors.ts';
+import type { RunResult } from '../../core/events.ts';
+import { LISTED_STATUSES } from '../../history/records.ts';
 import type { RunState, Timeline } from '../api-types.ts';
-import { errorResponse } from '../errors.ts';
-import { callerSignal, type Context } from '../request.ts';
+import { callerSignal, checked, type Context } from '../request.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Services } from '../services.ts';
-import { sendEvents } from '../sse.ts';
-import { pathParameter, taking, type Route } from './route.ts';
-import { decision, responses, startRequest } from './schemas.ts';
+import { sendEvents, type ServerEvent } from '../sse.ts';
+import { found, pathParameter, taking, wholeNumber, type Route } from './route.ts';
+import { listQuery, reportQuery, responses, startRequest } from './schemas.ts';
 
 const MAX_LISTED = 200;
 
-function wholeNumber(name: string, text: string | undefined): number | undefined {
-  if (!text) return undefined;
-  if (/^\d{1,15}$/.test(text)) return Number(text);
-  throw new MusterError('invalid_input', `${name} is not a whole number.`, { hint: 'See /openapi.json.' });
+/** With the history off, a run that has ended is known only from memory. */
+function resultIn(state: RunState): RunResult | undefined {
+  return hasEnded(state) ? (state as RunResult) : undefined;
 }
 
-function found<T>(run: T | undefined): T {
-  if (run) return run;
-  throw new MusterError('run_not_found', 'There is no such run.', { hint: 'GET /api/runs lists them.' });
+async function* withTimes(events: AsyncIterable<ServerEvent>): AsyncGenerator<ServerEvent> {
+  for await (const event of events)
+    yield { ...event, data: `{"at":${event.at ?? null},${event.data.slice(1)}` };
 }
 
 export function runRoutes({ history }: Services, runs: Runs): Route[] {
@@ -31,14 +30,26 @@ export function runRoutes({ history }: Services, runs: Runs): Route[] {
     const given = context.req.header('last-event-id') ?? context.req.query('after');
     const after = wholeNumber('The last event id', given) ?? 0;
     const id = idOf(context);
-    const log = runs.find(id)?.log;
+    const log = (await runs.findCurrent(id))?.log;
     const isOver = log
       ? log.hasNothingAfter(after)
       : hasEnded(await stateOf(context)) && (await storedEvents(history, id, after)).length === 0;
     // 204 is what tells an EventSource not to connect again.
-    return isOver
-      ? context.body(null, 204)
-      : sendEvents(context, (signal) => followRun(runs, history, id, after, signal));
+    if (isOver) return context.body(null, 204);
+    const shown = context.req.query('times') ? withTimes : <T>(events: T): T => events;
+    return sendEvents(context, (signal) => shown(followRun(runs, history, id, after, signal)));
+  }
+
+  async function report(context: Context): Promise<Response> {
+    const { format } = checked(reportQuery, context.req.query());
+    const { REPORT_FORMATS, reportOf } = await import('../../report/formats.ts');
+    const live = runs.find(idOf(context))?.state;
+    const { input, result } = (await history.timeline(idOf(context))) ?? { result: resultIn(found(live)) };
+    return context.body(reportOf(format, input?.text ?? '', result), 200, {
+      'Content-Type': `${REPORT_FORMATS[format].mediaType}; charset=utf-8`,
+      'Content-Security-Policy': "sandbox; default-src 'none'; style-src 'unsafe-inline'",
+      'X-Content-Type-Options': 'nosniff',
+    });
   }
 
   const state = { 200: { description: 'The run, with its result once it has ended.', json: responses.run } };
@@ -65,15 +76,23 @@ export function runRoutes({ history }: Services, runs: Runs): Route[] {
       summary: 'List the history of runs, newest first',
       parameters: [
         { name: 'agent', in: 'query', description: 'Only the runs of this agent.' },
+        { name: 'status', in: 'query', description: `One of ${LISTED_STATUSES.join(', ')}.` },
+        {
+          name: 'q',
+          in: 'query',
+          description: 'Words in the id, or in the start of the input or the answer.',
+        },
         { name: 'limit', in: 'query', description: `Default 20, at most ${MAX_LISTED}.` },
         { name: 'before', in: 'query', description: 'The last id of the page before.' },
       ],
       responses: { 200: { description: 'One page.', json: responses.runs } },
       async handle(context) {
-        const { agent, limit, before } = context.req.query();
+        const given = Object.entries(context.req.query()).filter(([, value]) => value !== '');
+        const { limit, q: search, ...filter } = checked(listQuery, Object.fromEntries(given));
         const size = wholeNumber('limit', limit);
-        const page = { agent: agent || undefined, before: before || undefined };
-        return context.json(await history.list({ ...page, limit: size && Math.min(size, MAX_LISTED) }));
+        return context.json(
+          await history.list({ ...filter, search, limit: size && Math.min(size, MAX_LISTED) }),
+        );
       },
     },
     {
@@ -92,6 +111,11 @@ export function runRoutes({ history }: Services, runs: Runs): Route[] {
       parameters: [
         { name: 'Last-Event-ID', in: 'header', description: 'Resume after this event.' },
         { name: 'after', in: 'query', description: 'The same, for a client that cannot set a header.' },
+        {
+          name: 'times',
+          in: 'query',
+          description: 'With 1, each event has `at`, in milliseconds since 1970.',
+        },
       ],
       responses: {
         200: { description: 'The events, up to `run_finished`.', events: responses.event },
@@ -108,25 +132,15 @@ export function runRoutes({ history }: Services, runs: Runs): Route[] {
       handle: async (context) => context.json(await stored(context)),
     },
     {
-      id: 'approve',
-      method: 'post',
-      path: '/api/runs/{id}/approvals/{approval_id}',
-      summary: 'Approve or decline a call that waits, and carry its run on',
-      responses: state,
-      ...taking(decision, async (context, answer) => {
-        if (await runs.answer(idOf(context), pathParameter(context, 'approval_id'), answer))
-          return context.json(await stateOf(context));
-        const hint = 'GET /api/approvals lists those that are.';
-        return errorResponse(context, { code: 'not_found', message: 'No such approval is open.', hint });
-      }),
-    },
-    {
-      id: 'listApprovals',
+      id: 'getReport',
       method: 'get',
-      path: '/api/approvals',
-      summary: 'List the calls that wait for a person, oldest first',
-      responses: { 200: { description: 'Each with the run that it is in.', json: responses.approvals } },
-      handle: async (context) => context.json(await runs.waiting()),
+      path: '/api/runs/{id}/report',
+      summary: "A run's report: a panel's findings, or any other's input and answer",
+      parameters: [
+        { name: 'format', in: 'query', description: '`html`, the default, `md`, or for a panel `sarif`.' },
+      ],
+      responses: { 200: { description: 'The report.' } },
+      handle: report,
     },
     {
       id: 'resumeRun',
@@ -145,7 +159,7 @@ export function runRoutes({ history }: Services, runs: Runs): Route[] {
       id: 'cancelRun',
       method: 'post',
       path: '/api/runs/{id}/cancel',
-      summary: 'Cancel a run. One that has ended stays as it is.',
+      summary: 'Cancel a run, whichever process has it. One that has ended stays as it is.',
       responses: state,
       async handle(context) {
         await runs.cancel(idOf(context));

@@ -1,6 +1,8 @@
 // Requests are strict, so a key such as `tools`, `model` or `yes` is refused and not passed over.
 // Responses are only described, by their main keys; api-types.ts has them in full.
 import * as z from 'zod/mini';
+import { LISTED_STATUSES, type ListedStatus } from '../../history/records.ts';
+import type { ReportFormat } from '../../report/formats.ts';
 import type * as Api from '../api-types.ts';
 
 const MAX_UPLOADS = 500;
@@ -8,7 +10,7 @@ const MAX_UPLOADS = 500;
 const text = z.string();
 const someText = z.optional(text);
 const flag = z.optional(z.boolean());
-const described = <T extends z.ZodMiniType>(schema: T, description: string): T =>
+export const described = <T extends z.ZodMiniType>(schema: T, description: string): T =>
   schema.check(z.describe(description));
 
 export const upload: z.ZodMiniType<Api.Upload> = z.strictObject({
@@ -31,6 +33,20 @@ export const startRequest: z.ZodMiniType<Api.StartRequest> = z.strictObject({
   wait: described(flag, 'Answer with the result. A call that needs approval then ends it, and waits.'),
 });
 
+export const listQuery: z.ZodMiniType<
+  Partial<Record<'agent' | 'q' | 'limit' | 'before', string> & { status: ListedStatus }>
+> = z.object({
+  agent: someText,
+  status: z.optional(z.enum(LISTED_STATUSES)),
+  q: someText,
+  limit: someText,
+  before: someText,
+});
+
+export const reportQuery: z.ZodMiniType<{ format: ReportFormat }> = z.object({
+  format: z.prefault(z.enum(['html', 'md', 'sarif']), 'html'),
+});
+
 export const decision: z.ZodMiniType<Api.Decision> = z.strictObject({
   approve: z.boolean(),
   reason: described(someText, 'For the model, with a call that is declined.'),
@@ -40,12 +56,15 @@ export const decision: z.ZodMiniType<Api.Decision> = z.strictObject({
 export const installRequest: z.ZodMiniType<Api.InstallRequest> = z.strictObject({
   name: described(text, 'name or name@range'),
   registry: described(someText, 'The name of an added registry.'),
+  replace: described(flag, 'Needed when an agent of that name is installed from another registry.'),
 });
 
 export const updateRequest: z.ZodMiniType<Api.UpdateRequest> = z.strictObject({
   name: described(someText, 'Absent means every installed agent.'),
   dry_run: described(flag, 'Give the diff, and change nothing.'),
   on_conflict: z.optional(z.enum(['mine', 'theirs'])),
+  to: described(someText, 'The version that a dry run showed.'),
+  hash: described(someText, 'Its hash, so that no other content is installed.'),
 });
 
 export const generateRequest: z.ZodMiniType<Api.GenerateRequest> = z.strictObject({
@@ -76,6 +95,8 @@ export const responses = {
   approvals: z.array(
     z.looseObject({ approval_id: text, run_id: text, agent: text, tool: text, arguments: z.looseObject({}) }),
   ),
+  explained: z.object({ summary: text, diff: someText, input_preview: someText }),
+  attention: z.object({ approvals: z.number(), failing_triggers: z.number(), failed_deliveries: z.number() }),
   triggers: z.array(z.object({ name: text, agent: text, kind: text, problems: z.array(text) })),
   deliveries: z.array(
     z.looseObject({ delivery_id: text, run_id: text, trigger: text, status: text, error: someText }),

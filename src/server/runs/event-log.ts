@@ -3,7 +3,7 @@ import type { ServerEvent } from '../sse.ts';
 /** Past this, a log forgets its oldest events. */
 const MAX_CHARACTERS = 8 * 1024 ** 2;
 
-type Logged = Required<Pick<ServerEvent, 'id' | 'data'>>;
+type Logged = Required<Pick<ServerEvent, 'id' | 'data' | 'at'>>;
 
 /** Events that any number of readers follow, each at its own pace. */
 export class EventLog {
@@ -23,7 +23,7 @@ export class EventLog {
   add(event: unknown, id: number = this.lastId + 1): void {
     if (this.size > MAX_CHARACTERS) this.#forgetOldest();
     const data = JSON.stringify(event);
-    this.#events.push({ id, data });
+    this.#events.push({ id, data, at: Date.now() });
     this.size += data.length;
     this.#wake();
   }

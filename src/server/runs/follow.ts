@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunState, StreamEvent } from '../api-types.ts';
+import type { RunState } from '../api-types.ts';
 import type { Services } from '../services.ts';
 import type { ServerEvent } from '../sse.ts';
 import type { Runs } from './runs.ts';
-import { retell } from './story.ts';
+import { retell, type Told } from './story.ts';
 
 /** For a run that waits, or that another process has. Neither tells this one when it moves. */
 const POLL_MS = 200;
@@ -13,16 +13,12 @@ export function hasEnded(state: RunState | undefined): boolean {
 }
 
 /** The events in the history whose ids are above `after`, with `run_finished` if the run has a result. */
-export async function storedEvents(
-  history: Services['history'],
-  id: string,
-  after: number,
-): Promise<{ id: number; event: StreamEvent }[]> {
+export async function storedEvents(history: Services['history'], id: string, after: number): Promise<Told[]> {
   const timeline = await history.timeline(id);
   if (!timeline) return [];
   const { story, told } = retell(timeline, await history.approvals(id));
   const end = timeline.result && ({ type: 'run_finished', result: timeline.result } as const);
-  if (end) told.push({ id: story.take(end) ?? 0, event: end });
+  if (end) told.push({ id: story.take(end) ?? 0, at: Date.parse(timeline.ended_at ?? ''), event: end });
   return told.filter((one) => one.id > after);
 }
 
@@ -44,7 +40,7 @@ export async function* followRun(
     const needsHistory = run ? last < run.startId : !isUnchanged;
     for (const stored of needsHistory ? await storedEvents(history, id, last) : []) {
       if (run && (stored.id > run.startId || stored.event.type === 'run_finished')) break;
-      yield { id: (last = stored.id), data: JSON.stringify(stored.event) };
+      yield { id: (last = stored.id), at: stored.at, data: JSON.stringify(stored.event) };
       if (stored.event.type === 'run_finished') return;
     }
     if (!run) {

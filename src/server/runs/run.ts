@@ -26,6 +26,8 @@ export class Run {
   readonly finished: Promise<RunResult>;
   /** The events up to this id are in the history, and not in `log`. */
   readonly startId: number;
+  /** When it ended here. */
+  endedAt = Infinity;
   readonly #story: Story;
   readonly #agent: string;
   readonly #options: RunOptions;
@@ -80,6 +82,7 @@ export class Run {
       this.#result = result;
       this.#emit({ type: 'run_finished', result });
     }
+    this.endedAt = Date.now();
     this.log.end();
     slot.release();
     return result;

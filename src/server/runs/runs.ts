@@ -43,10 +43,22 @@ export class Runs {
     return { ...live, approvals: [...live.approvals, ...(stored?.approvals ?? [])] };
   }
 
-  /** Every call that waits for a person. */
-  async waiting(): Promise<WaitingCall[]> {
-    const inMemory = [...this.#live.values()].flatMap(({ id, approvals }) => approvals.waiting(id));
-    return [...(await this.#services.history.waiting()), ...inMemory];
+  /** As `find`, but not for one that another process has taken up since it ended here. */
+  async findCurrent(id: string): Promise<Run | undefined> {
+    const { history } = this.#services;
+    const ended = this.#recent.get(id);
+    const mayHaveMoved = ended && ended.state.status !== 'completed' && (await history.state(id));
+    if (mayHaveMoved && ((await history.endOf(id)) ?? Infinity) > ended.endedAt) this.#forget(id);
+    return this.find(id);
+  }
+
+  /** The calls that wait for a person. */
+  async waiting(limit?: number): Promise<WaitingCall[]> {
+    return [...(await this.#services.history.waiting(limit)), ...this.#waitingInMemory()].slice(0, limit);
+  }
+
+  async countWaiting(): Promise<number> {
+    return (await this.#services.history.countWaiting()) + this.#waitingInMemory().length;
   }
 
   /** Rejects when the request is at fault or the server is full. Any later failure is the run's result. */
@@ -87,7 +99,7 @@ export class Runs {
     const run = this.#live.get(id);
     run?.cancel();
     await run?.finished;
-    await this.#services.history.cancelWaiting(id);
+    await this.#services.history.stop(id);
   }
 
   /** For other work that calls a model, and so counts as a run. */
@@ -108,7 +120,7 @@ export class Runs {
     this.isStopping = true;
     let cutOff: string[] = [];
     const timer = setTimeout(() => {
-      const hint = 'Its operator can go on with the run: `muster runs resume <id>`.';
+      const hint = 'The run can be resumed once a server is up again, or with `muster runs resume <id>`.';
       this.#stopped.abort(new MusterError('cancelled', 'The server stopped.', { hint, retryable: true }));
       cutOff = [...this.#live.keys()];
       for (const run of this.#live.values()) run.cancel(this.#stopped.signal.reason);
@@ -116,6 +128,10 @@ export class Runs {
     await this.#slots.idle();
     clearTimeout(timer);
     return cutOff;
+  }
+
+  #waitingInMemory(): WaitingCall[] {
+    return [...this.#live.values()].flatMap(({ id, approvals }) => approvals.waiting(id));
   }
 
   #launch(prepared: PreparedRun, slot: Slot, options: RunOptions): Run {

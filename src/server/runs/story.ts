@@ -19,25 +19,38 @@ function keyOf(event: RunEvent): string {
   return `${event.type} ${event.span} ${event.type === 'warning' ? event.message : ''}`;
 }
 
-/** Gives each event of a run its id, and holds back what only the pause has caused. */
+/** Gives each event of a run its id, and holds back what only a pause has caused. */
 export class Story {
   lastId = 0;
-  /** The outline of the run so far, which it goes through again after a pause. Calls are not repeated. */
-  readonly #outline = new Set<string>();
+  /** The outline of this attempt so far, which it goes through again after a pause. Calls are not repeated. */
+  #outline = new Set<string>();
   #toldBefore = new Set<string>();
+  #isPaused = false;
 
   /** Gives no id for an event that is not to be sent. */
   take(event: StreamEvent): number | undefined {
     this.lastId = idAfter(this.lastId, event);
     if (!('span' in event) || /^(model|tool|text|approval)_/.test(event.type)) return this.lastId;
-    const key = keyOf(event as RunEvent);
-    if (isPause(event)) this.#toldBefore = this.#outline;
-    else if (!this.#toldBefore.has(key)) {
-      this.#outline.add(key);
-      return this.lastId;
+    if (event.type === 'agent_started' && event.via === 'root') {
+      // After a failure or a kill it is a new attempt, which is told from its start.
+      if (!this.#isPaused) this.#outline = new Set();
+      this.#toldBefore = new Set(this.#outline);
+      this.#isPaused = false;
     }
-    return undefined;
+    if (isPause(event)) {
+      this.#isPaused ||= !event.span.includes('/');
+      return undefined;
+    }
+    const key = keyOf(event as RunEvent);
+    this.#outline.add(key);
+    return this.#toldBefore.has(key) ? undefined : this.lastId;
   }
+}
+
+export interface Told {
+  id: number;
+  at: number;
+  event: StreamEvent;
 }
 
 function approvalEvents(approval: StoredApproval): { at: number; event: StreamEvent }[] {
@@ -56,20 +69,17 @@ function approvalEvents(approval: StoredApproval): { at: number; event: StreamEv
 }
 
 /** What the history has of a run, without its end. The story can then be carried on. */
-export function retell(
-  { events }: Timeline,
-  approvals: StoredApproval[],
-): { story: Story; told: { id: number; event: StreamEvent }[] } {
+export function retell({ events }: Timeline, approvals: StoredApproval[]): { story: Story; told: Told[] } {
   const story = new Story();
   const passing = approvals.flatMap(approvalEvents).sort((a, b) => a.at - b.at);
-  const merged: StreamEvent[] = [];
-  for (const { at, event } of events) {
-    while (passing[0] && passing[0].at < at) merged.push(...passing.splice(0, 1).map((one) => one.event));
-    merged.push(event);
+  const merged: Omit<Told, 'id'>[] = [];
+  for (const stored of events) {
+    while (passing[0] && passing[0].at < stored.at) merged.push(...passing.splice(0, 1));
+    merged.push(stored);
   }
-  const told = [...merged, ...passing.map(({ event }) => event)].flatMap((event) => {
+  const told = [...merged, ...passing].flatMap(({ at, event }) => {
     const id = story.take(event);
-    return id === undefined ? [] : { id, event };
+    return id === undefined ? [] : { id, at, event };
   });
   return { story, told };
 }

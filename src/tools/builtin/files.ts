@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { readFile as readBytes } from 'node:fs/promises';
 import { MusterError } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/json.ts';
 import { clip, plural } from '../../core/text.ts';
 import type { ToolRunner } from '../../core/tool.ts';
 import { writeFileAtomic } from '../../system/files.ts';
@@ -92,30 +93,33 @@ function piecesAround(content: string, oldText: string): string[] {
     });
 }
 
-export const editFile: ToolRunner = async (args, context) => {
+/** The file's content after a call of `edit_file`. */
+export function editedBytes(bytes: Buffer, args: JsonObject): { bytes: Buffer; found: number } {
   const edit = args as { path: string; old_text: string; new_text: string; replace_all?: boolean };
   const { path } = edit;
   if (edit.old_text === '') refuse('old_text is empty. To write a whole file, use write_file.');
+  const encoding = isUtf16(bytes) ? 'utf16le' : 'utf8';
+  const content = bytes.toString(encoding);
+  if (decodeText(bytes, encoding) !== decodeText(bytes) || !Buffer.from(content, encoding).equals(bytes)) {
+    refuse(`${path} is not in UTF-8, and an edit would damage its other characters.`);
+  }
+  const pieces = piecesAround(content, edit.old_text);
+  const found = pieces.length - 1;
+  if (found === 0) refuse(`old_text does not occur in ${path}. Read the file, and copy the text exactly.`);
+  if (found > 1 && !edit.replace_all) {
+    refuse(`old_text occurs ${found} times in ${path}. Give more of the text around it, or set replace_all.`);
+  }
+  const newText = content.includes('\r\n') ? edit.new_text.replace(/\r?\n/g, '\r\n') : edit.new_text;
+  return { bytes: Buffer.from(pieces.join(newText), encoding), found };
+}
+
+export const editFile: ToolRunner = async (args, context) => {
+  const { path } = args as { path: string };
   readablePath(path, context);
   const file = writablePath(path, context);
-
   return inTurn(file, async () => {
-    const bytes = await readTextBytes(file, path);
-    const encoding = isUtf16(bytes) ? 'utf16le' : 'utf8';
-    const content = bytes.toString(encoding);
-    if (decodeText(bytes, encoding) !== decodeText(bytes) || !Buffer.from(content, encoding).equals(bytes)) {
-      refuse(`${path} is not in UTF-8, and an edit would damage its other characters.`);
-    }
-    const pieces = piecesAround(content, edit.old_text);
-    const found = pieces.length - 1;
-    if (found === 0) refuse(`old_text does not occur in ${path}. Read the file, and copy the text exactly.`);
-    if (found > 1 && !edit.replace_all) {
-      refuse(
-        `old_text occurs ${found} times in ${path}. Give more of the text around it, or set replace_all.`,
-      );
-    }
-    const newText = content.includes('\r\n') ? edit.new_text.replace(/\r?\n/g, '\r\n') : edit.new_text;
-    await writeFileAtomic(file, Buffer.from(pieces.join(newText), encoding));
+    const { bytes, found } = editedBytes(await readTextBytes(file, path), args);
+    await writeFileAtomic(file, bytes);
     return `Replaced ${plural(found, 'occurrence')} in ${path}.`;
   });
 };

@@ -5,6 +5,7 @@ import { readAgentFile } from '../../config/agent-file.ts';
 import { TOOL_LIBRARY_NAME } from '../../config/tool-library.ts';
 import type { AgentConfig } from '../../core/agent-config.ts';
 import { MusterError } from '../../core/errors.ts';
+import { suggest } from '../../core/suggest.ts';
 import type { Tool } from '../../core/tool.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { linkTarget, statIfPresent } from '../../system/files.ts';
@@ -75,4 +76,20 @@ export async function toolUsage(workspace: Workspace, toolIndex: ToolIndex): Pro
     }
   }
   return [...usages.values()].sort((a, b) => b.usedBy.length - a.usedBy.length);
+}
+
+/** Several libraries may hold the name. One that needs review comes first, then the one nearest to the user. */
+export function usageNamed(name: string, usages: ToolUsage[], cwd: string): ToolUsage {
+  const named = usages.filter(({ tool }) => tool.name === name);
+  const flagged = named.filter(({ tool }) => !tool.ready);
+  const candidates = flagged.length > 0 ? flagged : named;
+  const [found] = [...candidates.filter(({ tool }) => dirname(tool.library.file) === cwd), ...candidates];
+  if (found) return found;
+  const meant = suggest(
+    name,
+    usages.map(({ tool }) => tool.name),
+  );
+  throw new MusterError('usage', `No tool library has a tool ${name}.`, {
+    hint: meant ? `Did you mean ${meant}?` : 'See `muster tools list`.',
+  });
 }

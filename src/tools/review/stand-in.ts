@@ -9,14 +9,17 @@ import type { Changes } from '../library/text.ts';
 import { keyWords } from '../search/twins.ts';
 import { searchTools } from '../search/search.ts';
 import { forLibrary } from '../sources/typed.ts';
-import type { LibraryTool } from './flagged.ts';
+import type { ToolIndex } from '../library/tool-index.ts';
+import type { LibraryTool, ToolUsage } from './flagged.ts';
 
 const SUGGESTIONS = 3;
+/** An imported list may flag thousands, and those that agents use come first. */
+const MAX_SUGGESTED = 30;
 
 const runnable = (tools: Tool[]): Tool[] => tools.filter(({ ready, structural }) => ready && !structural);
 
 /** Best first. A tool that shares one word at most, such as "send", is for something else. */
-export async function standInsFor(flagged: Tool, tools: Tool[], workspace: Workspace): Promise<Tool[]> {
+async function standInsFor(flagged: Tool, tools: Tool[], workspace: Workspace): Promise<Tool[]> {
   const textOf = ({ name, description }: Tool): string => `${spoken(name)} ${description}`;
   const wanted = keyWords(textOf(flagged));
   const [act] = keyWords(spoken(flagged.name));
@@ -30,6 +33,15 @@ export async function standInsFor(flagged: Tool, tools: Tool[], workspace: Works
   return (await searchTools(workspace, near, textOf(flagged), { limit: SUGGESTIONS })).map(
     ({ tool }) => tool,
   );
+}
+
+export async function suggestStandIns(
+  usages: ToolUsage[],
+  index: ToolIndex,
+  workspace: Workspace,
+): Promise<void> {
+  for (const usage of usages.filter(({ tool }) => !tool.ready).slice(0, MAX_SUGGESTED))
+    usage.standIns = await standInsFor(usage.tool, index.all(dirname(usage.tool.library.file)), workspace);
 }
 
 export function standInNamed(name: string, tools: Tool[]): Tool {

@@ -65,6 +65,6 @@ export function parseVariables(lines: string[] | undefined): Record<string, stri
 export function refuseSecrets(settings: object): void {
   if (!holdsSecret(settings)) return;
   throw new MusterError('usage', 'That would write a secret into the tool library.', {
-    hint: "Name a variable in its place, in single quotes so that your shell leaves it alone: --header 'Authorization: Bearer ${TOKEN}', or --env TOKEN.",
+    hint: "Name a variable in its place, such as ${TOKEN}. Put it in single quotes so that your shell leaves it alone: --header 'Authorization: Bearer ${TOKEN}', or --env TOKEN.",
   });
 }

@@ -4,14 +4,15 @@ import { plural } from '../../../src/core/text.ts';
 import type { AgentSummary } from '../../../src/server/api-types.ts';
 import { api } from '../../api/routes.ts';
 import { noteAddress } from '../../hooks/use-address.ts';
-import { useLoad } from '../../hooks/use-load.ts';
+import { useLiveLoad } from '../../hooks/use-load.ts';
 import { useServer } from '../../hooks/use-server.ts';
 import { AgentCards } from '../../parts/agent-cards.tsx';
 import { Button } from '../../parts/controls.tsx';
 import { Page, Section } from '../../parts/page.tsx';
 import { Empty, Loaded } from '../../parts/states.tsx';
-import { queryAddress } from '../../state/address.ts';
+import { addressOf, queryAddress, type Address } from '../../state/address.ts';
 import { RegistryHits } from './registry-hits.tsx';
+import { JustRemoved, RemovedAgents } from './removed-agents.tsx';
 import { Updates } from './updates.tsx';
 
 function OwnAgents({ agents, words }: { agents: AgentSummary[]; words: string }): JSX.Element {
@@ -30,15 +31,15 @@ function OwnAgents({ agents, words }: { agents: AgentSummary[]; words: string })
   );
 }
 
-export function AgentsView({ query }: { query: string }): JSX.Element {
-  const { can_manage: canManage } = useServer();
-  const [words, setWords] = useState(query);
+export function AgentsView({ query }: Pick<Address, 'query'>): JSX.Element {
+  const { can_manage: canManage, can_change: canChange } = useServer();
+  const [words, setWords] = useState(query.q ?? '');
   const [checks, setChecks] = useState(0);
-  const agents = useLoad(api.agents);
+  const agents = useLiveLoad(api.agents);
 
   function search(text: string): void {
     setWords(text);
-    noteAddress(queryAddress('agents', text));
+    noteAddress(queryAddress('agents', { q: text }));
   }
 
   return (
@@ -49,9 +50,21 @@ export function AgentsView({ query }: { query: string }): JSX.Element {
           ? 'Those of this project, those installed, and those that come with Muster.'
           : 'Those that this server was started with.'
       }
-      actions={canManage && <Button onClick={() => setChecks(checks + 1)}>Check for updates</Button>}
+      actions={
+        canManage && (
+          <>
+            {canChange && (
+              <a class="button" href={addressOf('tools')}>
+                Tools
+              </a>
+            )}
+            <Button onClick={() => setChecks(checks + 1)}>Check for updates</Button>
+          </>
+        )
+      }
     >
-      {checks > 0 && <Updates key={checks} onUpdated={agents.reload} />}
+      {query.removed && <JustRemoved id={query.removed} />}
+      {checks > 0 && <Updates key={checks} agents={agents.value ?? []} />}
       <input
         type="search"
         aria-label="Search agents"
@@ -60,7 +73,8 @@ export function AgentsView({ query }: { query: string }): JSX.Element {
         onInput={(event) => search(event.currentTarget.value)}
       />
       <Loaded load={agents}>{(all) => <OwnAgents agents={all} words={words} />}</Loaded>
-      {canManage && <RegistryHits words={words} onInstalled={agents.reload} />}
+      {canManage && <RegistryHits words={words} agents={agents.value ?? []} />}
+      {canChange && <RemovedAgents />}
     </Page>
   );
 }

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { UpdateRequest, UpdateResponse } from '../../../src/server/api-types.ts';
+import type { AgentSummary, UpdateRequest, UpdateResponse } from '../../../src/server/api-types.ts';
 import { api } from '../../api/routes.ts';
 import { useAction } from '../../hooks/use-action.ts';
 import { useFocus } from '../../hooks/use-focus.ts';
@@ -10,6 +10,7 @@ import { Button } from '../../parts/controls.tsx';
 import { Badge, type Tone } from '../../parts/marks.tsx';
 import { Section } from '../../parts/page.tsx';
 import { Empty, Loaded, ProblemNote } from '../../parts/states.tsx';
+import { addressOf } from '../../state/address.ts';
 import { diffLines } from '../../state/code-lines.ts';
 import { facts } from '../../state/format.ts';
 
@@ -24,17 +25,17 @@ const STATUSES: Record<Report['status'], [Tone, string]> = {
   failed: ['bad', 'failed'],
 };
 
-function Update({ found, onUpdated }: { found: Report; onUpdated: () => void }): JSX.Element {
-  const [report, setReport] = useState(found);
+function Update({ found, version }: { found: Report; version?: string }): JSX.Element {
+  const [outcome, setOutcome] = useState<Report>();
   const { perform, isBusy, problem } = useAction();
-  const heading = useFocus<HTMLParagraphElement>(report !== found);
-  const { name, status, from, to, latest, diff, conflicts, error } = report;
+  const heading = useFocus<HTMLParagraphElement>(outcome !== undefined);
+  const { name, from, to, hash, latest, diff, conflicts, error } = outcome ?? found;
+  const wasUpdatedElsewhere = version === to && from !== to;
+  const status = outcome?.status ?? (wasUpdatedElsewhere ? 'updated' : found.status);
   const [tone, words] = STATUSES[status];
 
   async function apply(side: UpdateRequest['on_conflict']): Promise<void> {
-    const { agents } = await api.update({ name, on_conflict: side });
-    setReport(agents[0] ?? report);
-    onUpdated();
+    setOutcome((await api.update({ name, to, hash, on_conflict: side })).agents[0]);
   }
   const button = (text: string, side?: UpdateRequest['on_conflict']): JSX.Element => (
     <Button
@@ -71,14 +72,18 @@ function Update({ found, onUpdated }: { found: Report; onUpdated: () => void }):
             <pre>{detail}</pre>
           </>
         ))}
+      {status === 'conflict' && (
+        <p class="soft small">You choose only for these places. All else of both is kept.</p>
+      )}
       <ProblemNote problem={problem ?? (status === 'conflict' ? undefined : error)} />
+      {status === 'updated' && error && <a href={addressOf('agents', name)}>Mend it, or roll it back</a>}
       {diff && <Code lines={diffLines(diff)} label={`Changes to ${name}`} />}
     </li>
   );
 }
 
 /** Shows what would change. Nothing does until a button is pressed. */
-export function Updates({ onUpdated }: { onUpdated: () => void }): JSX.Element {
+export function Updates({ agents: present }: { agents: AgentSummary[] }): JSX.Element {
   const check = useLoad(() => api.update({ dry_run: true }));
   return (
     <Section title="Updates">
@@ -90,7 +95,11 @@ export function Updates({ onUpdated }: { onUpdated: () => void }): JSX.Element {
             ) : (
               <ul class="card rows">
                 {agents.map((found) => (
-                  <Update key={found.name} found={found} onUpdated={onUpdated} />
+                  <Update
+                    key={found.name}
+                    found={found}
+                    version={present.find(({ name }) => name === found.name)?.version}
+                  />
                 ))}
               </ul>
             )

@@ -3,10 +3,10 @@ import { useRef, useState } from 'preact/hooks';
 import { useServer } from '../../hooks/use-server.ts';
 import { Button, Form, submitOnEnter } from '../../parts/controls.tsx';
 import { Page } from '../../parts/page.tsx';
+import { Questions } from '../../parts/questions.tsx';
 import { Empty, ProblemNote } from '../../parts/states.tsx';
-import { isUnderWay } from '../../state/generation.ts';
+import type { Exchange } from '../../state/exchanges.ts';
 import { CreatedAgent } from './created-agent.tsx';
-import { Questions } from './questions.tsx';
 import { Stages } from './stages.tsx';
 import type { Generator } from './use-generation.ts';
 
@@ -35,27 +35,35 @@ function Starters({ onChoose }: { onChoose: (request: string) => void }): JSX.El
   );
 }
 
-function Workbench({ generator: { generation, start, stop } }: { generator: Generator }): JSX.Element {
-  const [request, setRequest] = useState(generation?.request ?? '');
+interface CreateProps {
+  generator: Generator;
+  /** The agent whose place the new one is meant to take. */
+  replaces?: string;
+}
+
+function Workbench({
+  generator: { asked, work, isBusy, start, stop, clear },
+  replaces,
+}: CreateProps): JSX.Element {
+  const [request, setRequest] = useState(asked.request);
   const field = useRef<HTMLTextAreaElement>(null);
   // What was there when the view opened does not take the focus from its heading.
-  const resultAtOpening = useRef(generation?.result).current;
-  const isBusy = isUnderWay(generation);
-  const { result, problem } = generation ?? {};
+  const resultAtOpening = useRef(work?.result).current;
+  const { result, problem } = work ?? {};
 
   function choose(text: string): void {
     setRequest(text);
     field.current?.focus();
   }
 
-  function goOn(more: string[]): void {
-    if (generation) start(generation.request, [...generation.answers, ...more]);
+  function goOn(exchanges: Exchange[]): void {
+    start({ request, exchanges });
     field.current?.focus();
   }
 
   return (
     <>
-      <Form class="composer inline" onSubmit={() => isBusy || start(request, [])}>
+      <Form class="composer inline" onSubmit={() => isBusy || goOn([])}>
         <textarea
           ref={field}
           aria-label="Request"
@@ -69,24 +77,44 @@ function Workbench({ generator: { generation, start, stop } }: { generator: Gene
           {isBusy ? 'Stop' : 'Create'}
         </Button>
       </Form>
-      {generation ? <Stages generation={generation} /> : <Starters onChoose={choose} />}
-      {problem?.code !== 'cancelled' && <ProblemNote problem={problem} onRetry={() => goOn([])} />}
-      {result?.status === 'needs_clarification' && (
-        <Questions questions={result.questions} isNew={result !== resultAtOpening} onAnswer={goOn} />
+      {work ? <Stages work={work} /> : <Starters onChoose={choose} />}
+      {problem?.code !== 'cancelled' && (
+        <ProblemNote
+          problem={problem}
+          onRetry={() => goOn(request === asked.request ? asked.exchanges : [])}
+        />
       )}
-      {result?.status === 'created' && <CreatedAgent created={result} isNew={result !== resultAtOpening} />}
+      {result?.status === 'needs_clarification' && (
+        <Questions
+          questions={result.questions}
+          earlier={asked.exchanges}
+          takesFocus={result !== resultAtOpening}
+          onAnswer={goOn}
+        />
+      )}
+      {result?.status === 'created' && (
+        <CreatedAgent
+          created={result}
+          isNew={result !== resultAtOpening}
+          replaces={result === resultAtOpening ? undefined : replaces}
+          onMoved={clear}
+        />
+      )}
     </>
   );
 }
 
-export function CreateView({ generator }: { generator: Generator }): JSX.Element {
+export function CreateView(props: CreateProps): JSX.Element {
+  const lead = props.replaces
+    ? 'Describe the agent that is to take its place. Nothing is replaced until you have seen it.'
+    : 'Describe it in plain words. Plastes writes the YAML, checks it, and tries it.';
   return (
-    <Page title={TITLE} lead="Describe it in plain words. Plastes writes the YAML, checks it, and tries it.">
+    <Page title={props.replaces ? `Replace ${props.replaces}` : TITLE} lead={lead}>
       {useServer().can_manage ? (
-        <Workbench generator={generator} />
+        <Workbench {...props} />
       ) : (
         <Empty title="This server serves a fixed set of agents">
-          To create one, start <code>muster serve</code> with no agent named.
+          Whoever runs it has named them, so none can be created here.
         </Empty>
       )}
     </Page>

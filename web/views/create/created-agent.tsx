@@ -1,42 +1,65 @@
 import type { JSX } from 'preact';
 import type { Generated } from '../../../src/server/api-types.ts';
+import { api } from '../../api/routes.ts';
+import { useAction } from '../../hooks/use-action.ts';
 import { useFocus } from '../../hooks/use-focus.ts';
-import { AgentTree } from '../../parts/agent-tree.tsx';
+import { useLiveLoad } from '../../hooks/use-load.ts';
+import { useServer } from '../../hooks/use-server.ts';
+import { AgentTree, FlaggedTools } from '../../parts/agent-tree.tsx';
 import { AgentFiles } from '../../parts/code.tsx';
-import { StatusMark } from '../../parts/marks.tsx';
+import { Button } from '../../parts/controls.tsx';
 import { Section } from '../../parts/page.tsx';
-import { Caution, Message } from '../../parts/states.tsx';
+import { Caution, Message, ProblemNote } from '../../parts/states.tsx';
+import { TestResults } from '../../parts/test-results.tsx';
 import { addressOf } from '../../state/address.ts';
 import { Conversation } from '../run/conversation.tsx';
 
-type Created = Extract<Generated, { status: 'created' }>;
+interface CreatedProps {
+  created: Extract<Generated, { status: 'created' }>;
+  isNew: boolean;
+  replaces?: string;
+  /** It has taken another's name, so what is shown here no longer holds. */
+  onMoved: () => void;
+}
 
-const TEST_MARKS = { passed: 'done', failed: 'failed', not_run: 'stopped' } as const;
+function Replacement({
+  created: { name, name_taken: taken },
+  replaces = taken,
+  onMoved,
+}: CreatedProps): JSX.Element | null {
+  const { can_change: canChange } = useServer();
+  const { perform, isBusy, problem } = useAction();
+  if (replaces === undefined || replaces === name) return null;
 
-function Tests({ tests }: Pick<Created, 'tests'>): JSX.Element {
-  const passed = tests.filter(({ status }) => status === 'passed').length;
+  async function replace(to: string): Promise<void> {
+    await api.rename(name, { to, replace: true });
+    onMoved();
+    location.hash = addressOf('agents', to);
+  }
+
   return (
-    <Section title="Tests" aside={tests.length > 0 && `${passed} of ${tests.length} passed`} isCard>
-      {tests.length === 0 && <p class="soft small">None was run.</p>}
-      <ul class="stack close checks">
-        {tests.map(({ name, input, status, problems }) => (
-          <li>
-            <StatusMark status={TEST_MARKS[status]} label={status.replace('_', ' ')} />
-            <div>
-              <p>{name}</p>
-              {status !== 'passed' && [input, ...problems].map((line) => <p class="soft small">{line}</p>)}
-            </div>
-          </li>
-        ))}
-      </ul>
-    </Section>
+    <>
+      <Caution
+        text={`There is already an agent ${replaces}, so this one is ${name}. Keep both, or replace that one, which can be restored.`}
+      >
+        {canChange && (
+          <Button isBusy={isBusy} onClick={() => perform(() => replace(replaces))}>
+            Replace {replaces}
+          </Button>
+        )}
+      </Caution>
+      <ProblemNote problem={problem} />
+    </>
   );
 }
 
-export function CreatedAgent({ created, isNew }: { created: Created; isNew: boolean }): JSX.Element {
-  const { name, agent, tools, tests, assumptions, example } = created;
-  const heading = useFocus<HTMLHeadingElement>(isNew);
-  const flagged = tools.filter(({ status }) => status === 'needs_review').map((tool) => `\`${tool.name}\``);
+export function CreatedAgent(props: CreatedProps): JSX.Element {
+  const { name, tests, assumptions, example } = props.created;
+  const heading = useFocus<HTMLHeadingElement>(props.isNew);
+  const now = useLiveLoad(() => api.agent(name));
+  const agent = now.value ?? props.created.agent;
+  if (now.problem?.code === 'agent_not_found')
+    return <p class="soft">{name} has since been renamed or deleted.</p>;
   return (
     <>
       <div class="page-head">
@@ -46,21 +69,25 @@ export function CreatedAgent({ created, isNew }: { created: Created; isNew: bool
           </h2>
           <p class="soft">{agent.description}</p>
         </div>
-        <a class="button" href={addressOf('run', name)}>
-          Open in Run
-        </a>
+        <div class="row">
+          <a class="button" href={addressOf('agents', name)}>
+            Change it
+          </a>
+          <a class="button" href={addressOf('run', name)}>
+            Open in Run
+          </a>
+        </div>
       </div>
-      {flagged.length > 0 && (
-        <Caution
-          text={`Flagged for review: ${flagged.join(', ')}. No tool in the library does that job yet; \`muster tools review\` sets one up.`}
-        />
-      )}
+      <Replacement {...props} />
+      <FlaggedTools tree={agent.tree} />
       <div class="columns">
         <div class="stack">
           <Section title="Structure" isCard>
             {agent.tree ? <AgentTree tree={agent.tree} /> : <p class="soft">{agent.problem}</p>}
           </Section>
-          <Tests tests={tests} />
+          <Section title="Tests" isCard>
+            <TestResults tests={tests} />
+          </Section>
           {assumptions.length > 0 && (
             <Section title="Assumptions" isCard>
               {assumptions.map((text) => (

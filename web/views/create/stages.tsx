@@ -1,17 +1,20 @@
 import type { JSX } from 'preact';
+import type { Generated } from '../../../src/server/api-types.ts';
 import { StatusMark } from '../../parts/marks.tsx';
-import { Caution, Message } from '../../parts/states.tsx';
-import { stagesOf, type Generation } from '../../state/generation.ts';
+import { Message } from '../../parts/states.tsx';
+import { Remarks } from '../../parts/work.tsx';
+import { notesOf, stagesOf } from '../../state/generation.ts';
+import type { Work } from '../../state/work.ts';
 
-export function Stages({ generation }: { generation: Generation }): JSX.Element {
-  const { result, download, notes, warnings } = generation;
+export function Stages({ work }: { work: Work<Generated> }): JSX.Element {
+  const { result, problem } = work;
   if (result?.status === 'created' && result.reused) {
     return <p class="soft">The same request made this agent earlier, so nothing was written.</p>;
   }
   return (
     <div class="stack">
       <ol class="stages" aria-label="Stages" aria-live="polite">
-        {stagesOf(generation).map(({ name, status, detail }) => (
+        {stagesOf(work).map(({ name, status, detail }) => (
           <li key={name} class={status}>
             <span class="row">
               <StatusMark status={status} />
@@ -21,20 +24,13 @@ export function Stages({ generation }: { generation: Generation }): JSX.Element 
           </li>
         ))}
       </ol>
-      {download && (
-        <label class="row soft small">
-          <progress max={100} value={download.percent} />
-          {download.label}
-        </label>
-      )}
-      {notes.map((note) => (
+      {notesOf(work).map((note) => (
         <p class="soft small">
           <Message text={note} />
         </p>
       ))}
-      {warnings.map((warning) => (
-        <Caution text={warning} />
-      ))}
+      <Remarks work={work} />
+      {problem?.code === 'cancelled' && <p role="status">Stopped. Nothing was written.</p>}
     </div>
   );
 }

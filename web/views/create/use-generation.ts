@@ -1,49 +1,45 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
-import type { GenerateEvent } from '../../../src/server/api-types.ts';
-import { problemOf, UNREACHABLE, type Problem } from '../../api/client.ts';
-import { generate } from '../../api/streams.ts';
-import { beginGeneration, foldGeneration, isUnderWay, type Generation } from '../../state/generation.ts';
+import { useEffect, useState } from 'preact/hooks';
+import type { Generated } from '../../../src/server/api-types.ts';
+import { useWork, type Worker } from '../../hooks/use-work.ts';
+import type { Exchange } from '../../state/exchanges.ts';
+import { endedBy, STOPPED, type Work } from '../../state/work.ts';
 
-/** The number is the version of `Generation`, so a newer page never reads an older shape. */
-const STORAGE_KEY = 'muster.generation.1';
-const STOPPED: Problem = { code: 'cancelled', message: 'Stopped.' };
+/** The number is the version of `Stored`, so a newer page never reads an older shape. */
+const STORAGE_KEY = 'muster.generation.2';
 
-export interface Generator {
-  generation?: Generation;
-  start: (request: string, answers: string[]) => void;
-  stop: () => void;
+interface Asked {
+  request: string;
+  exchanges: Exchange[];
 }
 
-function endedBy(problem: Problem, generation: Generation | undefined): Generation | undefined {
-  return generation && isUnderWay(generation) ? { ...generation, download: undefined, problem } : generation;
+interface Stored {
+  asked: Asked;
+  work?: Work<Generated>;
 }
 
-/** A reload closes the connection, and the server stops work that nobody waits for. */
-function restore(): Generation | undefined {
-  const stored = sessionStorage.getItem(STORAGE_KEY);
-  return stored ? endedBy(STOPPED, JSON.parse(stored) as Generation) : undefined;
+export interface Generator extends Omit<Worker<Generated>, 'start'> {
+  /** What the latest attempt was given. */
+  asked: Asked;
+  start: (asked: Asked) => void;
+}
+
+function restore(): Stored {
+  const { asked = { request: '', exchanges: [] }, work } = JSON.parse(
+    sessionStorage.getItem(STORAGE_KEY) ?? '{}',
+  ) as Partial<Stored>;
+  // A reload closes the connection, and the server stops work that nobody waits for.
+  return { asked, work: work && endedBy(STOPPED, work) };
 }
 
 export function useGeneration(): Generator {
-  const [generation, setGeneration] = useState(restore);
-  const current = useRef<AbortController>();
-  useEffect(() => {
-    if (generation) sessionStorage.setItem(STORAGE_KEY, JSON.stringify(generation));
-  }, [generation]);
+  const [asked, setAsked] = useState(() => restore().asked);
+  const worker = useWork(() => restore().work);
+  const { work } = worker;
+  useEffect(() => sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ asked, work })), [asked, work]);
 
-  function start(request: string, answers: string[]): void {
-    const { signal } = (current.current = new AbortController());
-    const take = (event: GenerateEvent): void => setGeneration((last) => last && foldGeneration(last, event));
-    setGeneration(beginGeneration(request, answers));
-    void generate({ request, answers }, take, signal)
-      // This counts only if the stream has ended with no result.
-      .then(() => UNREACHABLE, problemOf)
-      .then((problem) => signal.aborted || setGeneration((last) => endedBy(problem, last)));
+  function start(next: Asked): void {
+    setAsked(next);
+    worker.start('generate', { request: next.request, answers: next.exchanges.map(({ answer }) => answer) });
   }
-
-  function stop(): void {
-    current.current?.abort();
-    setGeneration((last) => endedBy(STOPPED, last));
-  }
-  return { generation, start, stop };
+  return { ...worker, asked, start };
 }

@@ -1,32 +1,53 @@
 import type { JSX, RefObject } from 'preact';
 import { useState } from 'preact/hooks';
 import { clip, oneLine } from '../../../src/core/text.ts';
+import { isQuestion } from '../../../src/runners/follow-up.ts';
 import type { AgentDetail } from '../../../src/server/api-types.ts';
 import { droppedIn, type Picked } from '../../api/uploads.ts';
 import { useAction } from '../../hooks/use-action.ts';
 import { Button, Form, submitOnEnter } from '../../parts/controls.tsx';
 import { ProblemNote } from '../../parts/states.tsx';
 import { FileButton, PickedFiles } from './file-picker.tsx';
+import { InputsForm, type Given } from './inputs-form.tsx';
 
 const MAX_EXAMPLES = 3;
 const EXAMPLE_LENGTH = 60;
+
+export interface Message {
+  text: string;
+  files: Picked[];
+  given: Given;
+}
 
 interface ComposerProps {
   field: RefObject<HTMLTextAreaElement>;
   agent: AgentDetail;
   draft?: string;
   isFirst: boolean;
-  onSend: (text: string, files: Picked[]) => Promise<void>;
+  /** A short question now goes to a panel's report, and not to the panel. */
+  hasReport: boolean;
+  onSend: (message: Message) => Promise<void>;
   /** Given while a run is under way. */
   onStop?: () => Promise<unknown>;
 }
 
-export function Composer({ field, agent, draft = '', isFirst, onSend, onStop }: ComposerProps): JSX.Element {
+export function Composer({
+  field,
+  agent,
+  draft = '',
+  isFirst,
+  hasReport,
+  onSend,
+  onStop,
+}: ComposerProps): JSX.Element {
   const [text, setText] = useState(draft);
   const [files, setFiles] = useState<Picked[]>([]);
+  const [given, setGiven] = useState<Given>({});
   const [isOver, setOver] = useState(false);
   const { perform, isBusy, problem } = useAction();
   const isPanel = agent.kind === 'panel';
+  const { inputs = {} } = agent;
+  const isAsking = hasReport && files.length === 0 && (text === '' || isQuestion(text));
   const examples = new Map(
     agent.examples.map((example) => [clip(oneLine(example), EXAMPLE_LENGTH), example]),
   );
@@ -45,7 +66,7 @@ export function Composer({ field, agent, draft = '', isFirst, onSend, onStop }: 
   }
 
   async function send(): Promise<void> {
-    await onSend(text, files);
+    await onSend({ text, files, given });
     // What was typed while it was on its way stays.
     setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
     setFiles((now) => now.filter((picked) => !files.includes(picked)));
@@ -58,7 +79,7 @@ export function Composer({ field, agent, draft = '', isFirst, onSend, onStop }: 
 
   return (
     <div class="dock stack close">
-      <ProblemNote problem={problem} />
+      <ProblemNote problem={problem} agent={agent.name} />
       <Form
         class={isOver ? 'composer over' : 'composer'}
         onSubmit={() => onStop ?? perform(send)}
@@ -74,12 +95,19 @@ export function Composer({ field, agent, draft = '', isFirst, onSend, onStop }: 
             </span>
           </p>
         )}
+        <InputsForm inputs={inputs} given={given} isFirst={isFirst} onChange={setGiven} />
         <PickedFiles files={files} onChange={setFiles} />
         <textarea
           ref={field}
           aria-label="Message"
-          placeholder={isPanel ? 'Drop files, paste text, or add a note' : `Message ${agent.name}`}
-          required={files.length === 0 && !onStop}
+          placeholder={
+            hasReport
+              ? 'Ask about this report, or add files to run the panel again'
+              : isPanel
+                ? 'Drop files, paste text, or add a note'
+                : `Message ${agent.name}`
+          }
+          required={files.length === 0 && !onStop && (isAsking || Object.keys(inputs).length === 0)}
           value={text}
           onInput={(event) => setText(event.currentTarget.value)}
           onKeyDown={submitOnEnter}
@@ -94,7 +122,7 @@ export function Composer({ field, agent, draft = '', isFirst, onSend, onStop }: 
             isBusy={isBusy}
             onClick={onStop && (() => perform(onStop))}
           >
-            {onStop ? 'Stop' : isPanel ? 'Run the panel' : 'Send'}
+            {onStop ? 'Stop' : isAsking ? 'Ask' : isPanel ? 'Run the panel' : 'Send'}
           </Button>
         </div>
       </Form>

@@ -1,16 +1,17 @@
 import type { JSX } from 'preact';
 import { api } from '../../api/routes.ts';
 import { noteAddress } from '../../hooks/use-address.ts';
-import { useLoad } from '../../hooks/use-load.ts';
+import { useLiveLoad, useLoad } from '../../hooks/use-load.ts';
 import { AgentCards } from '../../parts/agent-cards.tsx';
+import { FlaggedTools } from '../../parts/agent-tree.tsx';
 import { Page } from '../../parts/page.tsx';
-import { Loaded, ProblemNote } from '../../parts/states.tsx';
-import { addressOf } from '../../state/address.ts';
+import { Loaded, Loading, ProblemNote } from '../../parts/states.tsx';
+import { addressOf, queryAddress } from '../../state/address.ts';
 import { Conversation } from './conversation.tsx';
-import { turnsUpTo } from './use-turns.ts';
+import { turnsUpTo, type Asked } from './use-turns.ts';
 
 export function AgentPicker(): JSX.Element {
-  const load = useLoad(api.agents);
+  const load = useLiveLoad(api.agents);
   return (
     <Page title="Run an agent" lead="Chat with an agent, or give a panel some files to judge.">
       <Loaded load={load}>{(agents) => <AgentCards agents={agents} opens="run" />}</Loaded>
@@ -18,10 +19,10 @@ export function AgentPicker(): JSX.Element {
   );
 }
 
-export function RunView({ name, runId }: { name: string; runId?: string }): JSX.Element {
-  const load = useLoad(() => Promise.all([api.agent(name), runId ? turnsUpTo(runId) : []]));
-  const [shown] = load.value ?? [];
-  const actions = shown && (
+function AgentAndTurns({ name, earlier }: { name: string; earlier: Asked[] }): JSX.Element {
+  const { value: agent, problem, reload } = useLiveLoad(() => api.agent(name));
+  const canRun = agent !== undefined && !agent.problem;
+  const actions = agent && (
     <>
       <a class="button" href={addressOf('agents', name)}>
         Details
@@ -34,25 +35,44 @@ export function RunView({ name, runId }: { name: string; runId?: string }): JSX.
   return (
     <Page
       title={name}
-      lead={shown?.description}
-      parent={{ label: 'Run', address: addressOf('run') }}
+      lead={agent?.description}
+      parent={{ label: 'Its runs', address: queryAddress('history', { agent: name }) }}
       actions={actions}
       isNarrow
     >
-      <Loaded load={load}>
-        {([agent, earlier]) =>
-          agent.problem ? (
-            <ProblemNote problem={{ message: agent.problem }} onRetry={load.reload} />
-          ) : (
-            <Conversation
-              agent={agent}
-              earlier={earlier}
-              onStart={(id) => noteAddress(addressOf('run', name, id))}
-              fillsPage
-            />
-          )
-        }
-      </Loaded>
+      {earlier.length > 0 && problem?.code === 'agent_not_found' ? (
+        <p class="soft">No agent of this name is served here now, so it takes no new message.</p>
+      ) : (
+        <ProblemNote problem={problem} onRetry={reload} />
+      )}
+      {agent?.problem && (
+        <ProblemNote problem={{ code: 'invalid_file', message: agent.problem }} agent={name} />
+      )}
+      <FlaggedTools tree={agent?.tree} />
+      {agent || problem ? (
+        <Conversation
+          agent={canRun ? agent : undefined}
+          earlier={earlier}
+          onStart={(id) => noteAddress(addressOf('run', name, id))}
+          fillsPage
+        />
+      ) : (
+        <Loading />
+      )}
+    </Page>
+  );
+}
+
+/** The one view of a run, with the turns before it, whether it is reached from Run or from History. */
+export function RunView({ name = '', runId }: { name?: string; runId?: string }): JSX.Element {
+  const load = useLoad(async () =>
+    runId ? { name: (await api.run(runId)).agent, earlier: await turnsUpTo(runId) } : undefined,
+  );
+  if (!runId) return <AgentAndTurns name={name} earlier={[]} />;
+  if (load.value) return <AgentAndTurns {...load.value} />;
+  return (
+    <Page title="Run" parent={{ label: 'History', address: addressOf('history') }} isNarrow>
+      <Loaded load={load}>{() => null}</Loaded>
     </Page>
   );
 }

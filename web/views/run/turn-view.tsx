@@ -1,50 +1,153 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { isPanelOutput } from '../../../src/core/findings.ts';
+import type { AgentDetail } from '../../../src/server/api-types.ts';
+import { downloadReport } from '../../api/report.ts';
+import { api } from '../../api/routes.ts';
+import { useAction } from '../../hooks/use-action.ts';
 import { useServer } from '../../hooks/use-server.ts';
+import { ApprovalCard } from '../../parts/approval-card.tsx';
+import { Button } from '../../parts/controls.tsx';
 import { Markdown } from '../../parts/markdown.tsx';
 import { StatusMark } from '../../parts/marks.tsx';
 import { Outcome, RunInput } from '../../parts/outcome.tsx';
+import { Section } from '../../parts/page.tsx';
 import { ProblemNote } from '../../parts/states.tsx';
 import { StepList } from '../../parts/step-list.tsx';
-import { addressOf } from '../../state/address.ts';
-import { facts, formatTokens } from '../../state/format.ts';
-import { describeRun, notableSteps } from '../../state/run-progress.ts';
-import { ApprovalCard } from './approval-card.tsx';
+import { facts, formatElapsed, formatMoment, formatTokens } from '../../state/format.ts';
+import {
+  attemptsOf,
+  describeRun,
+  isLive,
+  notableSteps,
+  statusOf,
+  type RunProgress,
+} from '../../state/run-progress.ts';
+import { Correction, routersIn } from './correction.tsx';
 import { Members } from './members.tsx';
-import { isLive, type Turn } from './use-turns.ts';
+import type { Turn } from './use-turns.ts';
+
+const MARKS = {
+  running: 'running',
+  waiting: 'warning',
+  completed: 'done',
+  failed: 'failed',
+  cancelled: 'stopped',
+  interrupted: 'warning',
+} as const;
+const REPORTS = { html: 'HTML', md: 'Markdown', sarif: 'SARIF' };
 
 interface TurnProps {
   turn: Turn;
-  onReconnect: () => void;
+  /** Absent when it is no longer served. */
+  agent?: AgentDetail;
+  isLast: boolean;
+  startsOpen: boolean;
+  onMoved: () => void;
   onDecided: () => void;
+  onRepeat: () => Promise<void>;
 }
 
-export function TurnView({ turn, onReconnect, onDecided }: TurnProps): JSX.Element {
-  const { history } = useServer();
+function Timeline({ id, run }: Pick<Turn, 'id' | 'run'>): JSX.Element {
+  const attempts = attemptsOf(run);
+  return (
+    <Section title="Timeline" aside={id}>
+      {attempts.map(({ steps, period }, index) => (
+        <div class="stack close">
+          <p class="soft small">
+            {facts(
+              attempts.length > 1 && `Attempt ${index + 1}`,
+              period && formatMoment(period[0]),
+              period ? formatElapsed(period[1] - period[0]) : 'No step has begun.',
+              index > 0 && 'what had finished was not repeated',
+            )}
+          </p>
+          <StepList steps={steps} period={period} />
+        </div>
+      ))}
+    </Section>
+  );
+}
+
+function Reports({ id, run }: { id: string; run: RunProgress }): JSX.Element {
+  const { perform, isBusy, problem } = useAction();
+  const formats = Object.entries(REPORTS).filter(
+    ([format]) => format !== 'sarif' || isPanelOutput(run.result?.output),
+  );
+  return (
+    <div class="row" role="group" aria-label="Download the report">
+      {formats.map(([format, label]) => (
+        <Button isBusy={isBusy} onClick={() => perform(() => downloadReport(id, format))}>
+          {label}
+        </Button>
+      ))}
+      <ProblemNote problem={problem} />
+    </div>
+  );
+}
+
+export function TurnView({
+  turn,
+  agent,
+  isLast,
+  startsOpen,
+  onMoved,
+  onDecided,
+  onRepeat,
+}: TurnProps): JSX.Element {
+  const { history, can_change: canChange } = useServer();
   const { id, input, run, lost } = turn;
   const { panel, answer, result } = run;
+  const [open, setOpen] = useState(startsOpen ? 'Timeline' : undefined);
+  const { perform, isBusy, problem } = useAction();
   const [approval] = run.approvals;
+  const status = statusOf(run);
+  const routers = canChange && history && !isLive(run) ? routersIn(run, agent?.tree) : [];
+  const toggle = (name: string): JSX.Element => (
+    <Button look="quiet" isOpen={open === name} onClick={() => setOpen(open === name ? undefined : name)}>
+      {name}
+    </Button>
+  );
+  const action = (name: string, act: (id: string) => Promise<unknown>): JSX.Element => (
+    <Button isBusy={isBusy} onClick={() => perform(() => act(id).then(onMoved))}>
+      {name}
+    </Button>
+  );
+
   return (
     <article class="stack turn">
       <RunInput {...input} />
-      <StepList steps={notableSteps(run)} />
+      {open !== 'Timeline' && <StepList steps={notableSteps(run)} />}
       {panel && <Members panel={panel} />}
       {/* While it is busy, a screen reader waits for the whole answer instead of reading each piece. */}
-      <div class="stack answer" aria-live={panel ? 'off' : 'polite'} aria-busy={isLive(turn)}>
-        {result?.status !== 'completed' && answer && <Markdown text={answer} />}
+      <div class="stack answer" aria-live={panel ? 'off' : 'polite'} aria-busy={isLive(run)}>
+        {status !== 'completed' && answer && <Markdown text={answer} />}
         {result && <Outcome result={result} />}
       </div>
       {approval && (
         <ApprovalCard key={approval.approval_id} runId={id} approval={approval} onDecided={onDecided} />
       )}
-      {lost ? (
-        <ProblemNote problem={lost} onRetry={onReconnect} />
-      ) : (
-        <p class="row soft small">
-          {!result && <StatusMark status={approval ? 'warning' : 'running'} />}
-          <span role="status">{facts(describeRun(run), result && formatTokens(result.usage))}</span>
-          {result && history && <a href={addressOf('history', id)}>Timeline</a>}
-        </p>
-      )}
+      <ProblemNote problem={lost ?? problem} agent={agent?.name} onRetry={lost && onMoved} />
+      <div class="row soft small">
+        <StatusMark status={MARKS[status]} />
+        <span role="status">{facts(describeRun(run), result && formatTokens(result.usage))}</span>
+        {history && isLast && !isLive(run) && status !== 'completed' && action('Resume', api.resume)}
+        {isLive(run) && !(agent && isLast) && action('Stop', api.cancel)}
+        {toggle('Timeline')}
+        {result && toggle('Report')}
+        {routers.length > 0 && toggle('Wrong route?')}
+      </div>
+      {open === 'Timeline' && <Timeline id={id} run={run} />}
+      {open === 'Report' && <Reports id={id} run={run} />}
+      {open === 'Wrong route?' &&
+        routers.map((router) => (
+          <Correction
+            key={router.name}
+            runId={id}
+            router={router}
+            onRepeat={input.files.length > 0 ? undefined : onRepeat}
+          />
+        ))}
     </article>
   );
 }

@@ -1,11 +1,14 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { StreamEvent, Timeline } from '../../../src/server/api-types.ts';
+import type { RunState, Timeline } from '../../../src/server/api-types.ts';
 import { problemOf, type Problem } from '../../api/client.ts';
 import { api } from '../../api/routes.ts';
-import { followRun } from '../../api/streams.ts';
-import { foldRun, halt, NOT_STARTED, type RunProgress } from '../../state/run-progress.ts';
+import { eventsOfRun } from '../../api/streams.ts';
+import { nextLook } from '../../api/watch.ts';
+import { cutOff, foldRun, NOT_STARTED, type RunProgress } from '../../state/run-progress.ts';
 
 const MAX_RESTORED_TURNS = 30;
+/** The server is away, or on its way. */
+const PASSING = new Set<Problem['code']>(['unreachable', 'shutting_down', undefined]);
 
 export interface Asked {
   id: string;
@@ -22,10 +25,8 @@ export interface Turns {
   turns: Turn[];
   /** Follows a run from its first event. One that is there already keeps its place. */
   follow: (asked: Asked) => void;
-}
-
-export function isLive({ run, lost }: Turn): boolean {
-  return !run.result && !lost;
+  /** For a run that goes on from none of them. */
+  forget: () => void;
 }
 
 /** The turns that lead up to a run, oldest first. One that is not in the history comes without its input. */
@@ -39,28 +40,57 @@ export async function turnsUpTo(last: string): Promise<Asked[]> {
   return turns;
 }
 
+async function untilMoved(state: RunState, signal: AbortSignal): Promise<void> {
+  const isAsItWas = (now: RunState): boolean => JSON.stringify(now) === JSON.stringify(state);
+  do await nextLook(signal);
+  while (!signal.aborted && state.status !== 'running' && isAsItWas(await api.run(state.run_id)));
+}
+
+/** Until it has completed, a run may be resumed or answered anywhere. Each time it is told again from its start. */
+async function keepUp(id: string, show: (run: RunProgress) => void, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      let run = NOT_STARTED;
+      for await (const events of eventsOfRun(id, signal)) show((run = events.reduce(foldRun, run)));
+      if (run.result?.status === 'completed') return;
+      const state = await api.run(id);
+      if (state.status === 'interrupted') show(cutOff(run));
+      if (state.status !== 'completed') await untilMoved(state, signal);
+    } catch (thrown) {
+      if (!PASSING.has(problemOf(thrown).code)) throw thrown;
+      await nextLook(signal);
+    }
+  }
+}
+
 /** Leaving the view stops the following, and not the runs. */
 export function useTurns(earlier: Asked[]): Turns {
   const [turns, setTurns] = useState<Turn[]>(earlier.map((asked) => ({ ...asked, run: NOT_STARTED })));
-  const leaving = useMemo(() => new AbortController(), []);
+  const followers = useMemo(() => new Map<string, AbortController>(), []);
+  const letGo = (): void => followers.forEach((follower) => follower.abort());
 
   function follow({ id, input }: Asked): void {
-    const change = (next: (turn: Turn) => Turn): void =>
-      setTurns((all) => all.map((turn) => (turn.id === id ? next(turn) : turn)));
-    const take = (events: StreamEvent[]): void =>
-      change((turn) => ({ ...turn, run: events.reduce(foldRun, turn.run) }));
-
-    const fresh: Turn = { id, input, run: NOT_STARTED };
-    setTurns((all) => (all.some((turn) => turn.id === id) ? all : [...all, fresh]));
-    change(() => fresh);
-    followRun(id, take, leaving.signal).catch((thrown: unknown) =>
-      change((turn) => ({ ...turn, run: halt(turn.run), lost: problemOf(thrown) })),
+    followers.get(id)?.abort();
+    const follower = new AbortController();
+    followers.set(id, follower);
+    function change(news: Partial<Turn>): void {
+      if (!follower.signal.aborted)
+        setTurns((all) => all.map((turn) => (turn.id === id ? { ...turn, ...news } : turn)));
+    }
+    setTurns((all) => (all.some((turn) => turn.id === id) ? all : [...all, { id, input, run: NOT_STARTED }]));
+    keepUp(id, (run) => change({ run, lost: undefined }), follower.signal).catch((thrown: unknown) =>
+      change({ lost: problemOf(thrown) }),
     );
+  }
+
+  function forget(): void {
+    letGo();
+    setTurns([]);
   }
 
   useEffect(() => {
     earlier.forEach(follow);
-    return () => leaving.abort();
+    return letGo;
   }, []);
-  return { turns, follow };
+  return { turns, follow, forget };
 }

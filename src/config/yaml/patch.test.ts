@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { patchYaml } from './patch-yaml.ts';
+import { patchYaml } from './patch.ts';
 
 test('comments, and the layout of untouched lines, stay', () => {
   const text = [

@@ -10,7 +10,7 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from 'yaml';
-import { toYaml } from '../../config/write.ts';
+import { toYaml } from '../write.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { restoreLayout, styleOf } from './layout.ts';
 
