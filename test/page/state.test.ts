@@ -2,10 +2,19 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { GenerateEvent, StreamEvent } from '../../src/server/api-types.ts';
 import { addressOf, parseAddress, queryAddress } from '../../web/state/address.ts';
+import { hintOnThePage, messageOnThePage } from '../../web/state/advice.ts';
 import { diffLines, yamlLines } from '../../web/state/code-lines.ts';
 import { formatElapsed } from '../../web/state/format.ts';
-import { beginGeneration, foldGeneration, stagesOf } from '../../web/state/generation.ts';
-import { describeRun, foldRun, halt, NOT_STARTED, notableSteps } from '../../web/state/run-progress.ts';
+import { stagesOf } from '../../web/state/generation.ts';
+import {
+  attemptsOf,
+  cutOff,
+  describeRun,
+  foldRun,
+  NOT_STARTED,
+  notableSteps,
+} from '../../web/state/run-progress.ts';
+import { BEGUN, foldWork } from '../../web/state/work.ts';
 
 const SEEDED = { seed: 7, numRuns: 200 };
 
@@ -50,7 +59,7 @@ test('a call that never finishes ends with its agent, and no other does', () => 
     { type: 'agent_finished', span: 'a/b', error },
   ]);
   expect(run.steps.map(({ status }) => status)).toEqual(['running', 'failed', 'failed', 'running']);
-  expect(halt(run).steps.map(({ status }) => status)).toEqual(['stopped', 'failed', 'failed', 'stopped']);
+  expect(cutOff(run).steps.map(({ status }) => status)).toEqual(['stopped', 'failed', 'failed', 'stopped']);
 });
 
 test('the answer is the final text since the last start or retry', () => {
@@ -79,7 +88,7 @@ test("a panel within a member does not change the outer panel's members", () => 
 
 test('the stages follow the numbered steps, and the last one tells how it ended', () => {
   const statuses = (...events: object[]) =>
-    stagesOf((events as GenerateEvent[]).reduce(foldGeneration, beginGeneration('', [])))
+    stagesOf((events as GenerateEvent[]).reduce(foldWork, BEGUN))
       .map(({ status }) => status)
       .join(' ');
   const steps = [1, 2, 3, 4].map((number) => ({ type: 'step', message: `[${number}/4] Step` }));
@@ -103,10 +112,10 @@ test('any name and any search survive an address', () => {
   fc.assert(
     fc.property(fc.string({ unit: 'grapheme', minLength: 1 }), (text) => {
       expect(parseAddress(addressOf('run', text, 'id'), 'create').parts).toEqual([text, 'id']);
-      expect(parseAddress(queryAddress('agents', text), 'create')).toEqual({
+      expect(parseAddress(queryAddress('agents', { q: text }), 'create')).toEqual({
         view: 'agents',
         parts: [],
-        query: text,
+        query: { q: text },
       });
     }),
     SEEDED,
@@ -135,4 +144,32 @@ test('colouring loses no character, and finds no key inside a block of text', ()
 
 test('durations are short', () => {
   expect([12, 1540, 119_700].map(formatElapsed)).toEqual(['12 ms', '1.5 s', '2 min 0 s']);
+});
+
+test('a call that a wait cut off is stopped, and the wait starts no new attempt', () => {
+  const asked = { type: 'approval_requested', approval_id: '1' };
+  const run = fold([
+    agent('a'),
+    model('a/1'),
+    asked,
+    { type: 'approval_settled', approval_id: '1' },
+    model('a/1'),
+  ]);
+  expect(attemptsOf(run).map(({ steps }) => steps.map(({ status }) => status))).toEqual([
+    ['running', 'stopped', 'running'],
+  ]);
+});
+
+test.each([
+  ['Choose one with --tool. The nearest: a.b, c.', 'The nearest: a.b, c.'],
+  ['It needs review. See `muster tools review`.', 'It needs review.'],
+  ['Set a key.\nOr pass --model x.\nThen wait', 'Set a key.\nThen wait'],
+  ['A well-known file -- or two. Version 1.2 is out.', 'A well-known file -- or two. Version 1.2 is out.'],
+])('advice for a terminal is left out of %j', (hint, shown) => {
+  expect(hintOnThePage(hint)).toBe(shown);
+});
+
+test("a message keeps a tool's own flags, and is never left empty", () => {
+  for (const text of ['It failed. Unknown option --all.', 'Run `muster install`.'])
+    expect(messageOnThePage(text)).toBe(text);
 });

@@ -9,8 +9,8 @@ export interface Load<Value> {
   reload: () => void;
 }
 
-/** However slow an answer is, the page keeps the server busy for only this share of the time. */
-const MOST_BUSY = 0.1;
+/** After a slow answer the page rests longer, so that it does not keep the server busy. */
+const restAfter = (tookMs: number): number => Math.min(LOOK_MS + 5 * tookMs, 6 * LOOK_MS);
 
 type Loader<Value> = (signal: AbortSignal) => Promise<Value>;
 
@@ -31,8 +31,7 @@ function useLoader<Value>(load: Loader<Value>, inputs: unknown[], isLive: boolea
       if (isNews && !signal.aborted)
         setState((last) => (JSON.stringify(last) === JSON.stringify(next) ? last : next));
       if (!isLive) return;
-      if (changesMade() === changes)
-        await nextLook(signal, Math.max(LOOK_MS, (performance.now() - start) / MOST_BUSY));
+      if (changesMade() === changes) await nextLook(signal, restAfter(performance.now() - start));
     }
   }
 
