@@ -5,6 +5,9 @@ import { markup, type Markup } from '../core/markup.ts';
 const [NODE_WIDTH, NODE_HEIGHT] = [170, 26];
 const [COLUMN_STEP, ROW_STEP] = [NODE_WIDTH + 50, NODE_HEIGHT + 12];
 
+/** With more, it would be too small to read, so it scrolls, and is listed too. */
+const MAX_FITTED_COLUMNS = 4;
+
 type Edge = [from: string, to: string];
 
 /** Nodes by their distance from those that nothing points to. A circle is entered at its first node. */
@@ -62,7 +65,7 @@ export function drawGraph({ title, edges }: Figure & { type: 'graph' }, marked: 
       <text x="${x + NODE_WIDTH / 2}" y="${y + 4}" text-anchor="middle">${clip(node, 26)}</text></g>`,
   );
   const caption = marked && places.has(marked) ? `${title}, with ${marked} marked` : title;
-  return markup`<figure class="card graph"><figcaption>${caption}</figcaption>
+  return markup`<figure class="card graph${columns.length > MAX_FITTED_COLUMNS && ' wide'}"><figcaption>${caption}</figcaption>
     <div class="drawn" tabindex="0" role="img" aria-label="${caption}"><svg viewBox="0 0 ${width} ${height}" width="${width}">${lines}${boxes}</svg></div>
     ${listEdges(columns.flat(), edges, marked)}</figure>`;
 }

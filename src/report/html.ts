@@ -21,8 +21,8 @@ table { width: 100%; border-collapse: collapse; font-size: .87rem; overflow-wrap
 svg { display: block; max-width: 100%; margin: auto; font-size: 11px; fill: var(--soft) } .axis, .marker, .line { fill: none; stroke: var(--rule); stroke-width: 1.3 }
 .line { stroke: var(--line); stroke-width: 2 } .marker { stroke: var(--high) } .figures .marker { stroke-dasharray: 4 3 } .marked { fill: var(--high) }
 .node { font-size: 12px; fill: var(--text) } .node rect { fill: var(--page); stroke: var(--rule) } .suspect rect { stroke: var(--high); stroke-width: 2 } .suspect text { fill: var(--high); font-weight: 600 }
-.drawn { overflow-x: auto } .drawn svg { max-width: none } .edges { margin: .4rem 0; padding: 0; list-style: none } .edges b { color: var(--text) } .edges .suspect { color: var(--high) }
-@media (max-width: 52rem) { .graph .drawn { display: none } } @media (min-width: 52.01rem) { .edges { display: none } }
+.drawn { overflow-x: auto } .wide svg { max-width: none } .edges { margin: .4rem 0; padding: 0; list-style: none } .edges b { color: var(--text) } .edges .suspect { color: var(--high) }
+@media (max-width: 52rem) { .graph .drawn { display: none } } @media (min-width: 52.01rem) { :not(.wide) > .edges { display: none } }
 `);
 
 function findingCard(finding: RankedFinding, index: number, signals: Map<string, Signal>): Markup {

@@ -53,7 +53,7 @@ export const FORMATS = [
 ];
 
 /** Versions that were raised after the latest sample was kept. Empty this when the next one is. */
-export const NOT_YET_RELEASED = { 'project/clerk.tape.json': 2, 'home/history/runs.db': 2 };
+export const NOT_YET_RELEASED = { 'project/clerk.tape.json': 2, 'home/history/runs.db': 3 };
 
 const IN_TEXT = /(?<=^\s*"?format"?: )\d+/m;
 /** Where SQLite's header holds `user_version`. */

@@ -9,8 +9,8 @@ import { keysInValue } from './keys.ts';
 import { expectPromised } from './promise.ts';
 import { openSample, RELEASES } from './samples.ts';
 
-/** `mcp` speaks its protocol, `agents` has other names for commands, and the rest need a Temporal server. */
-const NOT_RUN = /^muster (mcp|agents .*|worker|attach)$/;
+/** `mcp` speaks its protocol, those of `agents` are other names for commands, and the rest need a Temporal server. */
+const NOT_RUN = /^muster (mcp|agents (list|install|uninstall|sync)|worker|attach)$/;
 
 const FINDING = { label: 'A', description: 'B', confidence: 0.8, severity: 'high', signals: ['sig_001'] };
 const ASSESSMENT = { json: { findings: [{ ...FINDING, subject: 'rent', quote: 'Rent is due' }] } };
@@ -35,6 +35,7 @@ const STEPS: [command: string, args: string[], code?: number, script?: Script][]
   ['approvals', []],
   ['approve', ['last'], 4, [WRITE]],
   ['decline', ['last', '--reason', 'Once will do.'], 0, ['Noted.']],
+  ['runs stop', ['last']],
   ['deliveries list', ['--all']],
   ['deliveries retry', []],
   ['runs prune', ['--all']],
@@ -56,6 +57,10 @@ const STEPS: [command: string, args: string[], code?: number, script?: Script][]
   ['teach', ['support-ticket-router', 'labelled.csv']],
   ['teach', ['scribe', 'labelled.csv', '--dry-run'], 0, () => 'Billing'],
   ['new', ['Route our mail', '--examples', 'labelled.csv', '--name', 'mail']],
+  ['agents rename', ['mail', 'desk', '--replace']],
+  ['agents remove', ['desk']],
+  ['agents restore', []],
+  ['agents restore', ['desk']],
   ['login', ['no-such-agent'], 3],
   ['logout', ['https://crm.example.com/mcp']],
   ['tools add', ['--from', 'tools.json']],

@@ -110,7 +110,7 @@ test('a call that writes waits for its approval, and can be declined or cancelle
   expect(box.read('note.txt')).toBe('hello');
 });
 
-test('uploads reach prompts and tools, stay for the next turn, and go when the server does', async () => {
+test('uploads reach prompts and tools, stay for the next turn, and leave no temporary file', async () => {
   const read = { calls: [['read_file', { path: 'logs/a/app.log' }]] as [string, unknown][] };
   const box = sandbox({ ...AGENTS, 'tmp/.keep': '' });
   const model = await box.model([read, 'One.', read, 'Two.']);

@@ -108,7 +108,7 @@ export function ApprovalCard({ runId, approval, askedAt, onDecided }: ApprovalPr
           <Button isBusy={isBusy} onClick={() => decide(false)}>
             {isInDoubt ? 'Go on without it' : 'Decline'}
           </Button>
-          <Button look="primary" isBusy={isBusy} onClick={() => decide(true)}>
+          <Button look={isInDoubt ? 'plain' : 'primary'} isBusy={isBusy} onClick={() => decide(true)}>
             {isInDoubt ? 'Repeat it' : 'Approve'}
           </Button>
         </div>

@@ -34,7 +34,7 @@ function Exhibit({ signal, place, excerpt }: Evidence): JSX.Element {
       <pre>
         {at < 0 ? text : [text.slice(0, at), <mark>{excerpt}</mark>, text.slice(at + excerpt.length)]}
       </pre>
-      {queryOf(signal) && <pre>query: {queryOf(signal)}</pre>}
+      {queryOf(signal) && <pre class="query">query: {queryOf(signal)}</pre>}
       {figure?.type === 'series' && <Drawing markup={drawSeries(figure)} />}
     </li>
   );

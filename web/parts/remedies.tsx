@@ -21,7 +21,7 @@ const ON_THE_PAGE: RemedyWords = {
   attach_file: 'You can add files beside the message.',
   give_inputs: 'Fill it in above the message.',
   replace: '',
-  login: 'It needs a login.',
+  login: '',
 };
 
 /** These are mended in the agent's own files. */

@@ -1,5 +1,6 @@
 // What is shown in place of content: while it loads, when there is none, and when it fails.
 import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Problem } from '../api/client.ts';
 import type { Load } from '../hooks/use-load.ts';
 import { Button } from './controls.tsx';
@@ -45,8 +46,10 @@ export function Caution({ text, children }: { text: string; children?: Component
 
 /** For what has just been done. */
 export function Done({ text, children }: { text: string; children?: ComponentChildren }): JSX.Element {
+  const note = useRef<HTMLDivElement>(null);
+  useEffect(() => void note.current?.scrollIntoView({ block: 'nearest' }), []);
   return (
-    <div class="note good" role="status">
+    <div ref={note} class="note good" role="status">
       <StatusMark status="done" />
       <p>
         <Message text={text} />

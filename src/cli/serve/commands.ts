@@ -14,7 +14,7 @@ export function addServeCommands(program: Command): void {
   const { bodyBytes, concurrency, queue } = DEFAULT_LIMITS;
   withRunOptions(program.command('serve'))
     .description('serve agents over REST, the OpenAI API, MCP and A2A, with a web page')
-    .argument('[agents...]', 'serve only these, and turn install and generate off')
+    .argument('[agents...]', 'serve only these, and let no caller install, make or change an agent')
     .option('--triggers <file>', 'start runs from the mail, webhooks and schedules in this file')
     .option('-p, --port <n>', 'the port; 0 takes a free one', upTo(65_535), DEFAULT_PORT)
     .option('--host <address>', 'the address; any but loopback needs a token', '127.0.0.1')

@@ -47,7 +47,7 @@ function mergeContent(
   const byLine = { text, clashes: conflicts.map((lines) => betweenMarkers(`line ${lines.line}`, lines)) };
   const parses = (content: string): boolean => parseDocument(content).errors.length === 0;
   if (!/\.(ya?ml|json)$/i.test(path) || (conflicts.length === 0 && parses(text))) return byLine;
-  const byKey = mergeYaml(texts, text, prefer, /\.json$/i.test(path));
+  const byKey = mergeYaml(texts, prefer, /\.json$/i.test(path));
   if (byKey) return { ...byKey, clashes: byKey.clashes.map((clash) => betweenMarkers(clash.key, clash)) };
   return parses(text) || !parses(texts.mine) || !parses(texts.theirs) ? byLine : undefined;
 }

@@ -92,10 +92,9 @@ function mergeValues(versions: Versions<unknown>, key: string, merging: Merging)
   return versions[merging.prefer];
 }
 
-/** `byLine` is the merge of the lines, which has both sides' comments. Nothing when a side is no map. */
+/** Nothing when a side is no map. */
 export function mergeYaml(
   texts: Versions<string>,
-  byLine: string,
   prefer: Side,
   isJson: boolean,
 ): { text: string; clashes: KeyClash[] } | undefined {
@@ -103,6 +102,8 @@ export function mergeYaml(
   if (!mine || !theirs) return undefined;
   const merging: Merging = { prefer, clashes: [] };
   const merged = mergeMaps({ base, mine, theirs }, '', merging);
+  // The merge of the lines has both sides' comments, and the user's where they clash.
+  const byLine = mergeText(texts, 'mine').text;
   const patched = (isJson ? [] : [byLine, texts.mine]).flatMap((text) => {
     const value = mapIn(text);
     if (!value) return [];

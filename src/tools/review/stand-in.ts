@@ -21,7 +21,8 @@ const runnable = (tools: Tool[]): Tool[] => tools.filter(({ ready, structural })
 /** Best first. A tool that shares one word at most, such as "send", is for something else. */
 async function standInsFor(flagged: Tool, tools: Tool[], workspace: Workspace): Promise<Tool[]> {
   const textOf = ({ name, description }: Tool): string => `${spoken(name)} ${description}`;
-  const wanted = keyWords(textOf(flagged));
+  // "Looks an order up" has nothing in common with "reads up to five pages".
+  const wanted = keyWords(textOf(flagged).replace(/\b(up|down|out|off)\b/gi, ''));
   const [act] = keyWords(spoken(flagged.name));
   // The act of `refund_order` is the thing of `createRefund`.
   const isActItsThing = (tool: Tool): boolean =>

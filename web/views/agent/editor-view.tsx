@@ -61,7 +61,7 @@ function FileEditor({ agent, onDisk, diagnostics }: FileProps): JSX.Element {
       <TextEditor
         name={onDisk.name}
         text={text}
-        diagnostics={(draft && checked.value?.diagnostics) ?? diagnostics}
+        diagnostics={draft ? (checked.value?.diagnostics ?? []) : diagnostics}
         onChange={(typed) => setDraft({ base, text: typed })}
       />
       {isOvertaken && (

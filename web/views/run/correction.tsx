@@ -45,7 +45,7 @@ function describe({ status, agent, to, examples, before, after }: Corrected): st
   const figures = ` Of those, each held out in turn, it routed ${percent(before)} rightly before, and ${percent(after)} now.`;
   return (
     `This message now goes to ${to}, and so may others like it. ` +
-    `\`${examples.file}\` holds it, among ${plural(examples.total, 'example')}.` +
+    `\`${examples.file}\` holds it, and has ${plural(examples.total, 'example')}.` +
     (examples.total >= ENOUGH_EXAMPLES ? figures : '')
   );
 }

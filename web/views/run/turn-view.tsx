@@ -133,9 +133,11 @@ export function TurnView({
         <span role="status">{facts(describeRun(run), result && formatTokens(result.usage))}</span>
         {history && isLast && !isLive(run) && status !== 'completed' && action('Resume', api.resume)}
         {isLive(run) && !(agent && isLast) && action('Stop', api.cancel)}
-        {toggle('Timeline')}
-        {result && toggle('Report')}
-        {routers.length > 0 && toggle('Wrong route?')}
+        <div class="row">
+          {toggle('Timeline')}
+          {result && toggle('Report')}
+          {routers.length > 0 && toggle('Wrong route?')}
+        </div>
       </div>
       {open === 'Timeline' && <Timeline id={id} run={run} />}
       {open === 'Report' && <Reports id={id} run={run} />}

@@ -77,7 +77,7 @@ export function BindingForm({ tool, isBusy, onBind }: BindingProps): JSX.Element
       {tool.suggestions.map(({ name, description }) => (
         <div class="entry">
           <p class="small">
-            <code>{name}</code> <span class="soft">{description}</span>
+            May fit: <code>{name}</code> <span class="soft">{description}</span>
           </p>
           <Button label={`Use ${name}`} isBusy={isBusy} onClick={() => onBind({ use: name })}>
             Use
