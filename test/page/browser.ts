@@ -100,9 +100,9 @@ export function atEachWidth(declare: (open: Open, isPhone: boolean) => void) {
   let browser: Browser;
   // Playwright itself turns off the browser's own background requests.
   const args = ['--disable-gpu', '--disable-quic'];
-  beforeAll(
-    async () => void (CHROMIUM && (browser = await chromium.launch({ executablePath: CHROMIUM, args }))),
-  );
+  beforeAll(async () => {
+    if (CHROMIUM) browser = await chromium.launch({ executablePath: CHROMIUM, args });
+  });
   afterAll(() => browser?.close());
 
   describe.runIf(CHROMIUM).each(Object.entries(WIDTHS))('on a %s', { timeout: 120_000 }, (_, width) => {

@@ -47,7 +47,9 @@ export function Caution({ text, children }: { text: string; children?: Component
 /** For what has just been done. */
 export function Done({ text, children }: { text: string; children?: ComponentChildren }): JSX.Element {
   const note = useRef<HTMLDivElement>(null);
-  useEffect(() => void note.current?.scrollIntoView({ block: 'nearest' }), []);
+  useEffect(() => {
+    note.current?.scrollIntoView({ block: 'nearest' });
+  }, []);
   return (
     <div ref={note} class="note good" role="status">
       <StatusMark status="done" />

@@ -72,7 +72,10 @@ test.each([
 test('whichever side is chosen, each key that only one side changed has that change', () => {
   const file = fc.dictionary(fc.constantFrom('a', 'b', 'c', 'd', 'e'), fc.integer({ min: 1, max: 3 }));
   const textOf = (values: Record<string, number>) =>
-    stringify({ name: 'x', ...Object.fromEntries(Object.entries(values).sort()) });
+    stringify({
+      name: 'x',
+      ...Object.fromEntries(Object.entries(values).sort(([a], [b]) => a.localeCompare(b))),
+    });
   fc.assert(
     fc.property(file, file, file, fc.constantFrom<Side>('mine', 'theirs'), (base, mine, theirs, prefer) => {
       const { text, conflicts } = byKey(textOf(base), textOf(mine), textOf(theirs), prefer);
