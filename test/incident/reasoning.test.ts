@@ -104,9 +104,13 @@ test('blames a slow dependency for the errors of a caller that times out', async
     orders: { ...CHAIN.orders, availability: [100, 90] },
     stock: { ...CHAIN.stock, availability: 100 },
   };
-  const { labels } = await run(system, CALLS, 'Alert: availability of shop');
+  const { labels, signals } = await run(system, CALLS, 'Alert: availability of shop');
   expect(labels[0]).toBe('stock: latency rose');
   expect(labels).toContain('orders: availability fell, because of stock');
+  expect(signals.find(({ subject }) => subject === 'orders')?.figure).toMatchObject({
+    title: 'orders: 100 − availability',
+    points: expect.arrayContaining([[START, 10]]),
+  });
 });
 
 test('blames the caller for a call that it does not normally make', async () => {

@@ -1,6 +1,6 @@
+import type { Figure } from '../../../core/findings.ts';
 import { formatNumber, listOf } from '../words.ts';
 import { shareOfRise, type Complaint, type Patient } from './accounting.ts';
-
 import { CLEAR } from './course.ts';
 import type { Evidence } from './evidence.ts';
 import { seriesFigure } from './figures.ts';
@@ -13,6 +13,7 @@ import { rootOf, type Suspect } from './suspects.ts';
 import { topicsOf } from './topics.ts';
 import { RIVAL } from './verdict.ts';
 import { INHERITED } from './victims.ts';
+import type { Vital } from './vitals.ts';
 
 /** The most that one of several equally good explanations is worth. */
 const UNDECIDED = 0.45;
@@ -75,8 +76,7 @@ function factOf(
   { split }: Setting,
   ...more: string[]
 ): Omit<Evidence, 'strength'> {
-  const { name, title, series, points, worse } = vital;
-  const current = points.filter(({ isBaseline }) => !isBaseline);
+  const { name, title, series, worse } = vital;
   const { file, line, value } = worst;
   const verb = worse > 0 ? 'rose' : 'fell';
   const change = `${title} ${verb} from ${formatNumber(before)} to ${formatNumber(value)} at its worst.`;
@@ -88,12 +88,24 @@ function factOf(
     origin: { file, line },
     topic: topicsOf(name)[0],
     isWeighed: true,
-    figure: seriesFigure(
-      `${series.service}: ${name}`,
-      current.map((point) => [point.time, point.value]),
-      split.start,
-    ),
+    figure: figureOf(vital, before, split.start),
   };
+}
+
+/** A fall from 100% to 98% cannot be seen on an axis that begins at 0, so what is missing is drawn. */
+function figureOf(
+  { series, name, points, worse }: Vital,
+  before: number,
+  start: number | undefined,
+): Figure | undefined {
+  const whole = worse < 0 && before <= 100 ? (before > 1 ? 100 : 1) : undefined;
+  return seriesFigure(
+    `${series.service}: ${whole ? `${whole} − ` : ''}${name}`,
+    points
+      .filter(({ isBaseline }) => !isBaseline)
+      .map(({ time, value }) => [time, whole ? whole - value : value]),
+    start,
+  );
 }
 
 function shareText({ patient, symptom, movement }: Suspect, alert: Complaint): string {
