@@ -69,6 +69,7 @@ test.skipIf(!PROMETHEUS || !ALERTMANAGER)(
     const [, page, id] = /Report: <(.*)\/#\/history\/(.*)>$/.exec(text)!;
     expect(page).toBe(`http://127.0.0.1:${port}`);
     expect((await (await fetch(`${page}/api/runs/${id}`)).json()).output.findings[0].subject).toBe('orders');
+    expect(await (await fetch(`${page}/api/runs/${id}/report`)).text()).toContain('query: sum(rate(');
     await follow(byHand);
 
     await patiently(async () => expect(await notices()).toBeGreaterThan(2));
