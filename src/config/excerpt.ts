@@ -31,7 +31,7 @@ function secretStartIn(line: string): number | undefined {
 }
 
 /** Whether the line ends by announcing a secret, as `api_key: >` and `- --token` do. */
-function announcesSecret(line: string): boolean {
+export function announcesSecret(line: string): boolean {
   const start = line.length > MAX_LINE_LENGTH ? undefined : secretStartIn(line);
   return start !== undefined && /^[|>+\-\s]*$/.test(line.slice(start));
 }

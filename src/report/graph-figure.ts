@@ -3,6 +3,8 @@ import { clip, compareText } from '../core/text.ts';
 import { markup, type Markup } from '../core/markup.ts';
 
 const [NODE_WIDTH, NODE_HEIGHT] = [170, 26];
+/** As many as fit a node in a wide font. */
+const MAX_LABEL_LENGTH = 22;
 const [COLUMN_STEP, ROW_STEP] = [NODE_WIDTH + 50, NODE_HEIGHT + 12];
 
 /** With more, it would be too small to read, so it scrolls, and is listed too. */
@@ -62,7 +64,7 @@ export function drawGraph({ title, edges }: Figure & { type: 'graph' }, marked: 
     ([node, { x, y }]) =>
       markup`<g class="${node === marked ? 'node suspect' : 'node'}"><title>${node}</title>
       <rect x="${x}" y="${y - NODE_HEIGHT / 2}" width="${NODE_WIDTH}" height="${NODE_HEIGHT}" rx="6"/>
-      <text x="${x + NODE_WIDTH / 2}" y="${y + 4}" text-anchor="middle">${clip(node, 26)}</text></g>`,
+      <text x="${x + NODE_WIDTH / 2}" y="${y + 4}" text-anchor="middle">${clip(node, MAX_LABEL_LENGTH)}</text></g>`,
   );
   const caption = marked && places.has(marked) ? `${title}, with ${marked} marked` : title;
   return markup`<figure class="card graph${columns.length > MAX_FITTED_COLUMNS && ' wide'}"><figcaption>${caption}</figcaption>

@@ -81,7 +81,7 @@ export function listRemoved(workspace: Workspace): Removed[] {
 
 function nameIsTaken(name: string): MusterError {
   return new MusterError('already_exists', `Another agent is now called ${name}.`, {
-    hint: 'Rename or remove that one first.',
+    hint: 'To remove that one, which can be restored in turn, add --replace.',
   });
 }
 
@@ -102,14 +102,20 @@ async function putBack(workspace: Workspace, { name, path }: Removed, content: s
   await rename(hiddenBeside(place), place);
 }
 
-/** Takes an id, or a name, which means the last one of that name. */
-export async function restoreAgent(workspace: Workspace, given: string): Promise<Removed> {
+/** Takes an id, or a name, which means the last one of that name. With `replace`, one that has the name now is removed. */
+export async function restoreAgent(
+  workspace: Workspace,
+  given: string,
+  { replace = false }: { replace?: boolean } = {},
+): Promise<Removed> {
   const removed = listRemoved(workspace).find(({ id, name }) => id === given || name === given);
   if (!removed) {
     throw new MusterError('agent_not_found', `No agent '${given}' was removed here.`, {
       hint: '`muster agents restore` lists those that were.',
     });
   }
+  const holder = removed.path === undefined ? findInstall : findProjectAgent;
+  if (replace && holder(workspace, removed.name)) await removeAgent(workspace, removed.name);
   await putBack(workspace, removed, join(shelfOf(workspace, removed.id), CONTENT));
   await rm(shelfOf(workspace, removed.id), { recursive: true, force: true });
   return removed;

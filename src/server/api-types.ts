@@ -81,6 +81,8 @@ export interface AgentSummary {
   description: string;
   /** Absent when its file cannot be read. */
   kind?: PlannedAgent['kind'];
+  /** `muster`, or the other tool's format that it is written in. */
+  format?: string;
   source: AgentSource;
   version?: string;
   registry?: string;
@@ -251,6 +253,8 @@ export interface RunListing {
 
 /** GET /api/runs/{id}/timeline */
 export interface Timeline extends RunListing {
+  /** The name under which its agent's file is served now, which may not be the `name` in that file. */
+  served_as?: string;
   input: { text: string; files: string[] };
   result?: RunResult;
   /** `at` is in milliseconds since 1970. There are no deltas. */

@@ -166,3 +166,8 @@ export interface RegistryRequest {
   name: string;
   address: string;
 }
+
+/** POST /api/removed/{id}/restore */
+export interface RestoreRequest {
+  replace?: boolean;
+}

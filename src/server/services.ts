@@ -73,7 +73,7 @@ export interface Workshop {
   rename(name: string, request: Change.RenameRequest): Promise<Change.Renamed>;
   remove(name: string, request: Change.RemoveRequest): Promise<Change.Removed>;
   removed(): Promise<Change.Removed[]>;
-  restore(id: string): Promise<Change.Removed>;
+  restore(id: string, request: Change.RestoreRequest): Promise<Change.Removed>;
   rollBack(name: string): Promise<Change.RolledBack>;
   addRegistry(request: Change.RegistryRequest): Promise<{ name: string }>;
   tools(): Promise<Change.ToolState[]>;

@@ -175,4 +175,33 @@ atEachWidth((open) => {
     await link('History').first().waitFor();
     expect(desk.received).toHaveLength(2);
   });
+
+  test('a conversation follows another tab and keeps what is typed, though its file gives another name', async () => {
+    const box = sandbox({ 'agents/desk.yaml': 'name: reception\ninstruction: Help.\n' });
+    await box.model(({ last }) => `Heard ${last}`);
+    const { page, field, link, button, sees, another } = await open(box, '#/run/desk');
+    await field('Message').fill('one');
+    await button('Send').click();
+    await sees('Heard one');
+    await field('Message').fill('Half a thought');
+    const other = await another(new URL(page.url()).hash);
+    await other.field('Message').fill('two');
+    await other.button('Send').click();
+    await sees('Heard two');
+
+    await link('Its runs').click();
+    await page.getByRole('link', { name: /one/ }).click();
+    await sees('Heard two');
+    expect(await field('Message').inputValue()).toBe('Half a thought');
+  });
+
+  test('a card shows the file as it is now', async () => {
+    const box = sandbox({ 'agents/pen.yaml': 'name: pen\ninstruction: Write.\ntools: [write_file]\n' });
+    await box.model([{ calls: [['write_file', { path: 'a.txt', content: 'New\n' }]] }]);
+    await box.muster(['run', 'pen', 'Write it.']);
+    const { sees } = await open(box, '#/approvals');
+    await sees('It creates the file');
+    box.write({ 'a.txt': 'My work\n' });
+    await sees('-My work');
+  });
 });

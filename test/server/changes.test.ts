@@ -7,6 +7,7 @@ import { sandbox } from '../support/sandbox.ts';
 import { AGENTS, served, serveIn } from './support.ts';
 
 const KEY = 'a-key-that-was-typed-in';
+const MARK = /\[redacted:\w+\]/;
 const KEYED = `name: keyed\ninstruction: Help.\nmodel:\n  provider: openai\n  name: x\n  api_key: ${KEY}\n`;
 /** What any caller may do, and what 0.1.0 let a caller behind a proxy do. */
 const NO_CHANGE =
@@ -55,21 +56,125 @@ test('an editor never sees a secret, never loses it, and cannot add one', async 
     const source = await read();
     return (await post('/api/agents/keyed/source', { ...source, text: source.text.replace(from, to) })).json;
   };
-  expect((await read()).text).toBe(KEYED.replace(KEY, '[redacted]'));
+  const [mark] = MARK.exec((await read()).text)!;
+  expect((await read()).text).toBe(KEYED.replace(KEY, mark));
   expect((await save('Help.', 'Help more.')).version).toBe((await read()).version);
   const saved = KEYED.replace('Help.', 'Help more.').replaceAll('\n', '\r\n');
   expect(box.read('agents/keyed.yaml')).toBe(saved);
 
-  for (const line of ['[redacted] # Mine', 'another-key-typed-in'])
-    expect(await save('[redacted]', line)).toEqual({
+  for (const line of ['[redacted]', '[redacted:000000]', `${mark}-more`, 'another-key-typed-in'])
+    expect(await save(mark, line)).toEqual({
       diagnostics: [expect.objectContaining({ line: 6, severity: 'error' })],
     });
   expect(box.read('agents/keyed.yaml')).toBe(saved);
-  await save('[redacted]', '${MY_KEY}');
+  await save(mark, '${MY_KEY}');
   expect(box.read('agents/keyed.yaml')).toContain('api_key: ${MY_KEY}');
 
   box.write({ 'agents/keyed.yaml': `${KEYED}  broken: [` });
   expect((await get('/api/agents/keyed/source')).text).not.toContain(KEY);
+});
+
+async function editor(text: string) {
+  const { box, get, post } = await served([], [], {}, { 'agents/keyed.yaml': text });
+  const [source] = (await get('/api/agents/keyed/source')).json.files;
+  const save = async (edited: string) =>
+    (await post('/api/agents/keyed/source', { ...source, text: edited })).json;
+  return { shown: source.text as string, save, onDisk: () => box.read('agents/keyed.yaml') };
+}
+
+test('each secret stays with its own server, and cannot be moved into the open', async () => {
+  const server = (name: string) =>
+    `  ${name}:\n    url: https://${name}.example.com\n    headers:\n      X-Api-Key: key-of-${name}\n`;
+  const start = 'name: keyed\ninstruction: Help.\nmcp_servers:\n';
+  const { shown, save, onDisk } = await editor(start + server('alpha') + server('beta'));
+  expect(await save(shown.replace('Help.', `Say ${MARK.exec(shown)}`))).toEqual({
+    diagnostics: [expect.objectContaining({ line: 2, severity: 'error' })],
+  });
+  await save(shown.replace(/ {2}alpha:[^]*(?= {2}beta:)/, ''));
+  expect(onDisk()).toBe(start + server('beta'));
+});
+
+test.each([
+  'model:\n  provider: openai\n  name: x\n  api_key:\n    # Ours\n    hunter-1x\n',
+  'model:\n  provider: openai\n  name: x\n  api_key: >-\n    hunter-1x\n    hunter-2x\n',
+  'model: { provider: openai, api_key: "hunter-1x", name: x }\n',
+  '#  api_key: hunter1234x\n',
+  'mcp_servers:\n  crm:\n    command: crm\n    args:\n      - --token\n      - hunter-1x\n',
+])('the secret in %j is hidden and kept, in a sound file and in a broken one', async (part) => {
+  const sound = `name: keyed\ninstruction: |\n  Key: points go first.\n${part}`;
+  for (const text of [sound, `${sound}broken: [`]) {
+    const { shown, save, onDisk } = await editor(text);
+    expect(shown).not.toContain('hunter');
+    if (text === sound)
+      expect(shown.replace(/\[redacted:\w+\]/g, 'X')).toBe(sound.replace(/"?hunter[\w-]+"?/g, 'X'));
+    await save(shown.replace('broken: [', ''));
+    expect(onDisk()).toBe(sound);
+  }
+});
+
+test("a router's examples can be edited, so that a sub-agent which they name can go", async () => {
+  const { get, post } = await served(
+    [],
+    [],
+    {},
+    {
+      'agents/desk/agent.yaml':
+        'name: desk\ninstruction: Route.\nexamples: ./examples.csv\nsub_agents: [{ name: echo }, { name: writer }]\n',
+      'agents/desk/examples.csv': 'text,label\nHello,echo\nWrite,writer\n',
+    },
+  );
+  const [main, examples] = (await get('/api/agents/desk/source')).json.files;
+  const save = async (source, cut: string) =>
+    (await post('/api/agents/desk/source', { ...source, text: source.text.replace(cut, '') })).json.version;
+  expect(await save(main, ', { name: writer }')).toBeUndefined();
+  await save(examples, 'Write,writer\n');
+  expect(await save(main, ', { name: writer }')).toBeDefined();
+});
+
+test('a replacement that would break its users is refused, and one that is made can be swapped back', async () => {
+  const box = sandbox({
+    'agents/old.yaml': 'name: old\ninstruction: Old.\n',
+    'agents/wrap.yaml': 'name: wrap\ninstruction: Ask.\nsub_agents: [{ name: old, agent: ./old.yaml }]\n',
+    'agents/folder/agent.yaml': 'name: folder\ninstruction: New.\n',
+    'agents/file.yaml': 'name: file\ninstruction: New.\n',
+  });
+  const rename = (name: string, to = 'old') => box.muster(['agents', 'rename', name, to, '--replace']);
+  expect((await rename('wrap')).stderr).toContain('it would call itself');
+  expect((await rename('folder')).stderr).toMatch(/wrap uses agents.old\.yaml, which would be gone/);
+  expect((await rename('file', 'tool_library')).stderr).toContain('never taken for an agent');
+  await rename('file');
+  for (const instruction of ['Old.', 'New.']) {
+    await box.muster(['agents', 'restore', 'old', '--replace']);
+    expect(box.read('agents/old.yaml')).toContain(instruction);
+  }
+});
+
+test('the preview of an update shows no secret', async () => {
+  const box = await withRegistry();
+  const keyed = (key: string) => KEYED.replace('keyed', 'ledger').replace(KEY, key);
+  await box.release('ledger', '1.0.0', { 'part.yaml': keyed('${ONE}') });
+  await box.install('ledger');
+  box.edit('ledger/part.yaml', '${ONE}', 'hunter1234x');
+  await box.release('ledger', '1.1.0', { 'part.yaml': keyed('${TWO}').replace('name: x', 'name: y') });
+  const { stdout } = await box.muster(['update', '--dry-run']);
+  expect(stdout).toMatch(/api_key: \[redacted\][^]*yours \(model\.api_key\)\n\[redacted\]\n=+\n.*TWO/);
+  expect(stdout).not.toContain('hunter');
+});
+
+test('a corrected binding drops the parameter that its slip had added', async () => {
+  const { post } = await served(
+    [],
+    [],
+    {},
+    { 'tool_library.yaml': 'tools:\n  trace: { description: Traces., status: needs_review }\n' },
+  );
+  await post('/api/tools/trace/review', { command: 'node trace.js {di} {day}' });
+  const { parameters } = (await post('/api/tools/trace/review', { command: 'node trace.js {id} {day}' })).json
+    .tool;
+  expect([Object.keys(parameters.properties), parameters.required]).toEqual([
+    ['day', 'id'],
+    ['day', 'id'],
+  ]);
 });
 
 test("only an agent's own files are saved, only in their version, and a draft installs nothing", async () => {

@@ -25,7 +25,8 @@ export const api = {
   remove: (name: string, body: Change.RemoveRequest): Promise<Change.Removed> =>
     change(`${agentPath(name)}/remove`, body),
   removed: (): Promise<Change.Removed[]> => request('removed'),
-  restore: (id: string): Promise<Change.Removed> => change(`removed/${part(id)}/restore`),
+  restore: (id: string, body: Change.RestoreRequest): Promise<Change.Removed> =>
+    change(`removed/${part(id)}/restore`, body),
   tools: (): Promise<Change.ToolState[]> => request('tools'),
 
   search: (words: string, signal: AbortSignal): Promise<Api.SearchResponse> =>

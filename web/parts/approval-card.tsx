@@ -6,7 +6,7 @@ import type { Approval } from '../../src/server/api-types.ts';
 import { api } from '../api/routes.ts';
 import { useAction } from '../hooks/use-action.ts';
 import { useFocus } from '../hooks/use-focus.ts';
-import { useLoad } from '../hooks/use-load.ts';
+import { useLiveLoad } from '../hooks/use-load.ts';
 import { addressOf } from '../state/address.ts';
 import { diffLines } from '../state/code-lines.ts';
 import { asText, formatMoment } from '../state/format.ts';
@@ -46,11 +46,9 @@ function Effect({
   askedAt,
 }: Pick<ApprovalProps, 'runId' | 'askedAt'> & { call: Call }): JSX.Element {
   const { agent, tool, args, in_doubt: isInDoubt } = call;
-  const {
-    summary = '',
-    diff,
-    input_preview: input,
-  } = useLoad(() => api.explain(runId, call.approval_id)).value ?? {};
+  // The file may change while the call waits.
+  const { value, problem } = useLiveLoad(() => api.explain(runId, call.approval_id));
+  const { summary = '', diff, input_preview: input } = value ?? {};
   return (
     <>
       <p>
@@ -62,6 +60,7 @@ function Effect({
           {formatMoment(askedAt)} · <a href={addressOf('history', runId)}>{input || 'Its run'}</a>
         </p>
       )}
+      {problem && <Caution text={`What it would do cannot be told. ${problem.message}`} />}
       {isInDoubt && (
         <Caution text="This call was started before an interruption, and may have had its effect. Check before you repeat it." />
       )}

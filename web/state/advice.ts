@@ -1,6 +1,7 @@
-// Muster's advice is worded for a terminal. The page offers an action in its place, and leaves such sentences out.
+// Muster's advice is worded for a terminal or a program. The page offers an action in its place, and leaves such sentences out.
 const SENTENCE = /[^\n]*?(?:[.?!](?= |$)|$) ?\n?/gm;
 const COMMAND = /`muster /;
+const ROUTE = /\b(GET|POST) \/api\//;
 const FLAG = /(^|[\s(`])--[a-z]/;
 
 function without(text: string, ...marks: RegExp[]): string {
@@ -10,7 +11,7 @@ function without(text: string, ...marks: RegExp[]): string {
 }
 
 export function hintOnThePage(hint: string): string {
-  return without(hint, COMMAND, FLAG);
+  return without(hint, COMMAND, FLAG, ROUTE);
 }
 
 /** A message may quote a tool, whose flags are facts and no advice. */

@@ -112,6 +112,7 @@ function addKeeping(agents: Command): void {
     .command('restore')
     .description('bring back a removed agent')
     .argument('[agent]', 'its name or id; absent lists those that were removed')
+    .option('--replace', 'first remove the agent that has its name now')
     .addHelpText('after', examples('muster agents restore', 'muster agents restore old-router'))
     .action(lazily(async () => (await import('./keeping.ts')).restore));
 }

@@ -32,9 +32,13 @@ export async function remove({ workspace }: Cli, name: string): Promise<Outcome>
   };
 }
 
-export async function restore({ workspace }: Cli, given: string | undefined): Promise<Outcome> {
+export async function restore(
+  { workspace }: Cli,
+  given: string | undefined,
+  options: { replace?: boolean },
+): Promise<Outcome> {
   if (given !== undefined) {
-    const restored = await restoreAgent(workspace, given);
+    const restored = await restoreAgent(workspace, given, options);
     return { json: restored, text: `Restored ${restored.name}.` };
   }
   const removed = listRemoved(workspace);

@@ -52,6 +52,9 @@ export function createRedactor(secrets: string[] = [], byName: keyof typeof BY_N
     BY_NAME[byName](hideShapes(known.reduce((result, secret) => result.replaceAll(secret, REDACTED), text)));
 }
 
+/** For the lines of a user's file, which may hold a secret that no variable tells of. */
+export const hideInDiff: Redact = createRedactor([], 'likely');
+
 /** A copy with every text redacted, also one that only its key shows to be a secret. */
 export function redactedValue<T>(value: T, redact: Redact): T {
   return mapTexts(value, (text, key) => {

@@ -1,5 +1,5 @@
 // An agent's files for an editor: read with a version, checked as a whole, and saved unless they have changed since.
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { MAX_AGENT_FILE_BYTES } from '../../config/limits.ts';
 import { isError, type Diagnostic } from '../../core/diagnostic.ts';
 import { MusterError } from '../../core/errors.ts';
@@ -9,7 +9,7 @@ import { sha256 } from '../../system/digest.ts';
 import { isInside, statIfPresent } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
 import { changedMeanwhile, readText, writeChanges, type TextFile } from './agent-text.ts';
-import { hiddenLines, withSecretsBack } from './hidden-secrets.ts';
+import { hideSecrets, withSecretsBack } from './hidden-secrets.ts';
 
 export interface Source {
   /** From the main file's folder, with `/`. */
@@ -33,14 +33,17 @@ function shown(main: string, diagnostics: Diagnostic[]): Diagnostic[] {
   return diagnostics.map(({ excerpt: _line, ...found }) => ({ ...found, file: nameOf(main, found.file) }));
 }
 
-/** The agent files in the main one's folder that it leads to, whether or not they load. */
+/** The agent files and examples in the main one's folder that it leads to, whether or not they load. */
 async function filesOf(planner: Planner, main: string): Promise<Checked & { files: string[] }> {
   const { files, plan, diagnostics } = await planner.check(main);
   const bases = Object.values(plan?.agents ?? {}).flatMap((agent) => agent.bases ?? []);
+  const examples = files.flatMap(({ file, config }) =>
+    config && 'examples' in config && config.examples ? resolve(dirname(file), config.examples) : [],
+  );
   const isEditable = (file: string): boolean =>
     isInside(dirname(main), file) && (statIfPresent(file)?.size ?? Infinity) <= MAX_AGENT_FILE_BYTES;
   return {
-    files: [...new Set([...files.map(({ file }) => file), ...bases])].filter(isEditable),
+    files: [...new Set([...files.map(({ file }) => file), ...bases, ...examples])].filter(isEditable),
     diagnostics,
   };
 }
@@ -53,7 +56,7 @@ export async function readSources(
   const { files, diagnostics } = await filesOf(planner, main);
   const sources = files.map(readText).map(async (read) => ({
     name: nameOf(main, read.file),
-    text: (await hiddenLines(read.text, read.file, redact)).join('\n'),
+    text: (await hideSecrets(read.text, read.file, redact)).lines.join('\n'),
     version: versionOf(read),
   }));
   return { files: await Promise.all(sources), diagnostics: shown(main, diagnostics) };

@@ -1,11 +1,11 @@
 import { rename } from 'node:fs/promises';
-import { dirname, extname, join, relative, resolve } from 'node:path';
+import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { MusterError } from '../../core/errors.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { isFolder } from '../../resolver/folders.ts';
 import { isReservedName } from '../../resolver/names/bundled.ts';
 import { listAgents } from '../../resolver/names/list.ts';
-import { findProjectAgent, placeOf } from '../../resolver/names/project-agents.ts';
+import { findProjectAgent, NOT_AN_AGENT, placeOf } from '../../resolver/names/project-agents.ts';
 import { isPath } from '../../resolver/names/reference.ts';
 import { mapReferences, usersOf } from '../../resolver/names/users.ts';
 import { removeAgent, restoreAgent } from '../../resolver/removed.ts';
@@ -34,6 +34,35 @@ function checkName(to: string): void {
     });
 }
 
+/** Whatever uses the agent that is replaced must work with the one that takes its place. */
+async function checkReplacement(
+  workspace: Workspace,
+  name: string,
+  to: string,
+  from: string,
+  target: string,
+): Promise<void> {
+  for (const { agent, paths } of await usersOf(workspace, to)) {
+    if (agent === name) {
+      throw new MusterError('usage', `${name} uses ${to}, so in its place it would call itself.`, {
+        hint: 'Choose another name.',
+      });
+    }
+    const lost = paths.find(
+      (path) => !isInside(target, path) || !statIfPresent(join(from, relative(target, path))),
+    );
+    if (lost) {
+      throw new MusterError(
+        'usage',
+        `${agent} uses ${displayPath(workspace.cwd, lost)}, which would be gone.`,
+        {
+          hint: `First have ${agent} refer to ${to} by its name.`,
+        },
+      );
+    }
+  }
+}
+
 /** Gives one of the project's agents another name, there and wherever another of them refers to it. */
 export async function renameAgent(
   workspace: Workspace,
@@ -52,11 +81,16 @@ export async function renameAgent(
   const main = await readOriginal(agent.path);
   const from = placeOf(workspace, agent);
   const target = folderOf(workspace, to) + (isFolder(from) ? '' : extname(from));
+  if (NOT_AN_AGENT.has(basename(target)))
+    throw new MusterError('invalid_input', `${basename(target)} is never taken for an agent.`, {
+      hint: 'Choose another name.',
+    });
   const isTaken = (await listAgents(workspace)).some((other) => other.name === to);
   if (isTaken && !replace)
     throw new MusterError('already_exists', `There is already an agent ${to}.`, {
       hint: 'Choose another name, or add --replace.',
     });
+  if (isTaken) await checkReplacement(workspace, name, to, from, target);
 
   const withNewName = ({ file, config }: Original): typeof config =>
     mapReferences(config, (reference) => {

@@ -61,6 +61,7 @@ test.each([
     { s: [{ name: 'm' }, { name: 'z', x: 1 }] },
     0,
   ],
+  ['t: []', 't: [{input: m}]', 't: [{input: o}]', { t: [{ input: 'o' }, { input: 'm' }] }, 0],
   ['args: [-v]', 'args: [-v, --a, "1"]', 'args: [-v, --b, "1"]', { args: ['-v', '--b', '1'] }, 1],
   ['i: "a\\nb\\nc"', 'i: "A\\nb\\nc"', 'i: "a\\nb\\nC"', { i: 'A\nb\nC' }, 0],
   ['m: &x {a: 1}\nn: *x', 'm: &x {a: 2}\nn: *x', 'm: {a: 3}\nn: {a: 1}', { m: { a: 3 }, n: { a: 2 } }, 1],

@@ -1,5 +1,8 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { parseDocument } from 'yaml';
+import { namesSecret } from '../../config/excerpt.ts';
+import { REDACTED } from '../../core/secrets/names.ts';
+import { hideInDiff } from '../../core/secrets/redactor.ts';
 import { compareText } from '../../core/text.ts';
 import { decodeText, looksBinary } from '../../system/text-file.ts';
 import type { Files, PackageFile } from '../packages/package.ts';
@@ -34,7 +37,12 @@ function pathsIn(...sets: Files[]): string[] {
 }
 
 function betweenMarkers(place: string, { mine, theirs }: Record<Side, string[]>): string {
-  return [`<<<<<<< yours (${place})`, ...mine, '=======', ...theirs, '>>>>>>> new'].join('\n');
+  // Under a key, a value stands alone, and only the key tells that it is a secret.
+  const shown = (lines: string[]): string[] =>
+    lines.map((line) =>
+      namesSecret(place.replace(/.*\./, '')) && !line.includes('${') ? REDACTED : hideInDiff(line),
+    );
+  return [`<<<<<<< yours (${place})`, ...shown(mine), '=======', ...shown(theirs), '>>>>>>> new'].join('\n');
 }
 
 /** Nothing when the two cannot be made one sound file. */

@@ -32,10 +32,10 @@ export function mapIn(text: string): JsonObject | undefined {
   }
 }
 
-/** A list as a map, if each item has a name, or is a word, that no other has. */
+/** A list as a map, if each item has a name or an input, or is a word, that no other has. */
 function byName(list: unknown): JsonObject | undefined {
   if (!Array.isArray(list)) return undefined;
-  const names = list.map((item: unknown) => (isObject(item) ? item.name : item));
+  const names = list.map((item: unknown) => (isObject(item) ? (item.name ?? item.input) : item));
   const isKeyed = names.every((name) => typeof name === 'string') && new Set(names).size === list.length;
   // The bracket also keeps a name that is a number in its place.
   return isKeyed ? Object.fromEntries(names.map((name, index) => [`[${name}]`, list[index]])) : undefined;

@@ -1,6 +1,7 @@
 import { gt, lte, satisfies, valid } from 'semver';
 import { isError, type Diagnostic } from '../../core/diagnostic.ts';
 import { MusterError, toMusterError, type ErrorCode } from '../../core/errors.ts';
+import { hideInDiff } from '../../core/secrets/redactor.ts';
 import { compareText } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { bundledPackage } from '../packages/bundled-package.ts';
@@ -190,7 +191,7 @@ async function updateOne(
     to: next.version,
     hash: next.hash,
     latest,
-    diff: diffFiles(shown, files),
+    diff: hideInDiff(diffFiles(shown, files)),
     conflicts,
   };
   if (conflicts.length > 0 && !options.onConflict) {

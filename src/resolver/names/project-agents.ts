@@ -15,7 +15,7 @@ export interface ProjectAgent {
 type Wanted = (name: string) => boolean;
 
 const AGENT_FILE = /\.(ya?ml|json)$/i;
-const NOT_AN_AGENT = new Set([
+export const NOT_AN_AGENT = new Set([
   'tool_library.yaml',
   'package.json',
   'package-lock.json',

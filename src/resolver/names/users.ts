@@ -41,14 +41,18 @@ export function agentFilesAt(place: string): string[] {
     .filter(isFile);
 }
 
+export interface User {
+  agent: string;
+  file: string;
+  /** Those of its references that are paths, in full. */
+  paths: string[];
+}
+
 /** The files of other agents that refer to this one, by its name or by a path. */
-export async function usersOf(
-  workspace: Workspace,
-  name: string,
-): Promise<{ agent: string; file: string }[]> {
+export async function usersOf(workspace: Workspace, name: string): Promise<User[]> {
   const own = findProjectAgent(workspace, name);
   const place = own && placeOf(workspace, own);
-  const users: { agent: string; file: string }[] = [];
+  const users: User[] = [];
   for (const other of listProjectAgents(workspace).filter((agent) => agent.name !== name)) {
     for (const file of agentFilesAt(placeOf(workspace, other))) {
       const { config } = await readAgentFile(file, { isBase: true });
@@ -58,7 +62,9 @@ export async function usersOf(
         isPath(reference)
           ? Boolean(place && isInside(place, resolve(dirname(file), reference)))
           : reference === name;
-      if (references.some(leadsThere)) users.push({ agent: other.name, file });
+      const found = references.filter(leadsThere);
+      const paths = found.filter(isPath).map((path) => resolve(dirname(file), path));
+      if (found.length > 0) users.push({ agent: other.name, file, paths });
     }
   }
   return users;

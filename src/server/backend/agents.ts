@@ -2,6 +2,7 @@
 import type { ServerParts } from './parts.ts';
 import { listAgents, type ListedAgent } from '../../resolver/names/list.ts';
 import { findProjectAgent } from '../../resolver/names/project-agents.ts';
+import { readAgentFile } from '../../config/agent-file.ts';
 import { MusterError } from '../../core/errors.ts';
 import { agentOf, filesOf, type Plan } from '../../core/plan.ts';
 import { suggest } from '../../core/suggest.ts';
@@ -16,6 +17,9 @@ export interface ServedAgents {
   only?: Set<string>;
   list(): Promise<ListedAgent[]>;
   find(name: string): Promise<ListedAgent>;
+  /** A run has the `name` in its agent's file, and the agent may be served under another. */
+  nameAt(file: string): Promise<string | undefined>;
+  namesOfRuns(name: string): Promise<string[]>;
   plan(name: string): Promise<Plan>;
   /** For a name or a path that the operator wrote. */
   planOwn(reference: string): Promise<Plan>;
@@ -99,6 +103,16 @@ export async function servedAgents(
     return found;
   }
 
+  const nameAt: ServedAgents['nameAt'] = async (file) =>
+    (await list()).find(({ path }) => path === file)?.name;
+
+  async function namesOfRuns(name: string): Promise<string[]> {
+    const path = (findProjectAgent(parts.workspace, name) ?? (await list()).find((one) => one.name === name))
+      ?.path;
+    const written = path && statIfPresent(path) && (await readAgentFile(path)).config?.name;
+    return [...new Set([name, written || name])];
+  }
+
   const plan = cachePlans(async (name) => {
     if (named) return parts.plan((await find(name)).path);
     // Listing reads every agent's file, which one that is still in the project need not wait for.
@@ -107,5 +121,13 @@ export async function servedAgents(
   });
   const planOwn = cachePlans((reference) => parts.plan(reference));
   const plans = await Promise.all([...Array.from(named?.keys() ?? [], plan), ...ofTriggers.map(planOwn)]);
-  return { list, find, plan, planOwn, only: named && new Set(plans.map((each) => agentOf(each).name)) };
+  return {
+    list,
+    find,
+    nameAt,
+    namesOfRuns,
+    plan,
+    planOwn,
+    only: named && new Set(plans.map((each) => agentOf(each).name)),
+  };
 }

@@ -56,7 +56,7 @@ export async function usingServices<T>(
       describe,
       prepare: (request) => prepareRun(context, request),
       prepareResume: (id) => prepareResume(context, id),
-      history: servedHistory(parts, agents.only, redact),
+      history: servedHistory(parts, agents, redact),
       explain: async (run, call) =>
         (await import('./explain.ts')).explaining(parts, agents, redact)(run, call),
       management: agents.only ? undefined : createManagement(parts, describe, redact),

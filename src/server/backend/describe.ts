@@ -19,11 +19,12 @@ type Part = { name: string; when?: When } & ({ agent: AgentId } | { tool: string
 
 export async function summaryOf(agent: ListedAgent, redact: Redact): Promise<AgentSummary> {
   const { name, source, version, registry, installed, problem, path } = agent;
-  const config = problem ? undefined : (await readAgentFile(path)).config;
+  const { config, format } = (problem ? undefined : await readAgentFile(path)) ?? {};
   return {
     name,
     description: config?.description ?? agent.description,
     kind: config && (config.kind ?? 'agent'),
+    format: config && format,
     source,
     version,
     registry,

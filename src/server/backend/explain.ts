@@ -1,4 +1,4 @@
-import { createRedactor, type Redact } from '../../core/secrets/redactor.ts';
+import { hideInDiff, type Redact } from '../../core/secrets/redactor.ts';
 import { currentPlan } from '../../runners/local/resume.ts';
 import { effectOf } from '../../tools/review/describe.ts';
 import type { Services } from '../services.ts';
@@ -7,7 +7,6 @@ import type { ServerParts } from './parts.ts';
 
 /** By the agent's files as they are now, since those are what an approved call runs with. */
 export function explaining(parts: ServerParts, agents: ServedAgents, redact: Redact): Services['explain'] {
-  const hideInFile = createRedactor([], 'likely');
   return async ({ run_id: id, agent: root }, { agent, tool: name, arguments: args }) => {
     const run = await parts.history.get(id);
     const plan = await (run ? currentPlan(parts, await parts.history.plan(id)) : agents.plan(root));
@@ -21,7 +20,7 @@ export function explaining(parts: ServerParts, agents: ServedAgents, redact: Red
     });
     return {
       summary: redact(summary),
-      diff: diff && hideInFile(redact(diff)),
+      diff: diff && hideInDiff(redact(diff)),
       input_preview: run?.input_preview,
     };
   };

@@ -1,5 +1,6 @@
 // The history as callers see it: only the runs of the agents that are served.
 import type { RunResult } from '../../core/events.ts';
+import { agentOf } from '../../core/plan.ts';
 import type { Redact } from '../../core/secrets/redactor.ts';
 import { compareText } from '../../core/text.ts';
 import { countOpenApprovals, listApprovals } from '../../history/approvals.ts';
@@ -12,6 +13,7 @@ import type { RunListing, RunState } from '../api-types.ts';
 import { shownError } from '../errors.ts';
 import { questionOf } from '../runs/story.ts';
 import type { RunRequest, Services } from '../services.ts';
+import type { ServedAgents } from './agents.ts';
 import type { ServerParts } from './parts.ts';
 
 function listingOf(run: RunSummary): RunListing {
@@ -21,9 +23,10 @@ function listingOf(run: RunSummary): RunListing {
 
 export function servedHistory(
   { history, workspace }: ServerParts,
-  only: Set<string> | undefined,
+  agents: ServedAgents,
   redact: Redact,
 ): Services['history'] {
+  const { only } = agents;
   const served = only && [...only];
 
   async function find(id: string): Promise<StoredRun | undefined> {
@@ -54,7 +57,8 @@ export function servedHistory(
 
   return {
     async list({ agent, limit = DEFAULT_LIST_LIMIT, ...filter }) {
-      const names = only ? [...only].filter((name) => name === (agent ?? name)) : [agent];
+      const wanted = agent === undefined ? served : await agents.namesOfRuns(agent);
+      const names = wanted?.filter((name) => only?.has(name) !== false) ?? [undefined];
       const pages = await Promise.all(names.map((name) => history.list({ ...filter, agent: name, limit })));
       return pages
         .flat()
@@ -68,6 +72,7 @@ export function servedHistory(
       const { text, attachments } = run.setup.input;
       return {
         ...listingOf(run),
+        served_as: await agents.nameAt(agentOf(await history.plan(id)).file),
         input: { text, files: attachments.map(({ name }) => name) },
         result: await resultOf(run),
         events: (await history.events(id)).map(({ at, event }) => ({ at, event })),

@@ -37,6 +37,10 @@ export const removeRequest: z.ZodMiniType<Change.RemoveRequest> = z.strictObject
   force: described(flag, 'Needed when other agents use it.'),
 });
 
+export const restoreRequest: z.ZodMiniType<Change.RestoreRequest> = z.strictObject({
+  replace: described(flag, 'First remove the agent that has its name now.'),
+});
+
 export const loginRequest: z.ZodMiniType<Change.LoginRequest> = z.strictObject({ server: someText });
 
 export const correctionRequest: z.ZodMiniType<Change.CorrectionRequest> = z.strictObject({

@@ -121,9 +121,9 @@ export function changeRoutes(services: Services, runs: Runs, settings: ServerSet
       id: 'restoreAgent',
       path: '/api/removed/{id}/restore',
       summary: 'Bring back a removed agent',
-      body: nothing,
+      body: schemas.restoreRequest,
       answer: changed.removed,
-      work: (workshop, { subject }) => workshop.restore(subject),
+      work: (workshop, { subject, body }) => workshop.restore(subject, body),
     }),
     route({
       id: 'rollBackAgent',

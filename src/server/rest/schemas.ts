@@ -86,7 +86,14 @@ const error = z.object({ code: text, message: text, hint: someText, remedy: z.op
 const objects = z.array(z.looseObject({}));
 const status = z.enum(['queued', 'running', 'completed', 'failed', 'cancelled', 'interrupted']);
 const usage = z.optional(z.object({ input_tokens: z.number(), output_tokens: z.number() }));
-const agent = { name: text, description: text, kind: someText, source: text, problem: someText };
+const agent = {
+  name: text,
+  description: text,
+  kind: someText,
+  format: someText,
+  source: text,
+  problem: someText,
+};
 const listing = { run_id: text, agent: text, status, started_at: text, input_preview: text, usage };
 
 export const responses = {
@@ -120,7 +127,7 @@ export const responses = {
     approvals: z.optional(z.array(z.looseObject({ approval_id: text, kind: z.enum(['tool', 'consent']) }))),
   }),
   runs: z.array(z.looseObject(listing)),
-  timeline: z.looseObject({ ...listing, events: objects }),
+  timeline: z.looseObject({ ...listing, served_as: someText, events: objects }),
   event: z.looseObject({ type: text }),
   search: z.looseObject({
     hits: z.array(z.looseObject({ name: text, description: text })),

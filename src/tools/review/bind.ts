@@ -1,4 +1,5 @@
 // Gives a tool a way to run, from what its reviewer typed.
+import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../../core/errors.ts';
 import { isObject, tryParseJson, type JsonSchema } from '../../core/json.ts';
 import { byNearness } from '../../core/suggest.ts';
@@ -41,6 +42,8 @@ const UNBOUND: Changes = {
   read_only: undefined,
 };
 
+const ADDED = { type: 'string' };
+
 function placeholdersIn(settings: unknown): string[] {
   return Array.from(
     JSON.stringify(settings).matchAll(/(?<!\$)\{([A-Za-z_][\w-]*)\}/g),
@@ -48,18 +51,30 @@ function placeholdersIn(settings: unknown): string[] {
   );
 }
 
-/** A placeholder that the tool does not declare becomes a required text. */
-function withPlaceholders({ parameters }: LibraryTool, settings: unknown): { parameters?: JsonSchema } {
+/** What a binding that was never approved has added, and its correction names differently, was a slip. */
+function slipsOf({ ready, parameters, library: { definition } }: LibraryTool, named: string[]): string[] {
+  if (ready || named.length === 0) return [];
   const declared = parametersOf(parameters);
-  const added = [...new Set(placeholdersIn(settings))].filter((name) => !Object.hasOwn(declared, name));
-  if (added.length === 0) return {};
-  const properties = { ...declared, ...Object.fromEntries(added.map((name) => [name, { type: 'string' }])) };
+  return placeholdersIn([definition.command, definition.http]).filter(
+    (name) => !named.includes(name) && isDeepStrictEqual(declared[name], ADDED),
+  );
+}
+
+/** A placeholder that the tool does not declare becomes a required text. */
+function withPlaceholders(tool: LibraryTool, settings: unknown): { parameters?: JsonSchema } {
+  const { parameters } = tool;
+  const declared = parametersOf(parameters);
+  const named = [...new Set(placeholdersIn(settings))];
+  const added = named.filter((name) => !Object.hasOwn(declared, name));
+  const slips = slipsOf(tool, named);
+  if (added.length + slips.length === 0) return {};
+  const kept = Object.entries(declared).filter(([name]) => !slips.includes(name));
   return {
     parameters: {
       ...parameters,
       type: 'object',
-      properties,
-      required: [...listOf(parameters.required), ...added],
+      properties: Object.fromEntries([...kept, ...added.map((name) => [name, { ...ADDED }])]),
+      required: [...listOf(parameters.required).filter((name) => !slips.includes(String(name))), ...added],
     },
   };
 }

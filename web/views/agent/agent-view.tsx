@@ -82,7 +82,13 @@ export function AgentView({ name }: { name: string }): JSX.Element {
           <>
             <Fault agent={agent} />
             <FlaggedTools tree={agent.tree} />
-            {agent.tree && canChange && <ChangeInWords name={name} />}
+            {agent.tree && canChange && agent.format === 'muster' && <ChangeInWords name={name} />}
+            {agent.tree && agent.format !== 'muster' && (
+              <p class="soft">
+                It is in the {agent.format} format, and is shown as Muster reads it. Its own file is changed
+                only by hand.
+              </p>
+            )}
             <div class="columns">
               <div class="stack">
                 {agent.tree && (

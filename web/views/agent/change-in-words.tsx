@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Applied, Proposed } from '../../../src/server/change-types.ts';
 import { agentPath } from '../../api/routes.ts';
 import { useFocus } from '../../hooks/use-focus.ts';
+import { useTyped } from '../../hooks/use-typed.ts';
 import { useWork } from '../../hooks/use-work.ts';
 import { Code } from '../../parts/code.tsx';
 import { Button, Form, submitOnEnter } from '../../parts/controls.tsx';
@@ -45,7 +46,7 @@ function Proposal({
 
 /** A sentence becomes a diff, and nothing is written until that is applied. */
 export function ChangeInWords({ name }: { name: string }): JSX.Element {
-  const [change, setChange] = useState('');
+  const [change, setChange] = useTyped(`change ${name}`);
   const [exchanges, setExchanges] = useState<Exchange[]>([]);
   const [proposer, applier] = [useWork<Proposed>(), useWork<Applied>()];
   const [proposed, applied] = [proposer.work?.result, applier.work?.result];

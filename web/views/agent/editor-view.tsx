@@ -3,7 +3,6 @@ import { useState } from 'preact/hooks';
 import type { Diagnostic } from '../../../src/core/diagnostic.ts';
 import { mergeText } from '../../../src/resolver/installs/merge-text.ts';
 import type { Source } from '../../../src/server/change-types.ts';
-import { failure } from '../../api/client.ts';
 import { api } from '../../api/routes.ts';
 import { pause } from '../../api/streams.ts';
 import { useAction } from '../../hooks/use-action.ts';
@@ -29,6 +28,7 @@ function FileEditor({ agent, onDisk, diagnostics }: FileProps): JSX.Element {
   /** What was saved, until the disk is seen to have moved on from the version `over`. */
   const [saved, setSaved] = useState<{ source: Source; over: string }>();
   const [passedOver, setPassedOver] = useState<string[]>([]);
+  const [refused, setRefused] = useState<string>();
   const { perform, isBusy, problem } = useAction();
   const current = saved?.over === onDisk.version ? saved.source : onDisk;
   const { base, text } = draft ?? { base: current, text: current.text };
@@ -44,7 +44,7 @@ function FileEditor({ agent, onDisk, diagnostics }: FileProps): JSX.Element {
 
   async function save(): Promise<void> {
     const { version } = await api.save(agent, { ...base, text });
-    if (!version) throw failure({ message: 'It has an error, so it was not saved.' });
+    if (!version) return setRefused(text);
     setSaved({ source: { ...base, text, version }, over: onDisk.version });
     setPassedOver([]);
     setDraft();
@@ -74,6 +74,9 @@ function FileEditor({ agent, onDisk, diagnostics }: FileProps): JSX.Element {
           <Caution text="You both changed the same lines. Yours were kept, and saving replaces these:" />
           <pre>{passedOver.join('\n')}</pre>
         </div>
+      )}
+      {draft && refused === text && (
+        <ProblemNote problem={{ message: 'It has an error, so it was not saved.' }} />
       )}
       {draft && problem?.code !== 'merge_conflict' && <ProblemNote problem={problem} />}
       <div class="row">

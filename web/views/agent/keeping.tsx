@@ -26,7 +26,11 @@ function Rename({ name }: { name: string }): JSX.Element {
 }
 
 /** What can be done to an agent as a whole. Each can be undone. */
-export function Keeping({ agent: { name, source, installed } }: { agent: AgentDetail }): JSX.Element | null {
+export function Keeping({
+  agent: { name, source, installed, format },
+}: {
+  agent: AgentDetail;
+}): JSX.Element | null {
   const { perform, isBusy, problem } = useAction();
   const [done, setDone] = useState<string>();
   const isUsed = problem?.code === 'already_exists';
@@ -43,7 +47,7 @@ export function Keeping({ agent: { name, source, installed } }: { agent: AgentDe
 
   return (
     <Section title="Manage" isCard>
-      {source === 'project' && <Rename name={name} />}
+      {source === 'project' && format === 'muster' && <Rename name={name} />}
       <div class="row">
         {source === 'project' ? (
           <a class="button" href={addressOf('create', name)}>

@@ -13,16 +13,20 @@ const MAX_SHOWN = 20;
 
 function Restore({ removed: { id, name }, text }: { removed: Removed; text: string }): JSX.Element {
   const { perform, isBusy, problem } = useAction();
-  async function restore(): Promise<void> {
-    await api.restore(id);
+  async function restore(replace: boolean): Promise<void> {
+    await api.restore(id, { replace });
     location.hash = addressOf('agents', name);
   }
   return (
     <>
-      <Button label={`${text}: ${name}`} isBusy={isBusy} onClick={() => perform(restore)}>
+      <Button label={`${text}: ${name}`} isBusy={isBusy} onClick={() => perform(() => restore(false))}>
         {text}
       </Button>
-      <ProblemNote problem={problem} />
+      <ProblemNote problem={problem}>
+        {problem?.code === 'already_exists' && (
+          <Button onClick={() => perform(() => restore(true))}>Swap the two</Button>
+        )}
+      </ProblemNote>
     </>
   );
 }

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
 import { useServer } from '../../hooks/use-server.ts';
+import { useTyped } from '../../hooks/use-typed.ts';
 import { Button, Form, submitOnEnter } from '../../parts/controls.tsx';
 import { Page } from '../../parts/page.tsx';
 import { Questions } from '../../parts/questions.tsx';
@@ -45,7 +46,7 @@ function Workbench({
   generator: { asked, work, isBusy, start, stop, clear },
   replaces,
 }: CreateProps): JSX.Element {
-  const [request, setRequest] = useState(asked.request);
+  const [request, setRequest] = useTyped('request', asked.request);
   const field = useRef<HTMLTextAreaElement>(null);
   // What was there when the view opened does not take the focus from its heading.
   const resultAtOpening = useRef(work?.result).current;
@@ -57,7 +58,7 @@ function Workbench({
   }
 
   function goOn(exchanges: Exchange[]): void {
-    start({ request, exchanges });
+    start({ request, exchanges, replaces });
     field.current?.focus();
   }
 
@@ -96,7 +97,7 @@ function Workbench({
         <CreatedAgent
           created={result}
           isNew={result !== resultAtOpening}
-          replaces={result === resultAtOpening ? undefined : replaces}
+          replaces={asked.replaces}
           onMoved={clear}
         />
       )}

@@ -10,6 +10,8 @@ const STORAGE_KEY = 'muster.generation.2';
 interface Asked {
   request: string;
   exchanges: Exchange[];
+  /** The agent whose place the new one is meant to take. */
+  replaces?: string;
 }
 
 interface Stored {

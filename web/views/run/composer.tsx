@@ -5,6 +5,7 @@ import { isQuestion } from '../../../src/runners/follow-up.ts';
 import type { AgentDetail } from '../../../src/server/api-types.ts';
 import { droppedIn, type Picked } from '../../api/uploads.ts';
 import { useAction } from '../../hooks/use-action.ts';
+import { useTyped } from '../../hooks/use-typed.ts';
 import { Button, Form, submitOnEnter } from '../../parts/controls.tsx';
 import { ProblemNote } from '../../parts/states.tsx';
 import { FileButton, PickedFiles } from './file-picker.tsx';
@@ -40,7 +41,7 @@ export function Composer({
   onSend,
   onStop,
 }: ComposerProps): JSX.Element {
-  const [text, setText] = useState(draft);
+  const [text, setText] = useTyped(`message ${agent.name} ${draft}`, draft);
   const [files, setFiles] = useState<Picked[]>([]);
   const [given, setGiven] = useState<Given>({});
   const [isOver, setOver] = useState(false);

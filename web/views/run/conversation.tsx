@@ -30,7 +30,7 @@ export function Conversation({
   onStart,
 }: ConversationProps): JSX.Element {
   const { history, limits } = useServer();
-  const { turns, follow, forget } = useTurns(earlier);
+  const { turns, follow, forget } = useTurns(earlier, history ? agent?.name : undefined);
   const field = useRef<HTMLTextAreaElement>(null);
   const isPanel = agent?.kind === 'panel';
   const isChat = fillsPage && !isPanel;

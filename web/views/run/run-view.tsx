@@ -65,9 +65,11 @@ function AgentAndTurns({ name, earlier }: { name: string; earlier: Asked[] }): J
 
 /** The one view of a run, with the turns before it, whether it is reached from Run or from History. */
 export function RunView({ name = '', runId }: { name?: string; runId?: string }): JSX.Element {
-  const load = useLoad(async () =>
-    runId ? { name: (await api.run(runId)).agent, earlier: await turnsUpTo(runId) } : undefined,
-  );
+  const load = useLoad(async () => {
+    if (!runId) return undefined;
+    const [{ agent }, earlier] = [await api.run(runId), await turnsUpTo(runId)];
+    return { name: earlier.at(-1)?.agent ?? (name || agent), earlier };
+  });
   if (!runId) return <AgentAndTurns name={name} earlier={[]} />;
   if (load.value) return <AgentAndTurns {...load.value} />;
   return (

@@ -102,6 +102,7 @@ export function TurnView({
   const { perform, isBusy, problem } = useAction();
   const [approval] = run.approvals;
   const status = statusOf(run);
+  const isLost = lost !== undefined && isLive(run);
   const routers = canChange && history && !isLive(run) ? routersIn(run, agent?.tree) : [];
   const toggle = (name: string): JSX.Element => (
     <Button look="quiet" isOpen={open === name} onClick={() => setOpen(open === name ? undefined : name)}>
@@ -129,8 +130,10 @@ export function TurnView({
       )}
       <ProblemNote problem={lost ?? problem} agent={agent?.name} onRetry={lost && onMoved} />
       <div class="row soft small">
-        <StatusMark status={MARKS[status]} />
-        <span role="status">{facts(describeRun(run), result && formatTokens(result.usage))}</span>
+        <StatusMark status={isLost ? 'warning' : MARKS[status]} />
+        <span role="status">
+          {isLost ? 'Lost' : facts(describeRun(run), result && formatTokens(result.usage))}
+        </span>
         {history && isLast && !isLive(run) && status !== 'completed' && action('Resume', api.resume)}
         {isLive(run) && !(agent && isLast) && action('Stop', api.cancel)}
         <div class="row">

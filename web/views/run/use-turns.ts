@@ -4,6 +4,7 @@ import { problemOf, type Problem } from '../../api/client.ts';
 import { api } from '../../api/routes.ts';
 import { eventsOfRun } from '../../api/streams.ts';
 import { nextLook } from '../../api/watch.ts';
+import { useLiveLoad } from '../../hooks/use-load.ts';
 import { cutOff, foldRun, NOT_STARTED, type RunProgress } from '../../state/run-progress.ts';
 
 const MAX_RESTORED_TURNS = 30;
@@ -13,6 +14,8 @@ const PASSING = new Set<Problem['code']>(['unreachable', 'shutting_down', undefi
 export interface Asked {
   id: string;
   input: Timeline['input'];
+  /** The name that its agent is served under. */
+  agent?: string;
 }
 
 export interface Turn extends Asked {
@@ -34,7 +37,7 @@ export async function turnsUpTo(last: string): Promise<Asked[]> {
   const turns: Asked[] = [];
   for (let id: string | undefined = last; id && turns.length < MAX_RESTORED_TURNS;) {
     const timeline: Timeline | undefined = await api.timeline(id).catch(() => undefined);
-    turns.unshift({ id, input: timeline?.input ?? { text: '', files: [] } });
+    turns.unshift({ id, input: timeline?.input ?? { text: '', files: [] }, agent: timeline?.served_as });
     id = timeline?.follows;
   }
   return turns;
@@ -63,8 +66,18 @@ async function keepUp(id: string, show: (run: RunProgress) => void, signal: Abor
   }
 }
 
-/** Leaving the view stops the following, and not the runs. */
-export function useTurns(earlier: Asked[]): Turns {
+/** The turn after the last one, if it was sent from another tab or a terminal. */
+function useNextTurn(agent: string | undefined, last: string | undefined): Timeline | undefined {
+  const { value: next } = useLiveLoad(async () => {
+    const recent = agent && last ? await api.runs({ agent }) : [];
+    const id = recent.find(({ follows }) => follows === last)?.run_id;
+    return id === undefined ? undefined : api.timeline(id);
+  }, [agent, last]);
+  return next?.follows === last ? next : undefined;
+}
+
+/** Leaving the view stops the following, and not the runs. With `agent`, turns that are sent elsewhere join. */
+export function useTurns(earlier: Asked[], agent: string | undefined): Turns {
   const [turns, setTurns] = useState<Turn[]>(earlier.map((asked) => ({ ...asked, run: NOT_STARTED })));
   const followers = useMemo(() => new Map<string, AbortController>(), []);
   const letGo = (): void => followers.forEach((follower) => follower.abort());
@@ -88,6 +101,8 @@ export function useTurns(earlier: Asked[]): Turns {
     setTurns([]);
   }
 
+  const next = useNextTurn(agent, turns.at(-1)?.id);
+  useEffect(() => next && follow({ id: next.run_id, input: next.input }), [next?.run_id]);
   useEffect(() => {
     earlier.forEach(follow);
     return letGo;

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { MusterError } from '../../../core/errors.ts';
 import { mapTexts } from '../../../core/json.ts';
 import { agentOf } from '../../../core/plan.ts';
-import { createRedactor, type Redact } from '../../../core/secrets/redactor.ts';
+import { hideInDiff, type Redact } from '../../../core/secrets/redactor.ts';
 import { runNotFound } from '../../../history/queries.ts';
 import { readSources, saveSource } from '../../../plastes/edit/by-hand.ts';
 import type { Proposal } from '../../../plastes/edit/edit.ts';
@@ -24,7 +24,6 @@ export function editing(parts: ServerParts, agents: ServedAgents, redact: Redact
   /** A bundled agent is installed first, so that a change goes to the user's own copy. */
   const mainOf = async (name: string): Promise<string> =>
     (await parts.resolve((await agents.find(name)).name)).path;
-  const hideInDiff = createRedactor([], 'likely');
 
   return {
     async sources(name) {
@@ -67,9 +66,10 @@ export function editing(parts: ServerParts, agents: ServedAgents, redact: Redact
     async correct(id, { to, router }, { reporter, signal }) {
       const run = await parts.history.get(id);
       if (!run) throw runNotFound(id);
-      const plan = await agents.plan(run.agent);
+      const { file: ran } = agentOf(await parts.history.plan(id));
+      const plan = await agents.plan((await agents.nameAt(ran)) ?? run.agent);
       // The history holds every project's runs, and two projects may each have an agent of one name.
-      if (agentOf(await parts.history.plan(id)).file !== agentOf(plan).file)
+      if (ran !== agentOf(plan).file)
         throw new MusterError(
           'usage',
           `That run was of another agent called ${run.agent}, which is not served here.`,

@@ -32,7 +32,7 @@ export function createWorkshop(parts: ServerParts, agents: ServedAgents, redact:
       });
     },
     removed: async () => listRemoved(workspace).map(shown),
-    restore: async (id) => shown(await restoreAgent(workspace, id)),
+    restore: async (id, request) => shown(await restoreAgent(workspace, id, request)),
     rollBack: async (name) => rollbackAgent(workspace, await listed(name)),
     addRegistry: async (request) => ({ name: (await addRegistry(workspace, request)).name }),
   };
