@@ -1,4 +1,7 @@
 // Each stored format: a file of it in a sample, and commands that read or would write that file.
+import { sha256 } from '../../src/system/digest.ts';
+import { CRM } from './samples.ts';
+
 export const FORMATS = [
   {
     name: 'agent file',
@@ -49,11 +52,14 @@ export const FORMATS = [
     commands: ['which default-agent'],
   },
   { name: 'consent', file: 'home/consents/shop-agent.json', commands: ['run shop-agent Hello --yes'] },
+  { name: 'trigger file', file: 'project/triggers.yaml', commands: ['validate triggers.yaml'] },
+  { name: 'removed agent', file: 'home/removed/retired/removed.json', commands: ['agents restore retired'] },
+  { name: 'login', file: `home/logins/${sha256(CRM)}.json`, commands: [`logout ${CRM}`] },
   { name: 'history', file: 'home/history/runs.db', commands: ['runs', 'runs prune --all'] },
 ];
 
 /** Versions that were raised after the latest sample was kept. Empty this when the next one is. */
-export const NOT_YET_RELEASED = { 'project/clerk.tape.json': 2, 'home/history/runs.db': 3 };
+export const NOT_YET_RELEASED = {};
 
 const IN_TEXT = /(?<=^\s*"?format"?: )\d+/m;
 /** Where SQLite's header holds `user_version`. */

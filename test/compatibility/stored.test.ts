@@ -4,8 +4,10 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { loginFile } from '../../src/tools/mcp/oauth/store.ts';
 import { CLI } from '../support/cli.ts';
-import { jsonOf, openSample, RELEASES } from './samples.ts';
+import { eventually, receiver } from '../unattended/support.ts';
+import { CRM, jsonOf, openSample, RELEASES, serveTriggers } from './samples.ts';
 
 describe.each(RELEASES)('what %s stored', (release) => {
   test('agent files, a panel and a tool library keep every key, with no remark', async () => {
@@ -71,7 +73,7 @@ describe.each(RELEASES)('what %s stored', (release) => {
     const box = openSample(release);
     await box.model([]);
     const runs = await jsonOf(box, 'runs');
-    expect(runs).toMatchObject([
+    expect(runs.slice(0, 4)).toMatchObject([
       { agent: 'scribe', error_code: 'needs_approval' },
       { agent: 'lease-review', status: 'completed' },
       { agent: 'clerk', status: 'completed', follows: runs[3].run_id },
@@ -129,5 +131,45 @@ describe.each(RELEASES)('what %s stored', (release) => {
       env: { ...process.env, ...env, ...typed },
     });
     expect(String(reply)).toBe('clerk\n');
+  });
+});
+
+describe.each(RELEASES.slice(1))('what %s stored, in formats that 0.1.0 lacked', (release) => {
+  test("a router's examples route", async () => {
+    const box = openSample(release);
+    await box.model(['Waived.']);
+    expect((await jsonOf(box, 'run', 'sorter', 'A late fee')).delegated_to).toEqual(['billing-agent']);
+  });
+
+  test('a removed agent comes back', async () => {
+    const box = openSample(release);
+    await jsonOf(box, 'agents', 'restore', 'retired');
+    expect(box.read('agents/retired.yaml')).toContain('Rest.');
+  });
+
+  test('a trigger delivers what was pending', async () => {
+    const [box, helpdesk] = [openSample(release), await receiver()];
+    await box.model([]);
+    await serveTriggers(box, helpdesk.url);
+    await eventually(() => expect(helpdesk.received[0].body).toContain('Seen.'));
+  });
+
+  test('a login keeps its tokens', () => {
+    expect(loginFile(openSample(release).home, CRM).read()?.tokens).toMatchObject({
+      access_token: expect.any(String),
+      refresh_token: expect.any(String),
+    });
+  });
+
+  test('saved telemetry names its cause', async () => {
+    const box = openSample(release);
+    rmSync(join(box.home, 'settings.yaml'));
+    const { output } = await jsonOf(box, 'run', 'incident-agent', '-f', 'incidents/errors');
+    expect(output.findings[0].subject).toBe('cinder');
+  });
+
+  test('the history is searched', async () => {
+    const runs = await jsonOf(openSample(release), 'runs', 'list', '--search', 'order 7');
+    expect(runs).toMatchObject([{ input_preview: 'Where is order 7?' }]);
   });
 });

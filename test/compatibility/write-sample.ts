@@ -5,6 +5,7 @@ import { answering, ROUTER, ROUTER_REQUEST, type Answers } from '../plastes/answ
 import { sandbox, type Sandbox } from '../support/sandbox.ts';
 import type { ScriptedReply } from '../support/scripted-model.ts';
 import { jsonOf, movePaths, movePathsInJson, NEUTRAL_ROOT, rootOf } from './samples.ts';
+import { addFormatsOf02 } from './write-sample-0-2.ts';
 
 const SETTINGS = `format: 1
 model: openai/scripted
@@ -95,6 +96,7 @@ export async function writeSample() {
   box.write({ [join(box.home, 'settings.yaml')]: SETTINGS });
   await writeAgents(box);
   await installAgents(box);
+  await addFormatsOf02(box);
   await runAgents(box);
   box.write({ 'completion.bash': (await box.muster(['completion', 'bash'])).stdout });
   movePaths(box, rootOf(box), NEUTRAL_ROOT);

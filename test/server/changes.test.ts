@@ -87,7 +87,7 @@ test('each secret stays with its own server, and cannot be moved into the open',
     `  ${name}:\n    url: https://${name}.example.com\n    headers:\n      X-Api-Key: key-of-${name}\n`;
   const start = 'name: keyed\ninstruction: Help.\nmcp_servers:\n';
   const { shown, save, onDisk } = await editor(start + server('alpha') + server('beta'));
-  expect(await save(shown.replace('Help.', `Say ${MARK.exec(shown)}`))).toEqual({
+  expect(await save(shown.replace('Help.', `Say ${MARK.exec(shown)![0]}`))).toEqual({
     diagnostics: [expect.objectContaining({ line: 2, severity: 'error' })],
   });
   await save(shown.replace(/ {2}alpha:[^]*(?= {2}beta:)/, ''));

@@ -6,6 +6,7 @@ import { publicError } from '../../src/server/errors.ts';
 import { splitCommandLine } from '../../src/tools/sources/typed.ts';
 import { withRegistry } from '../resolver/support.ts';
 import { sandbox, type Sandbox } from '../support/sandbox.ts';
+import { logIn, visit } from './log-in.ts';
 import { guardedServer, json, type Habits } from './oauth-servers.ts';
 import { library, serve, toolsOf } from './support.ts';
 
@@ -13,22 +14,9 @@ type Box = Pick<Sandbox, 'muster' | 'home'>;
 
 const agent = (keys: object, name = 'desk') =>
   JSON.stringify({ name, description: 'Helps.', instruction: 'Help.', ...keys });
-const visit = async (url: URL | string) => (await fetch(url)).status;
 const RUN = ['run', 'desk', 'Who am I?'];
 const askWho = ({ last }: { last: string }) =>
   last.includes('Who am I?') ? { calls: [['crm__whoami', {}]] as [string, unknown][] } : last;
-
-/** Runs `muster login`, and does with each address that it prints what a browser would. */
-async function logIn(box: Box, args = ['desk'], browse: (url: URL) => Promise<unknown> = visit) {
-  const run = box.muster(['login', ...args, '--json']);
-  const visits: Promise<unknown>[] = [];
-  run.child.stderr.on('data', (text: string) => {
-    for (const [, url] of text.matchAll(/^ {2}(http\S+)$/gm)) visits.push(browse(new URL(url)));
-  });
-  const result = await run;
-  await Promise.all(visits);
-  return result;
-}
 
 function loginFiles({ home }: Box) {
   const folder = join(home, 'logins');
