@@ -62,7 +62,7 @@ const STEPS: [command: string, args: string[], code?: number, script?: Script][]
   ['agents restore', []],
   ['agents restore', ['desk']],
   ['login', ['no-such-agent'], 3],
-  ['logout', ['https://crm.example.com/mcp']],
+  ['logout', ['https://no-login.example.com/mcp']],
   ['tools add', ['--from', 'tools.json']],
   ['tools list', []],
   ['tools search', ['order', '--words-only']],
