@@ -7,6 +7,7 @@ export interface NoticedAlert {
   isFiring: boolean;
   name: string;
   summary: string;
+  description?: string;
   labels: Record<string, string>;
   /** As the sender wrote it. */
   startsAt: string;
@@ -34,12 +35,13 @@ function fromAlertmanager({ alerts, groupKey, receiver, status }: JsonObject): A
       );
       const labels = Object.fromEntries(pairs);
       const { summary, description, message } = objectAt(alert.annotations);
-      const startsAt = textOf(alert.startsAt);
+      const startsAt = textOf(alert.startsAt).trim();
       return {
         id: JSON.stringify([pairs.map((pair) => JSON.stringify(pair)).sort(), startsAt]),
         isFiring: (alert.status ?? status) === 'firing',
         name: labels.alertname ?? '',
         summary: textOf(summary ?? description ?? message),
+        description: summary === undefined ? undefined : textOf(description),
         labels,
         startsAt,
       };

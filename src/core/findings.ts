@@ -13,6 +13,8 @@ export interface SignalDraft {
   subject?: string;
   /** From 0 to 1. When signals outgrow a member's context, the heaviest stay. */
   weight?: number;
+  /** From 0 to 1. A model's finding about its subject is taken to be no surer than this. */
+  max_confidence?: number;
   /** For members that are code. A model never sees it. */
   data?: JsonObject;
   /** For the report. */

@@ -58,7 +58,9 @@ export function reportArrival(
       reported: string | null;
     }>('SELECT origin, reported FROM arrivals WHERE run_id = ?', runId);
     const waiting = openCalls(approvals);
-    const news = waiting.length > 0 ? `asked ${approvals.length}` : `${result.status} ${run?.ended_at ?? ''}`;
+    // Each repeat of an event resumes its failed run, and to fail in the same way again is no news.
+    const outcome = result.status === 'failed' ? result.error?.message : run?.ended_at;
+    const news = waiting.length > 0 ? `asked ${approvals.length}` : `${result.status} ${outcome ?? ''}`;
     if (news !== arrival?.reported) {
       const trigger = { name: key.name, ...(JSON.parse(arrival?.origin ?? '{}') as JsonObject) };
       const answers = waiting.map(

@@ -62,6 +62,11 @@ test.each([
       return JSON.stringify({ resourceMetrics: [{ scopeMetrics: [{ metrics }] }] });
     };
     const { series } = await read({ 'cart.json': [1, 2, 3].map(exportAt).join('\n') });
+    const apart = Object.fromEntries([1, 2, 3].map((step) => [`cart/${step}.json`, exportAt(step)]));
+    const pointsIn = (store: typeof series) =>
+      store.all().map(({ points }) => points.map(({ time, value }) => `${time} ${value}`).sort());
+    for (const files of [apart, { 'cart.json': [3, 2, 1].map(exportAt).join('\n') }])
+      expect(pointsIn((await read(files)).series)).toEqual(pointsIn(series));
     const last = series
       .all()
       .map(({ service, metric, labels, points }) => [
@@ -87,12 +92,30 @@ test.each([
   ['cart_cpu', 'CPUUtilization', 'cart', 'CPUUtilization'],
   ['latency_1', 'cart', 'cart', 'latency'],
   ['m1', 'cart_latency', 'cart', 'latency'],
+  ['m1', 'cart-queue Duration', 'cart-queue', 'Duration'],
+  ['cart', 'Duration', 'cart', 'Duration'],
+  ['m1', 'prod cart Latency', 'cart', 'Latency'],
+  ['m1', 'app/cart/50dc6c495c0c9188 TargetResponseTime', 'cart', 'TargetResponseTime'],
   ['m1', 'TargetResponseTime', 'stock', 'TargetResponseTime'],
 ])("finds whose CloudWatch's result %s, labelled %s, is", async (Id, Label, service, metric) => {
   const MetricDataResults = [{ Id, Label, Timestamps: ['2031-03-18T14:05:00+00:00'], Values: [1] }];
   expect((await read({ 'stock.json': { MetricDataResults } })).series.all()).toMatchObject([
     { service, metric },
   ]);
+});
+
+const ID = 'ab12'.repeat(8);
+const inStream = (logStreamName: string) => ({
+  events: [{ logStreamName, timestamp: START, message: 'ERROR no' }],
+});
+
+test.each([
+  [inStream(`ip-10-0-1-5-application.var.log.containers.cart-7d9c6b5f48-x2kqp_shop_cart-${ID}.log`), 'cart'],
+  [inStream(`ecs/cart-firelens-${ID}`), 'cart'],
+  [inStream(`ecs/app/${ID}`), 'stock'],
+  [[{ labels: { container: 'cart' }, line: 'ERROR no', timestamp: '2031-03-18T14:05:00Z' }], 'cart'],
+])('finds whose lines an export holds (%#)', async (document, service) => {
+  expect((await read({ 'stock.json': document })).logs.templates()).toMatchObject([{ service }]);
 });
 
 test('says of each export that gives little or nothing why', async () => {
@@ -104,7 +127,10 @@ test('says of each export that gives little or nothing why', async () => {
     },
     'c.json': { status: 'success', data: { resultType: 'streams', result: [] } },
     'd.json': { resourceLogs: [{ scopeLogs: [] }] },
-    'e.json': { MetricDataResults: [{ Id: 'm1', Timestamps: [], Values: [] }], NextToken: 'more' },
+    'e.json': {
+      MetricDataResults: [{ Id: 'm1', Timestamps: [], Values: [], StatusCode: 'Forbidden' }],
+      NextToken: 'more',
+    },
     'f.json': { traces: [{ rootServiceName: 'cart', startTimeUnixNano: nanos(START), durationMs: 7 }] },
     'g.json': { data: { resultType: 'matrix', result: [{ metric: {}, values: [[START / 1000, 'words']] }] } },
     'h.json': { muster_incident: 2 },
@@ -112,9 +138,10 @@ test('says of each export that gives little or nothing why', async () => {
   for (const reason of [
     /a.json.*parse error/,
     /b.json.*query_range/,
-    /c.json was not read/,
+    /c.json.*matched nothing/,
     /d.json holds no data/,
     /e.json is one page/,
+    /e.json.*Forbidden for m1/,
     /f.json.*without their spans/,
     /g.json: skipped 1 point/,
     /h.json.*newer/,
@@ -147,6 +174,13 @@ test.each([
   ],
   [
     {
+      'map.csv':
+        'service,dependency,created_at\nWebShop,basket,2030-01-01\nbasket,"stock-api, stock-db",2030-01-01\n',
+    },
+    [],
+  ],
+  [
+    {
       'map.json': {
         data: ['WebShop basket', 'basket stock-api', 'basket stock-db'].map((pair) => ({
           parent: pair.split(' ')[0],
@@ -165,6 +199,11 @@ test.each([
     'basket>stock-db',
   ]);
   expect([...notes].map((note) => note.replace('\\', '/'))).toEqual(expected);
+});
+
+const annotated = (job: string, annotations: object) => ({
+  status: 'firing',
+  alerts: [{ labels: { alertname: 'Burn', job }, annotations }],
 });
 
 test.each([
@@ -189,12 +228,25 @@ test.each([
     fromGrafana(3, [{ alertname: 'Error rate', job: 'stock-api' }, START, 'resolved']),
     { service: 'stock-api', symptom: 'errors', startedAt: START },
   ],
+  [firing([{ alertname: 'HIGHLATENCY', job: 'basket' }, START]), { service: 'basket', symptom: 'latency' }],
+  [annotated('WebShop', { summary: 'The basket is slow' }), { service: 'WebShop', symptom: 'latency' }],
+  [
+    annotated('blackbox', { summary: 'It burns', description: 'basket is slow' }),
+    { service: 'basket', symptom: 'latency' },
+  ],
   [fromPagerDuty('triggered', 'e1', START), { service: 'basket', symptom: 'errors', startedAt: START }],
 ])('reads an alert (%#)', async (said, expected) => {
   const { alert, startedAt, notes } = await read(MAP, typeof said === 'string' ? said : JSON.stringify(said));
   expect(alert).toMatchObject(expected);
   expect(startedAt).toBe(alert!.startedAt);
   expect([...notes].join().includes('names none of the services')).toBe(!alert!.service);
+});
+
+test('says how it read an alert, and that it knows no zone by its name', async () => {
+  const { notes } = await read(MAP, 'Alert: basket is slow since 2031-03-18 14:05 CET');
+  expect([...notes].join('\n')).toMatch(
+    /"CET" was passed over[^]*latency of basket, since 2031-03-18T14:05:00Z/,
+  );
 });
 
 test('takes no alert from a bare question, and prefers started_at to the time of an alert', async () => {

@@ -120,6 +120,63 @@ test('pages through Loki without losing or repeating lines that share a time, up
   expect(output.signals.at(-1).text).toContain('Read 3,000 log lines');
 });
 
+test("takes a busy service's lines from around the alert, though it has since recovered", async () => {
+  const logs = Array.from({ length: 12_000 }, (_, index) => {
+    const time = FAULT_AT - 60_000 + index * 30;
+    const isFailing = time >= FAULT_AT && time < FAULT_AT + 90_000;
+    const level = isFailing ? ('error' as const) : ('info' as const);
+    return {
+      service: 'edge',
+      level,
+      time,
+      message: isFailing ? 'pool exhausted' : 'served',
+      trace: '',
+      span: '',
+    };
+  });
+  const { output } = (await investigate({ loki: (await serving(loki({ logs }))).url }, {}, ['--json'])).json;
+  expect(output.findings[0].label).toContain('pool exhausted');
+});
+
+test('fetches the streams that lack the first naming label, and passes on a warning', async () => {
+  const lists = {
+    labels: ['app', 'container'],
+    'label/app/values': ['edge'],
+    'label/container/values': ['cinder'],
+  };
+  const older = await serving(({ pathname }) => {
+    const data = lists[pathname.replace('/loki/api/v1/', '')];
+    return [
+      200,
+      { status: 'success', data: data ?? { result: [] }, warnings: data ? [] : ['partial response'] },
+    ];
+  });
+  const { stderr } = await investigate({ loki: older.url });
+  expect(new Set(older.requests.flatMap(({ url }) => url.searchParams.get('query') ?? []))).toEqual(
+    new Set(['{container=~".+", app=""}', '{app="edge"}', '{container="cinder", app=""}']),
+  );
+  expect(stderr.match(/may lack something.*?partial response/g)).toHaveLength(1);
+});
+
+test('a model that is sure of a victim does not put it first', async () => {
+  const box = sandbox();
+  const finding = {
+    label: 'edge fails',
+    description: 'It does.',
+    subject: 'edge',
+    confidence: 1,
+    severity: 'high',
+    signals: ['sig_001'],
+  };
+  await box.model(({ last }) =>
+    last.includes('A panel reached') ? 'Done.' : { json: { findings: [finding] } },
+  );
+  const { url } = await serving(loki(anHourAgo('errors')));
+  const { findings } = (await investigate({ loki: url }, {}, ['--json'], box)).json.output;
+  expect(findings[0].subject).toBe('cinder');
+  expect(findings.find((one) => one.contributing_agents.includes('symptom_analyst')).subject).toBe('edge');
+});
+
 test("a caller's address gets no token, a redirect is not followed, and a stranger's words are not passed on", async () => {
   const stranger = await serving(() => [500, 'the words of some other server']);
   const chosen = await serving(() => [302, '', { location: `${stranger.url}/moved` }]);
@@ -196,6 +253,9 @@ test.each([
   ['errors since 11:30 pm', '2031-03-17T23:30:00Z'],
   ['errors since 14:50 +01:00', '2031-03-18T13:50:00Z'],
   ['what happened at 2031-03-02 09:00?', '2031-03-02T09:00:00Z'],
+  ['slow for 2 days', '2031-03-16T14:05:00Z'],
+  ['slow since 2031-03-17', '2031-03-17T00:00:00Z'],
+  ['it failed yesterday at 04:29', '2031-03-17T04:29:00Z'],
   ['p99 is over 20 ms', undefined],
 ])('dates "%s"', (prompt, time) => {
   expect(recentTimeIn(prompt, START)).toBe(time && Date.parse(time));

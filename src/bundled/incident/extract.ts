@@ -97,13 +97,15 @@ function toSignal({
   reading,
   figure,
 }: Evidence): SignalDraft {
+  const weight = Number(strength.toFixed(3));
   const fact = clip(oneLine(`${subject}: ${text}${excerpt ? `: ${excerpt}` : ''}`), MAX_TEXT_LENGTH);
   return {
     kind,
     subject,
     text: causedBy ? `${fact} (This follows from ${causedBy}.)` : fact,
     source: origin,
-    weight: Number(strength.toFixed(3)),
+    weight,
+    max_confidence: weight,
     data: {
       label: clip(oneLine(quotes && excerpt ? `${label} "${gistOf(excerpt)}"` : label), MAX_LABEL_LENGTH),
       topic,
@@ -138,6 +140,7 @@ function overview(contents: string[], files: string[], graph: CallGraph): Signal
   );
   return {
     kind: 'overview',
+    max_confidence: 0,
     text: `Read ${contents.join(', ')} from ${plural(files.length, 'file')}.`,
     source: { file: files[0] ?? 'stdin' },
     figure: edges.length > 0 ? { type: 'graph', title: 'Who calls whom', edges } : undefined,

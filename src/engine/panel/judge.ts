@@ -60,3 +60,13 @@ export function judge(result: unknown, memory: StructuredMemory): Verdict {
   }
   return verdict;
 }
+
+/** A model is as sure of a victim as of its cause, so an extractor that has weighed the evidence may set a limit. */
+export function judgeModel(result: unknown, memory: StructuredMemory): Verdict {
+  const { findings, dropped } = judge(result, memory);
+  const limited = findings.map((finding) => ({
+    ...finding,
+    confidence: Math.min(finding.confidence, memory.confidenceLimitOf(finding)),
+  }));
+  return { findings: limited, dropped };
+}

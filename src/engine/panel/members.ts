@@ -16,7 +16,7 @@ import { useDeclaredTool } from '../use-tool.ts';
 import { briefing, FINDINGS_SCHEMA, selectSignals, findingsSchemaFor, cutIntoParts } from './briefing.ts';
 import type { Assignment, Panellist } from './executor.ts';
 import { toolArguments } from './extract.ts';
-import { judge, type Verdict } from './judge.ts';
+import { judge, judgeModel, type Verdict } from './judge.ts';
 
 /** These are about the run and not about one member, so the panel does not go on without that member. */
 export const STOPS_THE_PANEL: ReadonlySet<ErrorCode | undefined> = new Set([
@@ -135,11 +135,11 @@ async function assessPart(
   const short = input.text.length <= MAX_REQUEST_LENGTH ? input.text : undefined;
   const request = panel.extractors.length > 0 ? (input.request ?? short) : undefined;
   const answer = await ask(1, briefing(signals, leftOut, request));
-  const verdict = judge(answer.output, memory);
+  const verdict = judgeModel(answer.output, memory);
   if (verdict.dropped.length === 0) return verdict;
   keep(verdict);
   try {
-    return combine(verdict, judge((await ask(2, mendRequest(verdict), answer)).output, memory));
+    return combine(verdict, judgeModel((await ask(2, mendRequest(verdict), answer)).output, memory));
   } catch (error) {
     if (STOPS_THE_PANEL.has(toMusterError(error).code)) throw error;
     return verdict;

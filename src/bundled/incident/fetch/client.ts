@@ -18,6 +18,9 @@ const RETRY_MS = 1000;
 
 export type Parameters = Record<string, string>;
 
+export const isTimeout = (error: unknown): boolean =>
+  error instanceof MusterError && error.code === 'timed_out';
+
 /** Asks one server, within the limits of a source. It sends only GET, and follows no redirect. */
 export class Client {
   readonly address: Address;
@@ -28,6 +31,7 @@ export class Client {
   #bytes = 0;
   /** Until it has answered as its API does, it may be any server, whose words are not for the caller to read. */
   #isKnown = false;
+  #hasWarned = false;
 
   constructor(address: Address, context: ToolContext) {
     this.address = address;
@@ -52,6 +56,14 @@ export class Client {
     const whole = tryParseJson(body);
     const documents = whole === undefined ? body.trim().split('\n').map(tryParseJson) : [whole];
     if (!documents.every(isObject)) throw this.notTheApi();
+    // Thanos, Mimir and Loki answer 200 with what they could find, and warn of the rest.
+    const [warning] = Array.isArray(documents[0]?.warnings) ? (documents[0].warnings as unknown[]) : [];
+    if (this.#isKnown && warning && !this.#hasWarned) {
+      this.#hasWarned = true;
+      this.note(
+        `its answer may lack something, and with it the cause: ${clip(oneLine(this.redact(textOf(warning))), 200)}`,
+      );
+    }
     return documents;
   }
 
@@ -113,7 +125,8 @@ export class Client {
       );
     const url = new URL(base + path);
     url.search = String(new URLSearchParams(parameters));
-    return withTimeLimit(Math.min(left, REQUEST_SECONDS), this.#context.signal, async (signal) => {
+    const seconds = Math.min(left, REQUEST_SECONDS);
+    return withTimeLimit(seconds, this.#context.signal, async (signal) => {
       const response = await httpRequest(url, {
         env: this.#context.workspace.env,
         headers: { accept: 'application/json', 'user-agent': USER_AGENT, ...headers },
@@ -125,6 +138,10 @@ export class Client {
       });
       this.#bytes += body.length;
       return { status: response.statusCode ?? 0, body: String(body) };
+    }).catch((error: unknown) => {
+      throw isTimeout(error)
+        ? new MusterError('timed_out', `${base} did not answer in ${seconds} s.`)
+        : error;
     });
   }
 

@@ -44,7 +44,7 @@ export async function fetchIncident(
       const own = await work(client);
       files.push(...mapTexts(own, client.redact));
       if (own.length === 0 && client.notes.length === 0)
-        client.note(`${address.base} has nothing for that time.`);
+        client.note(`${address.base} has nothing from ${formatTime(whole.from)} to ${formatTime(whole.to)}.`);
     } catch (error) {
       context.signal.throwIfAborted();
       client.notes.push(client.redact(`${source} was not used: ${messageOf(error).replace(/\.?$/, '.')}`));

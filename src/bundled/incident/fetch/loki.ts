@@ -1,11 +1,12 @@
 import { listAt, textOf } from '../read/json.ts';
-import type { Client } from './client.ts';
+import type { Client, Parameters } from './client.ts';
 import type { Period } from './files.ts';
 import { LINES_A_PAGE, MAX_LINES } from './limits.ts';
 import { SERVICE_LABELS } from './promql.ts';
 import type { RecordSource, Records } from './records.ts';
 
 const LINES_A_DOCUMENT = 200;
+const NAMING_LABELS = [...SERVICE_LABELS, 'compose_service', 'container_name', 'unit', 'filename'];
 
 const nanoseconds = (time: number): bigint => BigInt(Math.round(time)) * 1_000_000n;
 const rangeOf = ({ from, to }: Period): Record<string, string> => ({
@@ -68,21 +69,37 @@ async function fetchLines(client: Client, query: string, { from, to }: Period): 
   return { documents, isCut: isCut || entries.size > MAX_LINES };
 }
 
+/** Each service with the selector of its streams. A stream goes by the first naming label that it has. */
+async function selectorsOf(client: Client, labels: string[], period: Period): Promise<Map<string, string>> {
+  const selectors = new Map<string, string>();
+  let without = '';
+  for (const label of labels) {
+    const narrowed: Parameters = without ? { query: `{${label}=~".+"${without}}` } : {};
+    const values = await client.names(`/loki/api/v1/label/${label}/values`, {
+      ...rangeOf(period),
+      ...narrowed,
+    });
+    const services = (values ?? []).filter((service) => service !== 'unknown_service');
+    for (const service of services)
+      if (!selectors.has(service)) selectors.set(service, `{${label}=${JSON.stringify(service)}${without}}`);
+    if (label !== 'service_name') without += `, ${label}=""`;
+    // Since version 3, Loki gives every stream this label.
+    else if (services.length === values?.length && services.length > 0) break;
+    else without += `, ${label}=~"|unknown_service"`;
+  }
+  return selectors;
+}
+
 export async function openLoki(client: Client, period: Period): Promise<RecordSource> {
   const labels = await client.names('/loki/api/v1/labels', rangeOf(period));
   if (!labels) throw client.notTheApi();
-  let [label, services] = ['', [] as string[]];
-  for (label of [...SERVICE_LABELS, 'compose_service', 'container_name', 'unit', 'filename'].filter((one) =>
-    labels.includes(one),
-  )) {
-    services = (await client.names(`/loki/api/v1/label/${label}/values`, rangeOf(period))) ?? [];
-    if (services.some((service) => service !== 'unknown_service')) break;
-  }
-  if (labels.length > 0 && !label)
+  const naming = NAMING_LABELS.filter((label) => labels.includes(label));
+  if (labels.length > 0 && naming.length === 0)
     client.note('no label of its streams names a service, as service_name, app or job would.');
+  const selectors = await selectorsOf(client, naming, period);
   return {
-    services,
+    services: [...selectors.keys()],
     limit: `${MAX_LINES} lines`,
-    fetch: (service, during) => fetchLines(client, `{${label}=${JSON.stringify(service)}}`, during),
+    fetch: (service, during) => fetchLines(client, selectors.get(service) ?? '', during),
   };
 }

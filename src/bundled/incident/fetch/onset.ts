@@ -76,6 +76,7 @@ export function planRecords(
   const called = new Set(metrics.calls.flatMap(({ parent, child }) => (isAlerted(parent) ? child : [])));
   const plan: RecordPlan = {
     incident: { from: start, to: Math.min(times.now, times.alertAt + RECORDS_AFTER) },
+    core: times.alertAt + MINUTE < times.now ? { from: start, to: times.alertAt + MINUTE } : undefined,
     baselines: [before(onset === undefined ? MARGIN.guessed : MARGIN.found), before(0)],
     interestOf: (service) =>
       4 * Number(isAlerted(service)) + 2 * Number(troubled.has(service)) + Number(called.has(service)),

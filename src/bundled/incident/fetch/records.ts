@@ -24,6 +24,8 @@ export interface RecordSource {
 
 export interface RecordPlan {
   incident: Period;
+  /** For a service that has too much in all of that: the part in which it surely hurt. */
+  core?: Period;
   /** The first that holds anything is taken. */
   baselines: Period[];
   /** Higher for a service that is more likely to matter. */
@@ -33,7 +35,7 @@ export interface RecordPlan {
 export async function fetchRecords(
   client: Client,
   source: RecordSource,
-  { incident, baselines, interestOf }: RecordPlan,
+  { incident, core, baselines, interestOf }: RecordPlan,
 ): Promise<FetchedFile[]> {
   const services = source.services.toSorted((a, b) => interestOf(b) - interestOf(a)).slice(0, MAX_SERVICES);
   if (services.length < source.services.length)
@@ -42,7 +44,8 @@ export async function fetchRecords(
     );
   // A service is fetched whole or not at all, since half of it would look like a change.
   const fetched = await client.each(services, 'service', async (service) => {
-    const during = await source.fetch(service, incident);
+    let during = await source.fetch(service, incident);
+    if (during.isCut && core) during = { ...(await source.fetch(service, core)), isCut: true };
     let before: Records = { documents: [], isCut: false };
     for (const period of baselines)
       if (before.documents.length === 0) before = await source.fetch(service, period);

@@ -5,7 +5,7 @@ import { maxBy } from '../collections.ts';
 import type { Alert } from '../store/alert.ts';
 import type { ServiceNames } from '../store/services.ts';
 import type { Telemetry } from '../store/telemetry.ts';
-import { spaced, wordsOf } from '../words.ts';
+import { formatTime, spaced, wordsOf } from '../words.ts';
 import { fieldsOf } from './fields.ts';
 import { Clock } from './time.ts';
 
@@ -15,10 +15,15 @@ const MAX_NAME_WORDS = 24;
 /** `Alert:`, `[FIRING:2]`, `Paged for`. */
 const LEAD = /^\W*(?:firing(?::\d+)?\W+|(?:alert|alarm|incident|page)(?: ?#?\d+)?\s*[:\]–—-]\s*|paged for )/i;
 const DATE = /\b(?:\d{4}[-/]\d\d?[-/]\d\d?[T ]\d.{3,30}|\d\d?[-/ ][a-z]{3,9}[-/ ]\d{4}[: ]\d.{3,20})/i;
-const LENGTH = String.raw`(\d{1,3}|an?) ?(m|mins?|minutes?|h|hours?)\b`;
+const LENGTH = String.raw`(\d{1,3}|an?) ?(m|mins?|minutes?|h|hours?|d|days?)\b`;
 const AGO = new RegExp(String.raw`\b${LENGTH} ago|\b(?:for|last|past) ${LENGTH}`, 'i');
 const SINCE = /\b(?:since|at|from|around) (\d\d?:\d\d.{0,12})/i;
 const DAY = 86_400_000;
+/** A job of this kind reports on other services, so the alert's words say more than it does. */
+const EXPORTER = /exporter|blackbox|probe|kube|cadvisor|prometheus|collector/i;
+/** `CET` or `PST`, of which many stand for several zones. */
+const NAMED_ZONE = /\d:\d\d ?(?:[AaPp][Mm] )?(?!GMT)([A-Z]{2,3}T)\b/;
+const MINUTES_IN: Record<string, number> = { m: 1, h: 60, d: 1440 };
 const ROLE = /(?<=.)(?:service|svc)$/;
 
 /** The first that matches counts: "slow disk" is about latency, and "failing requests" about errors. */
@@ -58,10 +63,18 @@ export function recentTimeIn(prompt: string, now: number): number | undefined {
   const dated = new Clock().leading(DATE.exec(text)?.[0] ?? '')?.time;
   if (dated !== undefined) return dated;
   const [, count, unit = ''] = AGO.exec(text)?.filter(Boolean) ?? [];
-  if (count) return now - (Number(count) || 1) * (/^h/i.test(unit) ? 60 : 1) * 60_000;
-  const today = new Date(now).toISOString().slice(0, 10);
-  const time = new Clock().leading(`${today} ${SINCE.exec(text)?.[1] ?? 'never'}`)?.time;
+  if (count) return now - (Number(count) || 1) * (MINUTES_IN[unit.charAt(0).toLowerCase()] ?? 1) * 60_000;
+  const day = /\b\d{4}-\d\d-\d\d\b/.exec(text)?.[0];
+  const implied = new Date(/\byesterday\b/i.test(text) ? now - DAY : now).toISOString().slice(0, 10);
+  const time = new Clock().leading(
+    `${day ?? implied} ${SINCE.exec(text)?.[1] ?? (day ? '00:00' : 'never')}`,
+  )?.time;
   return time !== undefined && time > now ? time - DAY : time;
+}
+
+export function noteOnZone(prompt: string): string | undefined {
+  const zone = NAMED_ZONE.exec(prompt.slice(0, MAX_LENGTH))?.[1];
+  return zone && `"${zone}" was passed over, and the time read as UTC. Write an offset, as in 09:30 +01:00.`;
 }
 
 /** Of a group, the alert that has been firing longest. */
@@ -77,9 +90,10 @@ export function alertInPayload(payload: unknown): StatedAlert | undefined {
     ({ startedAt }) => -(startedAt ?? Infinity),
   );
   if (!first) return undefined;
-  const { name, summary, labels, startedAt } = first;
+  const { name, summary, description, labels, startedAt } = first;
   const { service, instance, source } = fieldsOf(labels);
-  const texts = [service, instance, name, summary, source].flatMap(
+  const [job, exporter] = EXPORTER.test(source ?? '') ? [undefined, source] : [source];
+  const texts = [service, instance, name, job, summary, description, exporter].flatMap(
     (text) => text?.slice(0, MAX_LENGTH) || [],
   );
   return { title: [name, summary].filter(Boolean).join(': '), texts, startedAt };
@@ -92,7 +106,7 @@ export function settleAlert({ title, texts, startedAt }: StatedAlert, telemetry:
   const service = candidates.length === 1 ? candidates[0] : undefined;
   // A service may be called `error-pages`.
   const rest = texts.map((text) => spaced(text).replace(spaced(service ?? ''), ' '));
-  const symptom = rest.map(symptomIn).find(Boolean);
+  const symptom = rest.map(symptomIn).find(Boolean) ?? rest.map(symptomWithin).find(Boolean);
   const said = clip(oneLine(title), MAX_TITLE_LENGTH);
   telemetry.alert = {
     title: service && symptom ? `${symptom} of ${service}` : said,
@@ -102,13 +116,22 @@ export function settleAlert({ title, texts, startedAt }: StatedAlert, telemetry:
   };
   if (candidates.length > 1)
     notes.add(`The alert could be about ${candidates.slice(0, 5).join(' or ')}. Write the whole name.`);
-  else if (!service && services.all().length > 1)
+  else if (service)
+    notes.add(
+      `The alert is read as ${symptom ?? 'trouble'} of ${service}${startedAt === undefined ? '' : `, since ${formatTime(startedAt)}`}.${symptom ? '' : ' It names no symptom, so latency and errors both count.'}`,
+    );
+  else if (services.all().length > 1)
     notes.add(`The alert "${said}" names none of the services in the data.`);
 }
 
 function symptomIn(text: string): Alert['symptom'] {
   const words = spaced(text);
   return SYMPTOMS.find(([, pattern]) => pattern.test(words))?.[0];
+}
+
+/** For a name whose words are run together, such as `HIGHLATENCY`. */
+function symptomWithin(text: string): Alert['symptom'] {
+  return symptomIn(/latency|duration|availab\w+|error|failure|memory/.exec(text)?.[0] ?? '');
 }
 
 /** The first service that a text names in full, however its words are joined; else those whose names it begins. */

@@ -1,5 +1,6 @@
 // What the AWS command line prints for metrics and logs. Little of it names a service, so the file's name often must.
 import { isObject, type JsonObject } from '../../../core/json.ts';
+import { clip } from '../../../core/text.ts';
 import type { SeriesName } from '../store/series.ts';
 import { fieldsOf } from './fields.ts';
 import { listAt, textOf, type Locator } from './json.ts';
@@ -8,8 +9,12 @@ import type { Reading } from './reading.ts';
 import { fileMetric, isMeasure, ownerOfMetricFile } from './series-names.ts';
 
 const STATISTICS = ['Average', 'Sum', 'Maximum', 'Minimum', 'SampleCount'];
-/** A date, a Lambda version, an instance or a task. */
-const NAMES_NO_SERVICE = /^\d+$|^\[|^i-[\da-f]+$|^[\da-f-]{12,}$|^$/;
+const BALANCER = /\b(?:app|net|targetgroup)\/([^/\s]+)\/[\da-f]{12,}/g;
+const STAGE = /^(prod|production|staging|stage|dev|default)$/i;
+/** The streams of Container Insights and of FireLens. */
+const IN_STREAM = /\.containers\.([^_]+)_|([^/]+)-firelens-[\da-f]{12,}$/;
+/** A date, a Lambda version, an instance, a task, or what any container may be called. */
+const NAMES_NO_SERVICE = /^\d+$|^\[|^i-[\da-f]+$|^[\da-f-]{12,}$|^(app|main|ecs|aws|default)?$/;
 
 /** Says whether the document was any of CloudWatch's answers. */
 export function readCloudWatch(reading: Reading, document: JsonObject, locate: Locator): boolean {
@@ -39,7 +44,11 @@ function addPoint(
 /** `get-metric-data` */
 function readMetricData(reading: Reading, document: JsonObject, locate: Locator): boolean {
   const results = listAt(document, 'MetricDataResults');
-  for (const { Id: id, Label: label, Timestamps: stamps, Values: values } of results) {
+  for (const { Id: id, Label: label, Timestamps: stamps, Values: values, StatusCode: status } of results) {
+    if (status !== undefined && status !== 'Complete')
+      reading.telemetry.notes.add(
+        `${reading.source.name}: CloudWatch gave ${clip(textOf(status), 40)} for ${clip(textOf(label ?? id), 80)}, so a cause there may be missed.`,
+      );
     const [name, line] = [seriesOf(reading, textOf(label), textOf(id)), locate('Values')];
     if (Array.isArray(stamps) && Array.isArray(values))
       stamps.forEach((stamp, index) => addPoint(reading, name, stamp, values[index], line));
@@ -50,11 +59,17 @@ function readMetricData(reading: Reading, document: JsonObject, locate: Locator)
 /** A label has what tells a result from the others: a namespace, dimensions' values, the metric. An id is the user's own. */
 function seriesOf(reading: Reading, label: string, id: string): SeriesName {
   const { services } = reading.telemetry;
-  const parts = label.split(/[\s,]+/).filter((part) => part && !/^AWS\/|^[-|:]$/.test(part));
-  const idParts = /^[a-z]\d*$/i.test(id) ? [] : id.split('_');
-  const ownerIn = (words: string[]): string | undefined => words.find((word) => !isMeasure(word));
-  const inLabel = ownerIn(parts);
-  const inId = idParts.slice(0, Math.max(0, idParts.findIndex(isMeasure))).join('_');
+  const parts = label
+    .replace(BALANCER, '$1')
+    .split(/[\s,]+/)
+    .filter((part) => part && !/^AWS\/|^[-|:]$/.test(part) && !STAGE.test(part));
+  const idParts = /^([a-z]|query|result|id|data|metric)_?\d*$/i.test(id) ? [] : id.split('_');
+  // `orders-queue` holds a measure, and is a name all the same.
+  const inLabel =
+    parts.find((part) => !isMeasure(part)) ??
+    parts.slice(0, -1).find((part) => !isMeasure(part.split(/[-_]/)[0] ?? ''));
+  const measureAt = idParts.findIndex(isMeasure);
+  const inId = (measureAt < 0 ? idParts : idParts.slice(0, measureAt)).join('_');
   const inName = parts.length === 1 ? /^(.+?)[_.:/](.+)$/.exec(parts[0] ?? '') : null;
   if (inName?.[1] && inName[2] && !isMeasure(inName[1]) && isMeasure(inName[2]))
     return { service: services.named(inName[1]), metric: inName[2], labels: '' };
@@ -97,7 +112,7 @@ function ownerOf(group: unknown, stream: unknown): string | undefined {
     textOf(path)
       .split(/[/:]/)
       .findLast((part) => !NAMES_NO_SERVICE.test(part));
-  return named(stream) ?? named(group);
+  return IN_STREAM.exec(textOf(stream))?.slice(1).find(Boolean) ?? named(stream) ?? named(group);
 }
 
 /** `get-log-events`, `filter-log-events`, and what a subscription sends. */

@@ -11,7 +11,9 @@ const ENDS = [
   ['source', 'target'],
   ['source', 'destination'],
   ['from', 'to'],
+  ['src', 'dst'],
   ['service', 'dependson'],
+  ['service', 'dependency'],
 ] as const;
 
 function endsIn(columns: string[]): number[] | undefined {
@@ -31,7 +33,8 @@ export async function readDependencyTable(reading: Reading, table: Table): Promi
   const [caller = 0, callee = 1] = endsIn(table.columns) ?? [];
   for await (const rows of table.rows) {
     reading.signal.throwIfAborted();
-    for (const { line, cells } of rows) addCall(reading, cells[caller] ?? '', cells[callee] ?? '', line);
+    for (const { line, cells } of rows)
+      for (const to of (cells[callee] ?? '').split(/[,;]/)) addCall(reading, cells[caller] ?? '', to, line);
   }
 }
 

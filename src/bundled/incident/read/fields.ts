@@ -11,9 +11,10 @@ const NAMES = {
   service: `servicename service resourceservicename resourceattributesservicename processservicename svc app
     appname application kuberneteslabelsapp labelsservicename labelsapp fieldsservicename fieldsapp appkubernetesioname k8sdeploymentname deployment workload microservice`,
   instance: `podname pod kubernetespodname k8spodname resourcelabelspodname containername container
-    kubernetescontainername cmdbid`,
+    kubernetescontainername cmdbid labelspod labelscontainer fieldspod fieldscontainer`,
   /** Often the service, but any of the above is surer. */
-  source: 'job component instance source host hostname server target entity node nodename',
+  source:
+    'job labelsjob fieldsjob component instance source host hostname server target entity node nodename',
   level: 'level severity loglevel severitytext levelname detectedlevel lvl l',
   message: 'message msg log body textpayload jsonpayloadmessage logmessage line text content event m mt',
   error: 'error err exception errormessage errmessage exceptionmessage stacktrace stack errstack excinfo',

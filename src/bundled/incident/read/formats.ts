@@ -115,6 +115,8 @@ async function readJson(reading: Reading): Promise<void> {
 function whyNotRead(document: unknown): string {
   const { status, error, data } = isObject(document) ? document : {};
   if (status === 'error') return `it is the answer to a query that failed: ${clip(textOf(error), 200)}`;
+  if (isObject(data) && Array.isArray(data.result) && data.result.length === 0)
+    return 'its query matched nothing.';
   if (isObject(data) && data.resultType === 'vector')
     return 'it holds one moment, with nothing to compare it to. Export from query_range.';
   return 'it is JSON, but holds no logs, metrics, spans, alert or started_at.';
@@ -164,7 +166,11 @@ function tableFormat(columns: string[]): Format {
     };
   if (isSpanHeader(columns)) return { kind: 'traces', read: reader(readSpanTable) };
   const at = columnsOf(columns);
-  if (isDependencyHeader(columns) && (at.time ?? at.message) === undefined)
+  if (
+    isDependencyHeader(columns) &&
+    at.message === undefined &&
+    (at.time === undefined || /^created/i.test(columns[at.time] ?? ''))
+  )
     return { kind: 'map', read: reader(readDependencyTable) };
   if (at.message !== undefined && at.value === undefined) {
     return {

@@ -24,8 +24,8 @@ interface Sample {
   line: number;
 }
 
-/** A file of JSON lines has each series' points in as many documents. */
-const totalsByFile = new WeakMap<Reading, Map<string, Sample>>();
+/** Each point of a series may be in a document or a file of its own. */
+const runningTotals = new WeakMap<Reading['telemetry'], Map<string, Sample>>();
 
 /** Says whether the document held OTLP metrics. Counters become rates, and histograms a mean and a rate. */
 export function readOtlpMetrics(reading: Reading, document: JsonObject, locate: Locator): boolean {
@@ -126,12 +126,19 @@ function sampleOf(
 
 /** What was counted since the series' last point. The first of a running total, and one after a restart, tell nothing. */
 function growthOf(reading: Reading, metric: string, sample: Sample, isDelta: boolean): Sample | undefined {
-  const totals = getOrAdd(totalsByFile, reading, () => new Map<string, Sample>());
-  const key = `${metric}\n${sample.labels}`;
+  const totals = getOrAdd(runningTotals, reading.telemetry, () => new Map<string, Sample>());
+  const key = `${reading.source.isBaseline}\n${metric}\n${sample.labels}`;
   const last = totals.get(key);
   if (last || totals.size < MAX_RUNNING_TOTALS) totals.set(key, sample);
+  const [earlier, later] = last && last.time > sample.time ? [sample, last] : [last, sample];
   const growth = isDelta
     ? { ...sample, start: sample.start < sample.time ? sample.start : (last?.time ?? NaN) }
-    : last && { ...sample, start: last.time, count: sample.count - last.count, sum: sample.sum - last.sum };
+    : earlier && {
+        ...later,
+        line: sample.line,
+        start: earlier.time,
+        count: later.count - earlier.count,
+        sum: later.sum - earlier.sum,
+      };
   return growth && growth.start < growth.time && growth.count >= 0 ? growth : undefined;
 }

@@ -4,7 +4,7 @@ import { readText } from '../../../system/lines.ts';
 import { findHeader } from '../../../system/table.ts';
 import { sumOf } from '../collections.ts';
 import { emptyTelemetry, type Telemetry } from '../store/telemetry.ts';
-import { alertInWords, settleAlert, startsLikeAlert, type StatedAlert } from './alert.ts';
+import { alertInWords, noteOnZone, settleAlert, startsLikeAlert, type StatedAlert } from './alert.ts';
 import { Queries } from './queries.ts';
 import { formatOf, KINDS, type Format } from './formats.ts';
 import { readLogLines, soundsLikeTrouble } from './logs.ts';
@@ -44,6 +44,8 @@ export async function readAll(
   const { notes } = telemetry;
   const { question, typed } = recogniseText(input.text, input.attachments.length > 0 || fetch !== undefined);
   const alerts: StatedAlert[] = [alertInWords(question) ?? []].flat();
+  const zoneNote = noteOnZone(question);
+  if (zoneNote) notes.add(zoneNote);
   const files: string[] = [];
   const data: Recognised[] = [];
 
@@ -135,7 +137,7 @@ async function recognise(source: Source): Promise<Recognised> {
   if (format) return { source, head, format };
   const { columns } = findHeader(head);
   const reason = /\.[ct]sv\b/i.test(source.name)
-    ? `none of its columns (${columns.slice(0, 8).join(', ')}) is a time, a log message or a span.`
+    ? `none of its columns (${columns.slice(0, 8).join(', ')}) is a time, a log message or a span. A service map has the columns caller and callee.`
     : 'it does not look like logs, metrics, traces, commits or configuration.';
   throw new MusterError('invalid_file', reason);
 }
