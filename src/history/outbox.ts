@@ -1,4 +1,5 @@
 // Results on their way out. A row stays until its run is pruned, so that it can be sent again.
+import type { Delivery } from '../core/delivery.ts';
 import { sha256 } from '../system/digest.ts';
 import type { Database } from './database.ts';
 
@@ -6,19 +7,6 @@ import type { Database } from './database.ts';
 export interface TriggerKey {
   file: string;
   name: string;
-}
-
-export interface Delivery {
-  /** Also the key by which a receiver tells a repeat. */
-  delivery_id: string;
-  run_id: string;
-  trigger: string;
-  /** Its kind and its place in `deliver`, such as `url 1`. The address may be a secret, and is not stored. */
-  target: string;
-  status: 'pending' | 'delivered' | 'failed';
-  attempts: number;
-  /** Of the last attempt. */
-  error?: string;
 }
 
 export type Parcel = Delivery & { body: string };

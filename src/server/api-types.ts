@@ -42,16 +42,7 @@ export interface TriggerState {
 }
 
 /** GET /api/deliveries gives a list of these. */
-export interface Delivery {
-  delivery_id: string;
-  run_id: string;
-  trigger: string;
-  /** Its kind and its place in `deliver`, such as `url 1`. */
-  target: string;
-  status: 'pending' | 'delivered' | 'failed';
-  attempts: number;
-  error?: string;
-}
+export type { Delivery } from '../core/delivery.ts';
 
 /** GET /api/attention counts what needs a person. */
 export interface Attention {

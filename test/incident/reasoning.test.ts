@@ -91,6 +91,29 @@ test('says so when two services explain the alert equally well', async () => {
   expect(result.requires_human_review).toBe(true);
 });
 
+test('says so too with no alert and no map', async () => {
+  const { said } = await run(
+    { stock: { latency: [10, 210] }, search: { latency: [10, 210] } },
+    [],
+    'What happened?',
+  );
+  expect(said).toContain('it points about equally to');
+});
+
+test('is not sure that load explains a symptom that does not show', async () => {
+  const steady = { latency: 100, requests: [50, 150] } satisfies System[string];
+  const result = await run({ shop: steady, orders: steady }, CALLS);
+  expect([result.labels[0], result.requires_human_review]).toEqual(['shop: its traffic rose', true]);
+});
+
+test('doubts a map whose columns are the wrong way round', async () => {
+  const { said } = await run(
+    CHAIN,
+    CALLS.map((call) => call.split(',').reverse().join()),
+  );
+  expect(said).toContain('On the map, shop calls no other service.');
+});
+
 test('says so when nothing changed', async () => {
   const { findings, said } = await run({ shop: { latency: 100 }, orders: { latency: 40 } }, CALLS);
   expect(findings).toEqual([]);

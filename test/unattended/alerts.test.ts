@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { loki, serving as mock } from '../incident/mock-sources.ts';
 import { firing, fromGrafana, fromPagerDuty } from '../incident/notices.ts';
@@ -75,16 +76,15 @@ test('a repeat tries again when no source answered the first time', async () => 
     trace: '',
     span: '',
   }));
-  const source = await mock((url, headers) =>
-    slack.received.length > 0 ? loki({ logs })(url, headers) : [500, ''],
-  );
+  let isBack = false;
+  const source = await mock((url, headers) => (isBack ? loki({ logs })(url, headers) : [500, '']));
   const trigger = {
     agent: 'incident-agent',
     webhook: { scheme: 'bearer', secret: '${HOOK}' },
     inputs: { loki: source.url },
     deliver: [{ slack: slack.url }],
   };
-  const { send } = await serving(
+  const { send, state } = await serving(
     sandbox({ 'triggers.yaml': JSON.stringify({ triggers: { alerts: trigger } }) }),
   );
   const notice = firing([A, Date.now()]);
@@ -93,6 +93,13 @@ test('a repeat tries again when no source answered the first time', async () => 
     expect(slack.received[0].json.text).toMatch(/^Alert: Slow[^]*failed.*loki was not used/),
   );
   expect(await send(notice)).toBe(id);
+  await eventually(async () =>
+    expect([source.requests.length, (await state(id)).status]).toEqual([2, 'failed']),
+  );
+  // Long enough for the trigger to report it, were a second failure news.
+  await sleep(1000);
+  isBack = true;
+  await send(notice);
   await eventually(() => expect(slack.received[1].json.text).toContain('1. ledger'));
 });
 

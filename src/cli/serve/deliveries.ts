@@ -1,6 +1,7 @@
+import type { Delivery } from '../../core/delivery.ts';
 import { MusterError } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
-import { listDeliveries, sendAgain, type Delivery } from '../../history/outbox.ts';
+import { listDeliveries, sendAgain } from '../../history/outbox.ts';
 import { table } from '../columns.ts';
 import type { Cli, Outcome } from '../command.ts';
 import { withStore } from '../runs/store.ts';

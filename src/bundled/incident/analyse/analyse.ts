@@ -49,7 +49,7 @@ export function analyse(telemetry: Telemetry): Analysis {
   const faults = discountVictims(relevant, graph, services, explanation?.alerted);
   const load = explanation?.surge ? [weighLoad(explanation.surge.evidence, faults)] : [];
   const evidence = [...faults, ...load, ...changeEvidence(telemetry, faults, splits.start)];
-  const doubt = alert || explanation ? doubtAbout(evidence) : undefined;
+  const doubt = doubtAbout(evidence, Boolean(alert ?? explanation));
   if (doubt) notes.add(doubt);
   return { evidence, graph };
 }

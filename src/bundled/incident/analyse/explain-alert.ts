@@ -3,7 +3,7 @@ import type { Telemetry } from '../store/telemetry.ts';
 import type { Complaint, Patient, Symptom } from './accounting.ts';
 import { CLEAR } from './course.ts';
 import { describeLoad, describeSuspects } from './describe-suspects.ts';
-import { MIN_CONFIDENCE, type Evidence } from './evidence.ts';
+import { CONFIDENT, MIN_CONFIDENCE, type Evidence } from './evidence.ts';
 import { focusOf, type Focus } from './focus.ts';
 import type { Sign } from './measures.ts';
 import { loadOf, movementOf, type Movement, type Setting } from './movement.ts';
@@ -40,6 +40,10 @@ export function explainAlert(
   if (remark) notes.add(remark);
 
   const { service, symptom } = focus;
+  if (calls.length > 0 && !graph.get(service)?.size)
+    notes.add(
+      `On the map, ${service} calls no other service. If it does, check the map's names and columns.`,
+    );
   const traffic = clearest(vitals.get(service), 'traffic', focus.setting);
   const setting = { ...focus.setting, load: traffic && loadOf(traffic, focus.setting) };
   const patients = examine(vitals, focus, setting);
@@ -50,10 +54,13 @@ export function explainAlert(
   const suspects = rankSuspects(complaint, patients, graph);
   const surged = traffic && traffic.clarity >= CLEAR && traffic.before > 0 ? traffic : undefined;
   if (!surged && !suspects.some(({ blame }) => blame >= MIN_CONFIDENCE)) return undefined;
+  const load = surged && describeLoad(surged, setting);
+  // Traffic may have risen, and cannot be said to explain a symptom that does not show.
+  if (load && focus.movement && focus.movement.clarity < CLEAR) load.strength *= CONFIDENT;
   return {
     evidence: describeSuspects(suspects, { alert: complaint, patients, graph, setting, traced }),
     alerted: service,
-    surge: surged && { times: surged.after / surged.before, evidence: describeLoad(surged, setting) },
+    surge: surged && load && { times: surged.after / surged.before, evidence: load },
   };
 }
 

@@ -21,8 +21,8 @@ export function weighLoad(load: Evidence, faults: Evidence[]): Evidence {
   };
 }
 
-/** A note for the user when the evidence does not single out a cause. */
-export function doubtAbout(evidence: Evidence[]): string | undefined {
+/** A note for the user when the evidence does not single out a cause. With no symptom, there may be none to find. */
+export function doubtAbout(evidence: Evidence[], hasSymptom: boolean): string | undefined {
   const bySubject = groupBy(
     evidence.filter(({ causedBy, strength }) => !causedBy && strength >= MIN_CONFIDENCE),
     ({ subject }) => subject,
@@ -32,7 +32,7 @@ export function doubtAbout(evidence: Evidence[]): string | undefined {
     .sort((a, b) => b.strength - a.strength);
   const [best] = ranked;
   const lead = 'The evidence does not single out a cause';
-  if (!best) return `${lead}: nothing in the data explains the alert.`;
+  if (!best) return hasSymptom ? `${lead}: nothing in the data explains the alert.` : undefined;
   const rivals = ranked
     .filter(({ strength }) => strength >= RIVAL * best.strength)
     .map(({ subject }) => subject);

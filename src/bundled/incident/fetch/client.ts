@@ -18,9 +18,6 @@ const RETRY_MS = 1000;
 
 export type Parameters = Record<string, string>;
 
-export const isTimeout = (error: unknown): boolean =>
-  error instanceof MusterError && error.code === 'timed_out';
-
 /** Asks one server, within the limits of a source. It sends only GET, and follows no redirect. */
 export class Client {
   readonly address: Address;
@@ -125,24 +122,26 @@ export class Client {
       );
     const url = new URL(base + path);
     url.search = String(new URLSearchParams(parameters));
-    const seconds = Math.min(left, REQUEST_SECONDS);
-    return withTimeLimit(seconds, this.#context.signal, async (signal) => {
-      const response = await httpRequest(url, {
-        env: this.#context.workspace.env,
-        headers: { accept: 'application/json', 'user-agent': USER_AGENT, ...headers },
-        signal,
-      });
-      const body = await readBody(response, REPLY_BYTES).catch((error: unknown) => {
-        this.#bytes += REPLY_BYTES;
-        throw error;
-      });
-      this.#bytes += body.length;
-      return { status: response.statusCode ?? 0, body: String(body) };
-    }).catch((error: unknown) => {
-      throw isTimeout(error)
-        ? new MusterError('timed_out', `${base} did not answer in ${seconds} s.`)
-        : error;
-    });
+    const late = (seconds: number): MusterError =>
+      new MusterError('timed_out', `${base} did not answer in ${seconds} s.`);
+    return withTimeLimit(
+      Math.min(left, REQUEST_SECONDS),
+      this.#context.signal,
+      async (signal) => {
+        const response = await httpRequest(url, {
+          env: this.#context.workspace.env,
+          headers: { accept: 'application/json', 'user-agent': USER_AGENT, ...headers },
+          signal,
+        });
+        const body = await readBody(response, REPLY_BYTES).catch((error: unknown) => {
+          this.#bytes += REPLY_BYTES;
+          throw error;
+        });
+        this.#bytes += body.length;
+        return { status: response.statusCode ?? 0, body: String(body) };
+      },
+      late,
+    );
   }
 
   #refusal(status: number, body: string): string {

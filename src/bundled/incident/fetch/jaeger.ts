@@ -1,8 +1,9 @@
+import { MusterError } from '../../../core/errors.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import { getOrAdd, groupBy } from '../collections.ts';
 import { listAt, textOf } from '../read/json.ts';
 import { hexId, itemsAt, valueAt } from '../read/otlp.ts';
-import { isTimeout, type Client } from './client.ts';
+import type { Client } from './client.ts';
 import type { Period } from './files.ts';
 import { MAX_TRACES, TRACES_A_PAGE } from './limits.ts';
 import type { RecordSource, Records } from './records.ts';
@@ -63,7 +64,7 @@ const searchV1: Search = async (client, service, { from, to }) => {
 
 export async function openJaeger(client: Client): Promise<RecordSource> {
   const modern = await client.names('/api/v3/services').catch((error: unknown) => {
-    if (isTimeout(error)) throw error;
+    if (error instanceof MusterError && error.code === 'timed_out') throw error;
     return undefined;
   });
   const services = modern ?? (await client.names('/api/services'));
