@@ -21,6 +21,7 @@ test('lists and describes agents, as the OpenAPI document says', async () => {
   expect(agents).toContainEqual({
     name: 'echo',
     description: 'Repeats things.',
+    format: 'muster',
     kind: 'agent',
     source: 'project',
     installed: true,

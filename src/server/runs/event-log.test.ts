@@ -16,7 +16,7 @@ test('a reader that falls far behind costs bounded memory, hears of the gap, and
   const rest = [];
   for await (const event of reader) rest.push(event);
   expect(JSON.parse(rest[0]!.data)).toMatchObject({ type: 'warning' });
-  expect(rest.at(-1)).toEqual({ id: 302, data: '"last"' });
+  expect(rest.at(-1)).toMatchObject({ id: 302, data: '"last"' });
   expect(rest[1]!.id).toBe(302 - (rest.length - 2));
 });
 

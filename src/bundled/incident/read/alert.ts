@@ -152,7 +152,7 @@ function servicesIn(text: string, services: ServiceNames): string[] {
   const joined = (name: string): string => wordsOf(name).join('');
   return (
     matching((service) => [joined(service)]) ??
-    // `checkout` for `checkout-service`, `shop/checkout` or `checkout_AWS::Lambda`.
+    // `checkout` for `checkout-service`, `shop/checkout` or `checkout.prod`.
     matching((service) =>
       [service, service.replace(/^.*\//, ''), service.replace(/[_.:@].*/, '')].map((name) =>
         joined(name).replace(ROLE, ''),
