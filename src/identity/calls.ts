@@ -1,15 +1,11 @@
 import type { ModelChoice } from '../core/agent-config.ts';
 import type { Material } from '../core/host.ts';
 import type { HostCall } from '../core/intercept.ts';
-import { sha256 } from '../system/digest.ts';
+import { shortSha256 } from '../system/digest.ts';
 import { VERSION_MARK } from './identity.ts';
 
 /** A recorded answer is given again only to a call of the same identity. */
 export type Identify = (call: HostCall) => string;
-
-export function shortSha256(text: string): string {
-  return sha256(text).slice(0, 16);
-}
 
 function nameOf(choice: ModelChoice): unknown {
   return typeof choice === 'string' ? choice : [choice.provider, choice.name, choice.context_tokens];

@@ -6,8 +6,8 @@ import type { ModelRequest } from '../core/model.ts';
 import type { Plan } from '../core/plan.ts';
 import type { Redact } from '../core/secrets/redactor.ts';
 import type { Workspace } from '../core/workspace.ts';
-import { sha256 } from '../system/digest.ts';
-import { shortSha256, type Identify } from './calls.ts';
+import { sha256, shortSha256 } from '../system/digest.ts';
+import type { Identify } from './calls.ts';
 import { VERSION_MARK } from './identity.ts';
 import { withoutFolders } from './plans.ts';
 

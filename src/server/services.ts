@@ -97,6 +97,8 @@ export interface Services {
   history: {
     list(options: ListOptions): Promise<Api.RunListing[]>;
     timeline(id: string): Promise<Api.Timeline | undefined>;
+    /** It lists every agent, which those who only follow or resume a run need not wait for. */
+    servedAs(id: string): Promise<string | undefined>;
     /** Also of one that a trigger has taken in, and not yet started. */
     state(id: string): Promise<Api.RunState | undefined>;
     approvals(id: string): Promise<StoredApproval[]>;

@@ -8,7 +8,7 @@ import { countFailing, reopenOutbox } from '../history/outbox.ts';
 import type { ServedTriggers } from '../server/app.ts';
 import type { ServerParts } from '../server/backend/parts.ts';
 import type { Runs } from '../server/runs/runs.ts';
-import { sha256 } from '../system/digest.ts';
+import { shortSha256 } from '../system/digest.ts';
 import { deliverTo } from './delivery/courier.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Pace } from './pace.ts';
@@ -27,7 +27,7 @@ type Parts = Pick<ServerParts, 'workspace' | 'history' | 'plan'> & { runs: Runs 
 /** A mail keeps its run when the trigger file moves. Senders' keys and times are not unique beyond one file. */
 function runIdOf({ file, name, source }: Trigger, key: string): string {
   const scope = source.kind === 'imap' ? `${source.user} ${source.mailbox}` : file;
-  return `${name.slice(0, 24)}-${sha256(JSON.stringify([name, scope, key])).slice(0, 16)}`;
+  return `${name.slice(0, 24)}-${shortSha256(JSON.stringify([name, scope, key]))}`;
 }
 
 function describeSource({ name, source }: Trigger, serverUrl: string): string {

@@ -73,6 +73,10 @@ describe.each(RELEASES)('what %s stored', (release) => {
     const box = openSample(release);
     await box.model([]);
     const runs = await jsonOf(box, 'runs');
+    // Later samples begin with a trigger's run.
+    expect(runs.slice(4)).toMatchObject(
+      release === '0.1.0' ? [] : [{ agent: 'scribe', status: 'completed' }],
+    );
     expect(runs.slice(0, 4)).toMatchObject([
       { agent: 'scribe', error_code: 'needs_approval' },
       { agent: 'lease-review', status: 'completed' },

@@ -13,6 +13,11 @@ export function spaced(text: string): string {
   return wordsOf(text).join(' ');
 }
 
+/** `checkout` for `checkoutservice`. */
+export function withoutRole(joined: string): string {
+  return joined.replace(/(?<=.)(?:service|svc)$/, '');
+}
+
 /** Three significant digits, or all those before the point. */
 export function formatNumber(value: number): string {
   return Math.abs(value) >= 1000

@@ -5,7 +5,7 @@ import { isError, type Diagnostic } from '../../core/diagnostic.ts';
 import { MusterError } from '../../core/errors.ts';
 import type { Redact } from '../../core/secrets/redactor.ts';
 import type { Planner } from '../../planner/planner.ts';
-import { sha256 } from '../../system/digest.ts';
+import { shortSha256 } from '../../system/digest.ts';
 import { isInside, statIfPresent } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
 import { changedMeanwhile, readText, writeChanges, type TextFile } from './agent-text.ts';
@@ -23,7 +23,7 @@ export interface Checked {
   diagnostics: Diagnostic[];
 }
 
-const versionOf = ({ bytes }: TextFile): string => sha256(bytes).slice(0, 16);
+const versionOf = ({ bytes }: TextFile): string => shortSha256(bytes);
 
 function nameOf(main: string, file: string): string {
   return isInside(dirname(main), file) ? relative(dirname(main), file).replaceAll('\\', '/') : file;

@@ -21,7 +21,7 @@ interface Merging {
 }
 
 /** Nothing unless the text is one sound map. */
-export function mapIn(text: string): JsonObject | undefined {
+function mapIn(text: string): JsonObject | undefined {
   const document = parseDocument(text, { merge: true });
   try {
     const value: unknown = document.errors.length === 0 && document.toJS();

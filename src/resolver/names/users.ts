@@ -33,7 +33,7 @@ export function mapReferences(
   return Object.fromEntries(entries) as AgentConfig;
 }
 
-export function agentFilesAt(place: string): string[] {
+function agentFilesAt(place: string): string[] {
   if (!isFolder(place)) return [place];
   return readdirSync(place, { recursive: true, encoding: 'utf8' })
     .filter((path) => /\.(ya?ml|json)$/i.test(path) && !path.includes('node_modules'))

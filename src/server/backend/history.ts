@@ -72,12 +72,12 @@ export function servedHistory(
       const { text, attachments } = run.setup.input;
       return {
         ...listingOf(run),
-        served_as: await agents.nameAt(agentOf(await history.plan(id)).file),
         input: { text, files: attachments.map(({ name }) => name) },
         result: await resultOf(run),
         events: (await history.events(id)).map(({ at, event }) => ({ at, event })),
       };
     },
+    servedAs: async (id) => agents.nameAt(agentOf(await history.plan(id)).file),
     async state(id) {
       const run = await find(id);
       if (!run) return queued(id);

@@ -23,7 +23,10 @@ async function* withTimes(events: AsyncIterable<ServerEvent>): AsyncGenerator<Se
 
 export function runRoutes({ history }: Services, runs: Runs): Route[] {
   const idOf = (context: Context): string => pathParameter(context, 'id');
-  const stored = async (context: Context): Promise<Timeline> => found(await history.timeline(idOf(context)));
+  const stored = async (context: Context): Promise<Timeline> => ({
+    ...found(await history.timeline(idOf(context))),
+    served_as: await history.servedAs(idOf(context)),
+  });
   const stateOf = async (context: Context): Promise<RunState> => found(await runs.stateOf(idOf(context)));
 
   async function follow(context: Context): Promise<Response> {

@@ -7,7 +7,7 @@ test('a reader that falls far behind costs bounded memory, hears of the gap, and
   const log = new EventLog();
   const reader = log.follow(0, never);
   log.add('first');
-  expect((await reader.next()).value).toMatchObject({ id: 1, data: '"first"' });
+  expect((await reader.next()).value).toEqual({ id: 1, data: '"first"', at: expect.any(Number) });
   for (let count = 0; count < 300; count++) log.add('x'.repeat(100_000));
   log.add('last');
   log.end();
@@ -16,7 +16,7 @@ test('a reader that falls far behind costs bounded memory, hears of the gap, and
   const rest = [];
   for await (const event of reader) rest.push(event);
   expect(JSON.parse(rest[0]!.data)).toMatchObject({ type: 'warning' });
-  expect(rest.at(-1)).toMatchObject({ id: 302, data: '"last"' });
+  expect(rest.at(-1)).toEqual({ id: 302, data: '"last"', at: expect.any(Number) });
   expect(rest[1]!.id).toBe(302 - (rest.length - 2));
 });
 
@@ -26,7 +26,7 @@ test('a reader that waits wakes for an event, and ends when its caller goes', as
   const reader = log.follow(0, caller.signal);
   const first = reader.next();
   log.add('late', 7);
-  expect((await first).value).toMatchObject({ id: 7, data: '"late"' });
+  expect((await first).value).toEqual({ id: 7, data: '"late"', at: expect.any(Number) });
   const second = reader.next();
   caller.abort();
   expect((await second).done).toBe(true);

@@ -2,7 +2,7 @@
 import type { AlertNotice } from '../../core/alert-notice.ts';
 import { isObject } from '../../core/json.ts';
 import { compareText } from '../../core/text.ts';
-import { sha256 } from '../../system/digest.ts';
+import { shortSha256 } from '../../system/digest.ts';
 import type { Intake } from '../trigger.ts';
 
 const FORMAT = 1;
@@ -15,8 +15,6 @@ interface Episode {
   key: string;
   alerts: string[];
 }
-
-const shortSha256 = (text: string): string => sha256(text).slice(0, 16);
 
 function episodesIn(cursor: unknown): Episode[] {
   return isObject(cursor) && cursor.format === FORMAT ? (cursor.episodes as Episode[]) : [];

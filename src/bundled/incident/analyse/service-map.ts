@@ -1,6 +1,6 @@
 import { getOrAdd, groupBy } from '../collections.ts';
 import type { Telemetry } from '../store/telemetry.ts';
-import { wordsOf } from '../words.ts';
+import { withoutRole, wordsOf } from '../words.ts';
 import type { CallGraph } from './requests.ts';
 
 /** The stated map and the one from traces as one, under the names that the telemetry uses. */
@@ -30,9 +30,7 @@ export function aliasesFor(stated: Set<string>, observed: Set<string>): (name: s
 
 function stemOf(name: string): string {
   const host = name.replace(/^.*\//, '').replace(/(?<=\p{L}.*)[.:].*$/u, '');
-  return wordsOf(host)
-    .join('')
-    .replace(/(?<=.)(service|svc)$/, '');
+  return withoutRole(wordsOf(host).join(''));
 }
 
 export function copyOf(graph: CallGraph): CallGraph {

@@ -5,7 +5,7 @@ import { maxBy } from '../collections.ts';
 import type { Alert } from '../store/alert.ts';
 import type { ServiceNames } from '../store/services.ts';
 import type { Telemetry } from '../store/telemetry.ts';
-import { formatTime, spaced, wordsOf } from '../words.ts';
+import { formatTime, spaced, withoutRole, wordsOf } from '../words.ts';
 import { fieldsOf } from './fields.ts';
 import { Clock } from './time.ts';
 
@@ -24,7 +24,6 @@ const EXPORTER = /exporter|blackbox|probe|kube|cadvisor|prometheus|collector/i;
 /** `CET` or `PST`, of which many stand for several zones. */
 const NAMED_ZONE = /\d:\d\d ?(?:[AaPp][Mm] )?(?!GMT)([A-Z]{2,3}T)\b/;
 const MINUTES_IN: Record<string, number> = { m: 1, h: 60, d: 1440 };
-const ROLE = /(?<=.)(?:service|svc)$/;
 
 /** The first that matches counts: "slow disk" is about latency, and "failing requests" about errors. */
 const SYMPTOMS: [NonNullable<Alert['symptom']>, RegExp][] = [
@@ -155,7 +154,7 @@ function servicesIn(text: string, services: ServiceNames): string[] {
     // `checkout` for `checkout-service`, `shop/checkout` or `checkout.prod`.
     matching((service) =>
       [service, service.replace(/^.*\//, ''), service.replace(/[_.:@].*/, '')].map((name) =>
-        joined(name).replace(ROLE, ''),
+        withoutRole(joined(name)),
       ),
     ) ??
     []

@@ -45,7 +45,7 @@ export function readDependencyDocument(reading: Reading, document: unknown): boo
   return links.length > 0;
 }
 
-export function addCall({ telemetry, skipped }: Reading, from: string, to: string, line: number): void {
+function addCall({ telemetry, skipped }: Reading, from: string, to: string, line: number): void {
   if (!from.trim() || !to.trim()) return skipped.add('call', 'without a caller or a callee', line);
   const [caller, callee] = [telemetry.services.named(from), telemetry.services.named(to)];
   if (caller !== callee) telemetry.calls.push({ caller, callee });
